@@ -1,0 +1,1 @@
+"""Text rules, tokenizer, bundle format, ONNX Runtime sessions and the base bundle."""

@@ -1,0 +1,14 @@
+"""The error that the command line shows without a traceback."""
+
+from pydantic import ValidationError
+
+
+class InputError(Exception):
+    """A file or option cannot be used. The message names the place, the cause and the way out."""
+
+
+def first_problem(error: ValidationError) -> str:
+    """Field and cause, without the offending value, which may be somebody's text."""
+    problem = error.errors()[0]
+    place = ".".join(map(str, problem["loc"]))
+    return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -1,0 +1,1 @@
+"""The CIFG models in torch, and their training on public text. Needs the `torch` extra."""

@@ -1,0 +1,69 @@
+"""One CIFG layer with a projection (Hard et al. 2018), under a next-word or an emoji head."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fedkey_models.layout import Floats, Layout, Task
+from fedkey_models.tokenizer import START
+
+State = tuple[Tensor, Tensor]  # cell [B, units], projected output [B, width]
+
+
+class Cifg(nn.Module):
+    def __init__(self, layout: Layout) -> None:
+        super().__init__()
+        self.layout = layout
+        self.weights = nn.ParameterDict(
+            {
+                name: torch.randn(shape) * shape[1] ** -0.5 if shape[1:] else torch.zeros(shape)
+                for name, shape in layout.shapes.items()
+            }
+        )
+
+    def flat(self) -> Floats:
+        return self.layout.flatten({n: w.detach().numpy() for n, w in self.weights.items()})
+
+    def load(self, tensors: dict[str, Floats]) -> None:
+        for name, tensor in tensors.items():
+            self.weights[name].data = torch.tensor(tensor)
+
+    def start(self, rows: int) -> State:
+        return torch.zeros(rows, self.layout.units), torch.zeros(rows, self.layout.width)
+
+    def forward(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
+        """Tokens [T, B] to outputs [T, B, width]. A start token clears the state."""
+        w, (c, h) = self.weights, state
+        keeps = (tokens != START).unsqueeze(2).float()  # [T, B, 1]
+        outputs = []
+        for x, keep in zip(functional.embedding(tokens, w["embedding"]), keeps, strict=True):
+            z = functional.linear(torch.cat([x, h * keep], 1), w["gates"], w["gates_bias"])
+            i, o, g = z.chunk(3, 1)  # each [B, units]
+            c = torch.lerp(c * keep, g.tanh(), i.sigmoid())  # forget gate = 1 - input gate
+            h = functional.linear(o.sigmoid() * c.tanh(), w["projection"])
+            outputs.append(h)
+        return torch.stack(outputs), (c, h)
+
+    def logits(self, outputs: Tensor) -> Tensor:
+        return functional.linear(outputs, self.weights[self.layout.head], self.weights["head_bias"])
+
+    def loss(self, batch: dict[str, Tensor], state: State) -> tuple[Tensor, State]:
+        """The weighted loss of a batch from `fedkey_models.batches`, over its total weight."""
+        outputs, state = self(batch["tokens"], state)
+        outputs = outputs.flatten(0, 1)  # [T * B, width]
+        if self.layout.task is Task.WORD:
+            chosen = batch["candidates"]
+            bias = self.weights["head_bias"][chosen] + batch["offsets"]
+            logits = functional.linear(outputs, self.weights["embedding"][chosen], bias)
+            total = torch.zeros(())
+        else:
+            trigger, logits = self.logits(outputs).tensor_split([1], 1)
+            total = functional.binary_cross_entropy_with_logits(
+                trigger.flatten(),
+                batch["trigger"].flatten(),
+                batch["trigger_weight"].flatten(),
+                reduction="sum",
+            )
+        losses = functional.cross_entropy(logits, batch["targets"].flatten(), reduction="none")
+        total = total + losses @ batch["weight"].flatten()
+        return total / batch["weight"].sum().clamp(min=1), state

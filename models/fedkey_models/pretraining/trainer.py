@@ -1,0 +1,97 @@
+"""The training loop of one model, which goes on from its checkpoint to the same result."""
+
+import io
+import logging
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from fedkey_models.batches import batches, sampling_odds, with_candidates
+from fedkey_models.files import write_atomically
+from fedkey_models.layout import Ints, Task
+from fedkey_models.pretraining.cifg import Cifg
+from fedkey_models.pretraining.muon import Muon
+from fedkey_models.tokenizer import Tokenizer
+
+log = logging.getLogger(__name__)
+
+RATE = {Task.WORD: 0.006, Task.EMOJI: 0.003}
+WEIGHT_DECAY = 0.03
+MAX_ROWS, LENGTH = 160, 24
+SAMPLED_TOKENS = 1500
+EXACT_SOFTMAX_FROM = 0.98  # of the run: sampling leaves rare tokens a little overrated
+CHECKPOINT_EVERY = 200  # batches
+
+
+def train(
+    model: Cifg,
+    tokenizer: Tokenizer,
+    stream_of_pass: Callable[[int], Ints],
+    passes: int,
+    checkpoint: Path,
+    seed: int,
+) -> None:
+    task = model.layout.task
+    recurrent = ("gates", "projection")
+    others = [w for name, w in model.weights.items() if name not in recurrent]
+    optimizers = [
+        Muon([model.weights[name] for name in recurrent], RATE[task], WEIGHT_DECAY),
+        torch.optim.AdamW(others, RATE[task], (0.9, 0.99), weight_decay=WEIGHT_DECAY, fused=True),
+    ]
+    done, state = (0, 0), model.start(0)
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, weights_only=True)
+        model.load_state_dict(saved["model"])
+        for optimizer, moments in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(moments)
+        done, state = saved["done"], saved["state"]
+
+    def save(done: tuple[int, int]) -> None:
+        buffer = io.BytesIO()
+        moments = [optimizer.state_dict() for optimizer in optimizers]
+        torch.save(
+            {"model": model.state_dict(), "optimizers": moments, "done": done, "state": state},
+            buffer,
+        )
+        write_atomically(checkpoint, buffer.getvalue())
+
+    sampled, exact = (sampling_odds(tokenizer, n) for n in (SAMPLED_TOKENS, tokenizer.size))
+    for number in range(done[0], passes):
+        stream = stream_of_pass(number)
+        rows = int(np.clip(len(stream) // (LENGTH * 100), 1, MAX_ROWS))
+        count = -(-(len(stream) - 1) // (rows * LENGTH))
+        losses, began = [], time.monotonic()
+        for n, batch in enumerate(batches(task, stream, tokenizer, rows, LENGTH)):
+            if (number, n) < done:
+                continue
+            if n == 0:
+                state = model.start(rows)
+            progress = (number + (n + 0.5) / count) / passes
+            if task is Task.WORD:
+                odds = sampled if progress < EXACT_SOFTMAX_FROM else exact
+                batch = with_candidates(batch, odds, np.random.default_rng([seed, number, n]))
+            loss, (c, h) = model.loss({k: torch.from_numpy(v) for k, v in batch.items()}, state)
+            state = c.detach(), h.detach()
+            torch.autograd.backward(loss)
+            torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
+            for optimizer in optimizers:
+                optimizer.param_groups[0]["lr"] = RATE[task] * _schedule(progress)
+                optimizer.step()
+                optimizer.zero_grad()
+            losses.append(loss.item())
+            if (n + 1) % CHECKPOINT_EVERY == 0 or n + 1 == count:
+                save((number, n + 1) if n + 1 < count else (number + 1, 0))
+                speed = len(losses) * rows * LENGTH / (time.monotonic() - began)
+                log.info(
+                    f"{task} model: pass {number + 1} of {passes}, {progress:.0%} done, "
+                    f"loss {np.mean(losses):.3f}, {speed:,.0f} tokens a second"
+                )
+                losses, began = [], time.monotonic()
+
+
+def _schedule(progress: float) -> float:
+    """Up for the first 0.5% of the run, level, then down to zero over the last 70%."""
+    return min(progress / 0.005, 1, (1 - progress) / 0.7)

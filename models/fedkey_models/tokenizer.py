@@ -1,0 +1,54 @@
+"""Units to token ids. A piece that ends in a space ends its word, so whole words decode exactly."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import numpy as np
+from sentencepiece import SentencePieceProcessor
+
+from fedkey_models.text import Kind, Unit, split
+
+# Ids in the order that the vocabulary is built: <unk>, <s>, these two, then the emoji classes.
+START = 1  # begins a message, and ends the one before it
+GAP = 2
+OTHER_EMOJI = 3
+FIRST_EMOJI = 4
+RESERVED_PIECES = ("<gap>", "<emoji>")
+
+
+class Tokenizer:
+    def __init__(self, model: bytes) -> None:
+        self.model = model
+        self._pieces = SentencePieceProcessor(model_proto=model)
+        self.size: int = self._pieces.get_piece_size()
+        self.emoji: list[str] = [
+            self._pieces.id_to_piece(token)
+            for token in range(FIRST_EMOJI, self.size)
+            if self._pieces.is_control(token)
+        ]
+        self._emoji_ids = {emoji: FIRST_EMOJI + n for n, emoji in enumerate(self.emoji)}
+        self.encode_word = lru_cache(maxsize=1 << 15)(self._encode_word)
+        # Reserved and emoji pieces score 0, so they count as frequent; byte pieces as rare.
+        self.frequency = np.exp(
+            [
+                -12.0 if self._pieces.is_byte(token) else self._pieces.get_score(token)
+                for token in range(self.size)
+            ]
+        )
+
+    def _encode_word(self, word: str) -> tuple[int, ...]:
+        return tuple(self._pieces.encode(word))
+
+    def encode_unit(self, unit: Unit) -> tuple[int, ...]:
+        if unit.kind is Kind.GAP:
+            return (GAP,)
+        if unit.kind is Kind.EMOJI:
+            return (self._emoji_ids.get(unit.text, OTHER_EMOJI),)
+        return self.encode_word(unit.text)
+
+    def encode_units(self, units: Iterable[Unit]) -> list[int]:
+        return [START, *(token for unit in units for token in self.encode_unit(unit))]
+
+    def encode(self, text: str) -> list[int]:
+        """The start token, then the text's tokens."""
+        return self.encode_units(split(text))
