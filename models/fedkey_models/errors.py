@@ -1,13 +1,20 @@
 """The error that the command line shows without a traceback."""
 
-from pydantic import ValidationError
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 
 class InputError(Exception):
     """A file or option cannot be used. The message names the place, the cause and the way out."""
 
 
-def first_problem(error: ValidationError) -> str:
+class Invalid(Protocol):
+    """A validation error of pydantic or FastAPI."""
+
+    def errors(self) -> Sequence[Any]: ...
+
+
+def first_problem(error: Invalid) -> str:
     """Field and cause, without the offending value, which may be somebody's text."""
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))

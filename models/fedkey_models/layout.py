@@ -15,6 +15,11 @@ class Task(StrEnum):
     WORD = "word"
     EMOJI = "emoji"
 
+    @property
+    def head(self) -> str:
+        """The name of the output matrix. The next-word model's is tied to its embedding."""
+        return "embedding" if self is Task.WORD else "head"
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -30,11 +35,6 @@ class Layout:
         return self.vocabulary if self.task is Task.WORD else 1 + self.emoji
 
     @property
-    def head(self) -> str:
-        """The name of the output matrix."""
-        return "embedding" if self.task is Task.WORD else "head"
-
-    @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """Matrices are [out, in]. Gate rows are input, output, candidate; columns token, state."""
         return {
@@ -42,7 +42,7 @@ class Layout:
             "gates": (3 * self.units, 2 * self.width),
             "gates_bias": (3 * self.units,),
             "projection": (self.width, self.units),
-            self.head: (self.outputs, self.width),
+            self.task.head: (self.outputs, self.width),
             "head_bias": (self.outputs,),
         }
 

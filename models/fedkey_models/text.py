@@ -53,6 +53,7 @@ _UNIT = regex.compile(
     rf"|(?P<word>{_RUN}(?:'{_RUN})*)"
     r"|(?P<mark>(?P<sign>[\p{P}\p{S}])(?P=sign)*)"
 )
+_MAY_HOLD_EMOJI = regex.compile(r"[:;=<\u203c-\U0010ffff]|[xX]D")
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "..", "▁": " "})
 
 
@@ -94,6 +95,12 @@ def split(text: str) -> list[Unit]:
         elif value or kind is Kind.GAP:
             units.append(Unit(kind, value, *match.span()))
     return units
+
+
+def count_emoji(text: str) -> int:
+    if not _MAY_HOLD_EMOJI.search(text):  # much quicker than splitting
+        return 0
+    return sum(unit.kind is Kind.EMOJI for unit in split(text))
 
 
 def _classify(group: str | None, found: str) -> tuple[Kind, str]:

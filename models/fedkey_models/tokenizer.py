@@ -6,6 +6,7 @@ from functools import lru_cache
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
+from fedkey_models.errors import InputError
 from fedkey_models.text import Kind, Unit, split
 
 # Ids in the order that the vocabulary is built: <unk>, <s>, these two, then the emoji classes.
@@ -19,7 +20,10 @@ RESERVED_PIECES = ("<gap>", "<emoji>")
 class Tokenizer:
     def __init__(self, model: bytes) -> None:
         self.model = model
-        self._pieces = SentencePieceProcessor(model_proto=model)
+        try:
+            self._pieces = SentencePieceProcessor(model_proto=model)
+        except RuntimeError:
+            raise InputError("the tokenizer is not a SentencePiece model.") from None
         self.size: int = self._pieces.get_piece_size()
         self.emoji: list[str] = [
             self._pieces.id_to_piece(token)
@@ -38,6 +42,10 @@ class Tokenizer:
 
     def _encode_word(self, word: str) -> tuple[int, ...]:
         return tuple(self._pieces.encode(word))
+
+    def encode_words(self, words: list[str]) -> list[list[int]]:
+        encoded: list[list[int]] = self._pieces.encode(words, num_threads=1)
+        return encoded
 
     def encode_unit(self, unit: Unit) -> tuple[int, ...]:
         if unit.kind is Kind.GAP:

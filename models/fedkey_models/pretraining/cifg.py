@@ -33,10 +33,12 @@ class Cifg(nn.Module):
 
     def forward(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
         """Tokens [T, B] to outputs [T, B, width]. A start token clears the state."""
-        w, (c, h) = self.weights, state
-        keeps = (tokens != START).unsqueeze(2).float()  # [T, B, 1]
+        kind = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+        w, (c, h) = self.weights, (part.to(kind) for part in state)
+        keeps = (tokens != START).unsqueeze(2).to(kind)  # [T, B, 1]
+        inputs = functional.embedding(tokens, w["embedding"]).to(kind)
         outputs = []
-        for x, keep in zip(functional.embedding(tokens, w["embedding"]), keeps, strict=True):
+        for x, keep in zip(inputs, keeps, strict=True):
             z = functional.linear(torch.cat([x, h * keep], 1), w["gates"], w["gates_bias"])
             i, o, g = z.chunk(3, 1)  # each [B, units]
             c = torch.lerp(c * keep, g.tanh(), i.sigmoid())  # forget gate = 1 - input gate
@@ -45,7 +47,8 @@ class Cifg(nn.Module):
         return torch.stack(outputs), (c, h)
 
     def logits(self, outputs: Tensor) -> Tensor:
-        return functional.linear(outputs, self.weights[self.layout.head], self.weights["head_bias"])
+        head = self.weights[self.layout.task.head]
+        return functional.linear(outputs, head, self.weights["head_bias"])
 
     def loss(self, batch: dict[str, Tensor], state: State) -> tuple[Tensor, State]:
         """The weighted loss of a batch from `fedkey_models.batches`, over its total weight."""
@@ -65,5 +68,5 @@ class Cifg(nn.Module):
                 reduction="sum",
             )
         losses = functional.cross_entropy(logits, batch["targets"].flatten(), reduction="none")
-        total = total + losses @ batch["weight"].flatten()
+        total = total + (losses * batch["weight"].flatten()).sum()
         return total / batch["weight"].sum().clamp(min=1), state

@@ -1,7 +1,6 @@
 """From text to two float models: the vocabulary, the next-word model, then the emoji model."""
 
 import logging
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -29,18 +28,22 @@ class Pretrained:
     tokenizer: Tokenizer
     words: list[str]
     models: dict[Task, Cifg]
-    messages: list[NDArray[np.int32]]  # the training text
+    texts: list[str]  # the training messages
     holds_emoji: NDArray[np.bool_]  # for each message
     in_emoji_set: NDArray[np.bool_]
+    token_counts: Ints
 
 
 def pretrain(sources: list[Source], work: Path, settings: PretrainSettings) -> Pretrained:
     """Train both models, keeping checkpoints in `work` and going on from those found there."""
     tokenizer, words = _vocabulary(sources, work, settings)
     log.info("tokenizing")
-    messages, flags = [], []
+    texts, messages, flags = [], [], []
     for source in sources:
-        for units in filter(None, map(split, source.training)):
+        for text in source.training:
+            if not (units := split(text)):
+                continue
+            texts.append(text)
             messages.append(np.array(tokenizer.encode_units(units), np.int32))
             flags.append((any(unit.kind is Kind.EMOJI for unit in units), source.emoji_set))
     holds_emoji, in_emoji_set = np.array(flags).T
@@ -50,14 +53,10 @@ def pretrain(sources: list[Source], work: Path, settings: PretrainSettings) -> P
         chosen = np.flatnonzero(rng.random(len(messages)) < odds)
         return pack([messages[n] for n in rng.permutation(chosen)] or messages)
 
-    run: Callable[[Cifg, NDArray[np.float64], int], None] = lambda model, odds, passes: train(  # noqa: E731
-        model,
-        tokenizer,
-        partial(stream, odds),
-        passes,
-        work / f"{model.layout.task}.pt",
-        settings.seed,
-    )
+    def run(model: Cifg, odds: NDArray[np.float64], passes: int) -> None:
+        checkpoint = work / f"{model.layout.task}.pt"
+        train(model, tokenizer, partial(stream, odds), passes, checkpoint, settings.seed)
+
     torch.manual_seed(settings.seed)
     layout = Layout(Task.WORD, tokenizer.size, settings.width, settings.units, len(tokenizer.emoji))
     word, emoji = Cifg(layout), Cifg(replace(layout, task=Task.EMOJI))
@@ -72,7 +71,7 @@ def pretrain(sources: list[Source], work: Path, settings: PretrainSettings) -> P
     emoji.load(shared)
     run(emoji, np.where(holds_emoji, 1.0, settings.quiet_share), settings.emoji_passes)
     models = {Task.WORD: word, Task.EMOJI: emoji}
-    return Pretrained(tokenizer, words, models, messages, holds_emoji, in_emoji_set)
+    return Pretrained(tokenizer, words, models, texts, holds_emoji, in_emoji_set, counts)
 
 
 def _vocabulary(

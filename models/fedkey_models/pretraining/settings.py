@@ -10,7 +10,7 @@ class PretrainSettings(BaseModel):
     width: int = Field(96, ge=1)
     units: int = Field(672, ge=1)
     emoji: int = 100
-    passes: int = Field(3, ge=1)
+    passes: int = Field(4, ge=1)
     emoji_passes: int = Field(2, ge=1)
     # Emoji sets are not how people chat, so a pass of the next-word model sees only part of them.
     emoji_set_share: float = 0.2

@@ -24,6 +24,8 @@ MAX_ROWS, LENGTH = 160, 24
 SAMPLED_TOKENS = 1500
 EXACT_SOFTMAX_FROM = 0.98  # of the run: sampling leaves rare tokens a little overrated
 CHECKPOINT_EVERY = 200  # batches
+# Twice as fast as float32 where the processor has it, and far slower where it is emulated.
+NATIVE_BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def train(
@@ -73,7 +75,9 @@ def train(
             if task is Task.WORD:
                 odds = sampled if progress < EXACT_SOFTMAX_FROM else exact
                 batch = with_candidates(batch, odds, np.random.default_rng([seed, number, n]))
-            loss, (c, h) = model.loss({k: torch.from_numpy(v) for k, v in batch.items()}, state)
+            tensors = {name: torch.from_numpy(array) for name, array in batch.items()}
+            with torch.autocast("cpu", enabled=NATIVE_BFLOAT16):
+                loss, (c, h) = model.loss(tensors, state)
             state = c.detach(), h.detach()
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)

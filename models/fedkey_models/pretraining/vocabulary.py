@@ -2,6 +2,7 @@
 
 import io
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 from sentencepiece import SentencePieceTrainer
@@ -13,6 +14,7 @@ from fedkey_models.text import EMOTICONS, Kind, normalize, split
 from fedkey_models.tokenizer import RESERVED_PIECES, START, Tokenizer
 
 MIN_WORD_COUNT = 3
+MIN_EMOJI_SET_COUNT = 15  # the rare words of tweets are mostly tags, handles and typos
 MAX_WORDS = 40_000
 CAPITAL_SHARE = 0.7
 
@@ -24,6 +26,7 @@ def build_vocabulary(
     rng = np.random.default_rng(settings.seed)
     emoji: Counter[str] = Counter()
     words: Counter[str] = Counter()
+    trusted: Counter[str] = Counter()
     spellings: Counter[str] = Counter()
     sentences = []
     for source in sources:
@@ -33,15 +36,21 @@ def build_vocabulary(
             if source.emoji_set and rng.random() > settings.emoji_set_share:
                 continue
             sentences.append(" ".join(u.text for u in units if u.kind in (Kind.WORD, Kind.MARK)))
-            words.update(unit.text for unit in units if unit.kind is Kind.WORD)
+            found = [unit.text for unit in units if unit.kind is Kind.WORD]
+            words.update(found)
+            trusted.update([] if source.emoji_set else found)
             # A capital tells something only in the middle of a sentence.
             plain = normalize(text)
             spellings.update(
                 plain[unit.start : unit.end]
-                for before, unit in zip(units, units[1:], strict=False)
+                for before, unit in pairwise(units)
                 if before.kind is unit.kind is Kind.WORD
             )
-    common = [word for word, count in words.most_common(MAX_WORDS) if count >= MIN_WORD_COUNT]
+    common = [
+        word
+        for word, count in words.most_common()
+        if (trusted or words)[word] >= MIN_WORD_COUNT or count >= MIN_EMOJI_SET_COUNT
+    ][:MAX_WORDS]
     if not common:
         raise InputError(f"too little text: no word occurs {MIN_WORD_COUNT} times.")
     classes = list(dict.fromkeys([*EMOTICONS, *(e for e, _ in emoji.most_common())]))

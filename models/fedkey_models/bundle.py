@@ -1,0 +1,156 @@
+"""A bundle: a folder with a manifest, a vocabulary, and graphs and weights for both tasks."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from fedkey_models.errors import InputError, first_problem
+from fedkey_models.files import write_atomically
+from fedkey_models.layout import Floats, Layout, Task
+from fedkey_models.lexicon import Lexicon
+from fedkey_models.local_training import LocalTrainer
+from fedkey_models.network import Network
+from fedkey_models.steps import read_steps
+from fedkey_models.tokenizer import Tokenizer
+from fedkey_models.weights import dequantize
+
+FORMAT = 1
+BASE = Path(__file__).parent / "base"
+MANIFEST, TOKENIZER, WORDS = "manifest.json", "tokenizer.model", "words.txt"
+WEIGHTS = {task: f"{task}.weights.safetensors" for task in Task}
+STEPS = {task: f"{task}.steps.safetensors" for task in Task}
+INFERENCE_GRAPH = {task: f"{task}.onnx" for task in Task}
+TRAINING_GRAPH = {task: f"{task}.training.onnx" for task in Task}
+GRAPHS = (*INFERENCE_GRAPH.values(), *TRAINING_GRAPH.values())
+FILES = (TOKENIZER, WORDS, *WEIGHTS.values(), *STEPS.values(), *GRAPHS)
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    vocabulary: int = Field(gt=0)
+    width: int = Field(gt=0)
+    units: int = Field(gt=0)
+    emoji_prior: list[Annotated[float, Field(gt=0, le=1)]]  # each class's share of public text
+    files: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]]  # name to SHA-256
+
+    @model_validator(mode="after")
+    def _lists_every_file(self) -> Self:
+        if set(self.files) != set(FILES):
+            raise ValueError(f"files must be {', '.join(FILES)}")
+        return self
+
+    @classmethod
+    def parse(cls, data: bytes, place: str) -> Self:
+        try:
+            version = json.loads(data)["format"]
+            if version != FORMAT:
+                raise InputError(
+                    f"{place}: format {version}, but this fedkey reads {FORMAT}. Upgrade fedkey."
+                )
+            return cls.model_validate_json(data)
+        except ValidationError as error:
+            raise InputError(f"{place}: {first_problem(error)}.") from None
+        except (ValueError, KeyError, TypeError, RecursionError):
+            raise InputError(f"{place}: not a bundle's manifest.") from None
+
+    def with_files(self, hashes: dict[str, str]) -> Self:
+        return self.model_copy(update={"files": self.files | hashes})
+
+    def encode(self) -> bytes:
+        return self.model_dump_json(indent=1).encode() + b"\n"
+
+
+@dataclass(frozen=True, eq=False)
+class Bundle:
+    manifest: Manifest
+    files: dict[str, bytes]
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> "Bundle":
+        """The bundle in `folder`, or the base bundle that ships in the package."""
+        if folder is None:
+            return _base()
+        if not (folder / MANIFEST).is_file():
+            nested = folder / "model"
+            hint = f" Did you mean {nested}?" if (nested / MANIFEST).is_file() else ""
+            raise InputError(f"{folder}: not a bundle, as it has no {MANIFEST}.{hint}")
+        try:
+            manifest = Manifest.parse((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
+            files = {name: (folder / name).read_bytes() for name in FILES}
+        except OSError as error:
+            raise InputError(f"{error.filename}: {error.strerror}.") from None
+        for name, data in files.items():
+            if digest(data) != manifest.files[name]:
+                raise InputError(f"{folder / name}: damaged: its hash is not the manifest's.")
+        return cls(manifest, files)
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, data in (self.files | {MANIFEST: self.manifest.encode()}).items():
+            write_atomically(folder / name, data)
+
+    def with_files(self, files: dict[str, bytes]) -> "Bundle":
+        hashes = {name: digest(data) for name, data in files.items()}
+        return Bundle(self.manifest.with_files(hashes), self.files | files)
+
+    def layout(self, task: Task) -> Layout:
+        m = self.manifest
+        return Layout(task, m.vocabulary, m.width, m.units, len(m.emoji_prior))
+
+    @cached_property
+    def emoji_prior(self) -> Floats:
+        return np.array(self.manifest.emoji_prior, np.float32)
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        tokenizer = _tokenizer(self.files[TOKENIZER])
+        stated = self.manifest.vocabulary, len(self.emoji_prior)
+        if (tokenizer.size, len(tokenizer.emoji)) != stated:
+            raise InputError("the tokenizer does not have the size that its manifest states.")
+        return tokenizer
+
+    @property
+    def lexicon(self) -> Lexicon:
+        return _lexicon(self.files[WORDS], self.tokenizer)
+
+    def network(self, task: Task) -> Network:
+        graph, weights = self.files[INFERENCE_GRAPH[task]], self.files[WEIGHTS[task]]
+        return _network(self.layout(task), graph, weights)
+
+    def trainer(self, task: Task) -> LocalTrainer:
+        return _trainer(self.layout(task), self.files[TRAINING_GRAPH[task]], self.tokenizer)
+
+    def weights(self, task: Task) -> Floats:
+        return dequantize(self.layout(task), self.files[WEIGHTS[task]])
+
+    def steps(self, task: Task) -> Floats:
+        return _steps(self.layout(task), self.files[STEPS[task]])
+
+
+# Releases differ only in their weights, so what is built from a file is shared by its content.
+_tokenizer = lru_cache(maxsize=2)(Tokenizer)
+_network = lru_cache(maxsize=4)(Network)
+_trainer = lru_cache(maxsize=2)(LocalTrainer)
+_steps = lru_cache(maxsize=2)(read_steps)
+
+
+@lru_cache(maxsize=2)
+def _lexicon(words: bytes, tokenizer: Tokenizer) -> Lexicon:
+    return Lexicon(words.decode(errors="replace").split(), tokenizer)
+
+
+@cache
+def _base() -> Bundle:
+    return Bundle.load(BASE)

@@ -1,0 +1,123 @@
+"""Whether a bundle's suggestions hold what was typed next. The gate and the benchmark share it."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fedkey_models.bundle import Bundle
+from fedkey_models.emoji_ranking import offered, ranked
+from fedkey_models.layout import Ints, Task
+from fedkey_models.text import Kind, normalize, split
+from fedkey_models.tokenizer import FIRST_EMOJI, START
+
+SHOWN = 3
+MISS = SHOWN  # the rank of whatever is not shown
+# The benchmark's word. It also matches inside a URL or an emoticon, where it counts as a miss.
+WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+
+
+def words_of(text: str) -> list[str]:
+    return WORD.findall(text.lower().replace("’", "'"))
+
+
+def word_ranks(bundle: Bundle, messages: Sequence[str]) -> list[Ints]:
+    """For each message, each word's place among the suggestions before it."""
+    network, lexicon = bundle.network(Task.WORD), bundle.lexicon
+    ranks = [np.full(len(words_of(message)), MISS) for message in messages]
+    questions = [_word_questions(bundle, message) for message in messages]
+    for live, place, reading in network.read_all([tokens for tokens, _ in questions]):
+        for row, n in enumerate(live):
+            if place not in questions[n][1]:
+                continue
+            number, word = questions[n][1][place]
+            logits = reading.logits[row]
+            rivals = np.flatnonzero(logits > logits[lexicon.tokens[word, 0]])
+            ahead = np.count_nonzero(lexicon.is_word[rivals])
+            if ahead >= SHOWN:
+                continue
+            if lexicon.lengths[word] == 1 and not lexicon.begins_word[rivals].any():
+                ranks[n][number] = ahead
+            else:  # words of several tokens have a chance, so it takes the full search
+                best = lexicon.likeliest(network, reading.row(row), lexicon.everything, SHOWN)
+                ranks[n][number] = best.index(word) if word in best else MISS
+    return ranks
+
+
+def _word_questions(bundle: Bundle, message: str) -> tuple[list[int], dict[int, tuple[int, int]]]:
+    """The tokens to read; and by the place of the token before it, each word's number and id."""
+    words, plain = words_of(message), normalize(message)
+    tokens, asked, number = [START], {}, 0
+    for unit in split(message):
+        known = bundle.lexicon.find(unit.text) if unit.kind is Kind.WORD else None
+        if known is not None and words[number : number + 1] == [unit.text]:
+            asked[len(tokens) - 1] = (number, known)
+        number += len(words_of(plain[unit.start : unit.end]))
+        tokens += bundle.tokenizer.encode_unit(unit)
+    return tokens[: max(asked, default=-1) + 1], asked
+
+
+class EmojiGuesses(NamedTuple):
+    """One row for each question."""
+
+    typed: Ints  # the class typed, or -1 for an emoji that the model does not know
+    guesses: Ints  # [question, SHOWN]
+    offered: NDArray[np.bool_]
+
+    @property
+    def ranks(self) -> Ints:
+        hits = self.guesses == self.typed[:, None]
+        return np.where(hits.any(axis=1), hits.argmax(axis=1), MISS)
+
+
+def emoji_guesses(
+    bundle: Bundle, messages: Sequence[str], first_only: bool = False, words_before: int = 0
+) -> EmojiGuesses:
+    """What the model would show in front of each emoji that was typed."""
+    texts: list[list[int]] = []
+    questions: dict[tuple[int, int], int] = {}
+    for message in messages:
+        tokens, words, end = [START], 0, 0
+        for unit in split(message):
+            encoded = bundle.tokenizer.encode_unit(unit)
+            if unit.kind is Kind.EMOJI and words >= words_before:
+                questions[len(texts), len(tokens) - 1] = encoded[0] - FIRST_EMOJI
+                end = len(tokens)
+            if unit.kind is Kind.EMOJI and first_only:
+                break
+            words += unit.kind is Kind.WORD
+            tokens += encoded
+        texts.append(tokens[:end])
+    network = bundle.network(Task.EMOJI)
+    rows = {question: row for row, question in enumerate(questions)}
+    logits = np.zeros((len(rows), network.layout.outputs), np.float32)
+    for live, place, reading in network.read_all(texts):
+        for row, n in enumerate(live):
+            if (n, place) in rows:
+                logits[rows[n, place]] = reading.logits[row]
+    typed = np.array(list(questions.values()), np.int64)
+    return EmojiGuesses(typed, ranked(logits, bundle.emoji_prior, SHOWN), offered(logits))
+
+
+def needless_offers(bundle: Bundle, messages: Sequence[str]) -> tuple[int, int]:
+    """In the messages with no emoji: after how many words and marks some are offered, of all."""
+    texts, ends = [], []
+    for units in map(split, messages):
+        if all(unit.kind is not Kind.EMOJI for unit in units):
+            texts.append(bundle.tokenizer.encode_units(units))
+            ends.append(set(np.cumsum([len(bundle.tokenizer.encode_unit(u)) for u in units])))
+    offers = sum(
+        bool(shown) and place in ends[n]
+        for live, place, reading in bundle.network(Task.EMOJI).read_all(texts)
+        for n, shown in zip(live, offered(reading.logits), strict=True)
+    )
+    return offers, sum(map(len, ends))
+
+
+def hits(bundle: Bundle, task: Task, messages: Sequence[str]) -> NDArray[np.bool_]:
+    """For each word, or each emoji, whether it was among the suggestions."""
+    if task is Task.EMOJI:
+        return emoji_guesses(bundle, messages).ranks < MISS
+    return np.concatenate([np.zeros(0, np.int64), *word_ranks(bundle, messages)]) < MISS
