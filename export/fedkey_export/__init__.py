@@ -1,0 +1,1 @@
+"""From pretrained torch models to a bundle and its ONNX graphs."""
