@@ -1,0 +1,1 @@
+"""Messages, secure aggregation and learning rules. No I/O."""

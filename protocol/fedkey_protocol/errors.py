@@ -1,0 +1,9 @@
+"""The two ways in which a round goes wrong."""
+
+
+class PeerError(Exception):
+    """The other side broke the protocol, or asked for something that would weaken privacy."""
+
+
+class Abandoned(Exception):  # noqa: N818
+    """A group cannot finish its sum. Nothing about it is revealed."""

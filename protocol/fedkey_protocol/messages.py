@@ -1,0 +1,104 @@
+"""What devices and the aggregator say to each other. Binary fields are hexadecimal in JSON."""
+
+import hashlib
+import json
+from enum import StrEnum
+from typing import Annotated
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+MAX_GROUP = 1024
+MAX_WEIGHTS = 1 << 26
+
+Hex32 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
+Share = Annotated[str, StringConstraints(pattern="^[0-9a-f]{66}$")]
+Sealed = Annotated[str, StringConstraints(pattern="^[0-9a-f]{164}$")]  # two shares and a tag
+Seat = Annotated[int, Field(ge=0, lt=MAX_GROUP)]  # a place in the roster
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.@-]{1,64}$")]
+Password = Annotated[str, StringConstraints(min_length=10, max_length=256)]
+
+
+class Message(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def digest(self) -> bytes:
+        """SHA-256 of the JSON with sorted keys and no spaces."""
+        text = json.dumps(self.model_dump(mode="json"), sort_keys=True, separators=(",", ":"))
+        return hashlib.sha256(text.encode()).digest()
+
+
+class Step(StrEnum):
+    ADVERTISE = "advertise"
+    SHARE = "share"
+    SUBMIT = "submit"
+    UNMASK = "unmask"
+
+
+class RuleName(StrEnum):
+    SIGNED = "signed"
+    FEDMASK = "fedmask"
+    FEDAVG = "fedavg"
+    FEDPROX = "fedprox"
+    FEDADAM = "fedadam"
+
+
+class Plan(Message):
+    """One round of one task. Models are named by the hash of their weights file."""
+
+    id: Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]  # fresh for each attempt
+    number: int
+    task: str
+    rule: RuleName
+    size: int = Field(ge=0, le=MAX_WEIGHTS)  # of an update; 0 in a round that only scores
+    min_lessons: int  # the least text to join with: tokens, or emoji
+    training: Hex32
+    release: Hex32
+    candidate: Hex32 | None
+
+
+class Keys(Message):
+    sealing: Hex32  # X25519, for the shares; its secret is never rebuilt
+    padding: Hex32  # X25519, for the pairwise pads; rebuilt if the device drops
+    commitment: Hex32  # to the seed of the device's own pad; rebuilt if it survives
+
+
+class Roster(Message):
+    keys: list[Keys] = Field(max_length=MAX_GROUP)
+
+
+class Shares(Message):
+    """From a device, keyed by recipient; to a device, keyed by sender."""
+
+    sealed: dict[Seat, Sealed]
+
+
+class UnmaskRequest(Message):
+    survivors: list[Seat] = Field(max_length=MAX_GROUP)
+    dropped: list[Seat] = Field(max_length=MAX_GROUP)  # shared keys, but did not submit
+
+
+class Revealed(Message):
+    """A share of each surviving neighbour's seed, and of each dropped one's padding key."""
+
+    shares: dict[Seat, Share]
+
+
+class Registration(Message):
+    invite: Annotated[str, StringConstraints(max_length=128)]
+    name: Name
+    password: Password
+
+
+class Authenticator(Message):
+    secret: str
+    uri: str  # otpauth://, for an authenticator app
+
+
+class Login(Message):
+    name: Name
+    password: Annotated[str, StringConstraints(max_length=256)]
+    code: Annotated[str, StringConstraints(pattern="^[0-9]{6}$")]
+
+
+class Token(Message):
+    token: str

@@ -1,0 +1,66 @@
+"""What a learning rule is: a device half and a server half, over one flat vector."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fedkey_protocol.keys import key_stream
+from fedkey_protocol.vectors import Whole
+
+Floats = NDArray[np.float32]
+
+
+class Update(NamedTuple):
+    """What a device has when it has trained."""
+
+    delta: Floats
+    frozen: Floats
+    steps: Floats  # each weight's typical |δ|, from the bundle
+    lessons: int
+
+
+class Total(NamedTuple):
+    """What the server has when a round's sums are unmasked."""
+
+    values: Whole
+    voters: int
+    lessons: int
+
+
+class Master(NamedTuple):
+    """The server's float weights, and the moments of the rules that keep any."""
+
+    weights: Floats
+    momentum: Floats
+    variance: Floats
+
+    @classmethod
+    def start(cls, weights: Floats) -> "Master":
+        return cls(weights, np.zeros_like(weights), np.zeros_like(weights))
+
+
+class Rule(ABC):
+    largest = 1  # the largest number that a device sends for a weight
+    pull = 0.0  # on δ towards zero, in local training
+
+    def run_at(self, frozen: Floats, delta: Floats) -> Floats:
+        """The weights that local training runs the model at."""
+        return frozen + delta
+
+    @abstractmethod
+    def encode(self, update: Update, u: Floats) -> Whole:
+        """The device half. `u` is uniform on (0, 1), and the server must never know it."""
+
+    @abstractmethod
+    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
+        """The server half. `pace` scales the rule's own rate."""
+
+
+def thresholds(pair_key: bytes, seat: int, size: int) -> Floats:
+    """u = r for one device of a pair and 1 - r for the other, so that their rounding cancels."""
+    draws = np.empty(size, "<u2")
+    for block, stream in key_stream(pair_key, draws):
+        block[:] = ~stream if seat % 2 else stream
+    return (draws + np.float32(0.5)) / np.float32(1 << 16)

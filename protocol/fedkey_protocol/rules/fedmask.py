@@ -1,0 +1,27 @@
+"""FedMask's bit (Li et al. 2021): keep or drop each frozen weight."""
+
+import numpy as np
+
+from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update
+from fedkey_protocol.vectors import Whole
+
+
+def keeps(frozen: Floats, delta: Floats) -> Whole:
+    """A weight is dropped once its score has taken it nearer to zero than to where it was."""
+    kept: Whole = np.abs(frozen + delta) >= np.abs(delta)
+    return kept
+
+
+class FedMask(Rule):
+    def run_at(self, frozen: Floats, delta: Floats) -> Floats:
+        """The scores get the masked model's gradient: a straight-through estimate."""
+        masked: Floats = frozen * keeps(frozen, delta)
+        return masked
+
+    def encode(self, update: Update, u: Floats) -> Whole:
+        return keeps(update.frozen, update.delta)
+
+    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
+        """The global mask is the share of devices that keep each weight."""
+        mask: Floats = np.divide(total.values, total.voters, dtype=np.float32)
+        return master._replace(weights=master.weights * (1 - pace * (1 - mask)))

@@ -1,0 +1,43 @@
+"""The float baselines, in a fixed point that the secure sum can carry."""
+
+import numpy as np
+
+from fedkey_protocol.rules.adam import adam
+from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update
+from fedkey_protocol.vectors import COUNT_CAP, Whole
+
+CLIP = 1.0  # on each weight's δ
+ZERO = 2**21 - 1  # so that 1,024 devices sum to less than 2**32
+UNIT = CLIP * COUNT_CAP / ZERO
+
+
+def weighted_mean(total: Total) -> Floats:
+    centred = total.values.astype(np.float64) - total.voters * ZERO
+    return (centred * UNIT / max(1, total.lessons)).astype(np.float32)
+
+
+class FedAvg(Rule):
+    """McMahan et al. 2017. A device weighs as much as the text it trained on."""
+
+    largest = 2 * ZERO
+
+    def encode(self, update: Update, u: Floats) -> Whole:
+        weighted = np.clip(update.delta, -CLIP, CLIP) * (update.lessons / UNIT)
+        rounded: Whole = np.clip(np.rint(weighted), -ZERO, ZERO).astype(np.int32)
+        return rounded + ZERO
+
+    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
+        return master._replace(weights=master.weights + pace * weighted_mean(total))
+
+
+class FedProx(FedAvg):
+    """Li et al. 2020."""
+
+    pull = 0.05
+
+
+class FedAdam(FedAvg):
+    """Reddi et al. 2021."""
+
+    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
+        return adam(master, weighted_mean(total), pace)

@@ -1,0 +1,27 @@
+"""One bit for each frozen weight, which means step up or step down."""
+
+import numpy as np
+
+from fedkey_protocol.rules.adam import adam
+from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update
+from fedkey_protocol.vectors import Whole
+
+SPREAD = 2.0  # a step, in typical |δ|: smaller clips more, larger adds more noise
+
+
+def vote(delta: Floats, step: Floats, u: Floats) -> Whole:
+    return u < (1 + delta / step) / 2
+
+
+def tally(votes: Whole, voters: int, step: Floats) -> Floats:
+    """The cohort's mean update: each device voted +step or -step for every weight."""
+    share: Floats = np.divide(votes, voters, dtype=np.float32)
+    return step * (2 * share - 1)
+
+
+class Signed(Rule):
+    def encode(self, update: Update, u: Floats) -> Whole:
+        return vote(update.delta, SPREAD * update.steps, u)
+
+    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
+        return adam(master, tally(total.values, total.voters, SPREAD * steps), pace)

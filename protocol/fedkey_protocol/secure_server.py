@@ -1,0 +1,95 @@
+"""The aggregator's side of one group's secure sum. Uploads go straight into a running sum."""
+
+from collections.abc import Collection
+
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
+
+from fedkey_protocol import shamir
+from fedkey_protocol.errors import Abandoned, PeerError
+from fedkey_protocol.graph import MIN_SURVIVORS, Graph
+from fedkey_protocol.keys import agree, commit, derive, public
+from fedkey_protocol.messages import Plan, Revealed, Roster, Shares, UnmaskRequest
+from fedkey_protocol.vectors import COUNT_CAP, Lanes, Vector
+
+
+class SecureSum:
+    """The caller closes each step before it takes messages of the next. A repeat is ignored."""
+
+    def __init__(self, plan: Plan, roster: Roster, lanes: Lanes) -> None:
+        self.roster, self.lanes = roster, lanes
+        self._context = plan.digest() + roster.digest()
+        self._graph = Graph(len(roster.keys), roster.digest())
+        self._sum = lanes.vector()
+        self.shared: dict[int, Shares] = {}
+        self.survivors: set[int] = set()
+        self.revealed: dict[int, Revealed] = {}
+
+    def take_shares(self, seat: int, shares: Shares) -> None:
+        if shares.sealed.keys() != self._graph.holders(seat) - {seat}:
+            raise PeerError("there must be one share for each neighbour")
+        self.shared.setdefault(seat, shares)
+
+    def close_sharing(self) -> None:
+        self._require(self.shared, "shared keys")
+
+    def inbox(self, seat: int) -> Shares:
+        senders = self._graph.holders(seat) & self.shared.keys() - {seat}
+        return Shares(sealed={sender: self.shared[sender].sealed[seat] for sender in senders})
+
+    def take_upload(self, seat: int, upload: bytes) -> None:
+        if seat not in self.survivors:
+            self._sum.add(self.lanes.unpack(upload))
+            self.survivors.add(seat)
+
+    def close_uploads(self) -> None:
+        self._require(self.survivors, "submitted")
+
+    def unmask_request(self) -> UnmaskRequest:
+        dropped = self.shared.keys() - self.survivors
+        return UnmaskRequest(survivors=sorted(self.survivors), dropped=sorted(dropped))
+
+    def take_revealed(self, seat: int, revealed: Revealed) -> None:
+        if revealed.shares.keys() != self._graph.holders(seat) & self.shared.keys():
+            raise PeerError("there must be one share for each neighbour that shared keys")
+        self.revealed.setdefault(seat, revealed)
+
+    def finish(self) -> Vector:
+        """The sum of the survivors' vectors."""
+        total = self._sum
+        for seat in self.shared:
+            secret, keys = self._rebuild(seat), self.roster.keys[seat]
+            if seat in self.survivors:
+                _check(commit(secret) == keys.commitment)
+                total.pad(derive(secret, self._context, "own pad"), add=False)
+                continue
+            key = X25519PrivateKey.from_private_bytes(secret)
+            _check(public(key) == keys.padding)
+            for peer in self._graph.holders(seat) & self.survivors:
+                agreed = agree(key, self.roster.keys[peer].padding)
+                total.pad(derive(agreed, self._context, "pair pad"), add=seat < peer)
+        total.update[:] &= (1 << self.lanes.bits) - 1
+        count = len(self.survivors)
+        if (total.update > count * self.lanes.largest).any() or max(
+            total.counts
+        ) > count * COUNT_CAP:
+            raise Abandoned("the sum is out of range")
+        return total
+
+    def _rebuild(self, seat: int) -> bytes:
+        holders = sorted(self._graph.holders(seat) & self.revealed.keys())
+        if len(holders) < self._graph.threshold:
+            raise Abandoned("too few devices helped to unmask")
+        chosen = holders[: self._graph.threshold]
+        return shamir.rebuild({h: bytes.fromhex(self.revealed[h].shares[seat]) for h in chosen})
+
+    def _require(self, seats: Collection[int], what: str) -> None:
+        if len(seats) < MIN_SURVIVORS or any(
+            len(self._graph.holders(seat).intersection(seats)) < self._graph.threshold
+            for seat in self.shared
+        ):
+            raise Abandoned(f"too few devices {what}")
+
+
+def _check(matches: bool) -> None:
+    if not matches:
+        raise Abandoned("a share is false")
