@@ -1,0 +1,1 @@
+"""The aggregator: accounts, rounds, the server step, the gate and releases."""

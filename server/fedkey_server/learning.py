@@ -1,0 +1,115 @@
+"""What a finished round does to a task: the server step, then the gate."""
+
+import secrets
+from dataclasses import dataclass
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.layout import Task
+from fedkey_models.weights import quantize
+from fedkey_protocol.messages import Plan, RuleName
+from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Master, Total
+from fedkey_protocol.vectors import Counts, Vector
+from fedkey_server.file_store import FileStore
+from fedkey_server.gate import Guard, objection
+from fedkey_server.settings import TaskSettings
+from fedkey_server.tables import Decision, Progress
+
+REFUSALS_BEFORE_RETURN = 3
+CLOSING_ROUNDS = 2  # after the last training round, devices only score the last candidate
+CLOSING_ATTEMPTS = 10
+
+
+@dataclass(frozen=True)
+class Learner:
+    task: Task
+    rule: RuleName
+    settings: TaskSettings
+    base: Bundle
+    guard: Guard
+    store: FileStore
+
+    def start(self) -> Progress:
+        progress = Progress(task=self.task, master="", training="")
+        self._keep(progress, Master.start(self.base.weights(self.task)))
+        return progress
+
+    def next_plan(self, progress: Progress, release: Bundle) -> Plan | None:
+        """None when a run with a last round is over."""
+        past = self._past_the_end(progress.round + 1)
+        if past > CLOSING_ATTEMPTS or (past and not progress.candidate):
+            return None
+        return Plan(
+            id=secrets.token_hex(16),
+            number=progress.round + 1,
+            task=self.task,
+            rule=self.rule,
+            size=0 if past else self.base.layout(self.task).size,
+            min_lessons=self.settings.min_lessons,
+            training=progress.training,
+            release=release.manifest.files[WEIGHTS[self.task]],
+            candidate=progress.candidate,
+        )
+
+    def learn(
+        self, progress: Progress, sums: list[tuple[Vector, int]], release: Bundle
+    ) -> tuple[Decision | None, Bundle]:
+        """Advance `progress` by a round. The gate's decision, if one was due, and the release."""
+        progress.round += 1
+        closing, last = self._past_the_end(progress.round), progress.round == self.settings.rounds
+        counts = Counts(*(sum(int(v.counts[n]) for v, _ in sums) for n in range(len(Counts()))))
+        if sums and not closing:
+            values = np.stack([vector.update for vector, _ in sums]).sum(axis=0, dtype=np.uint64)
+            self._step(progress, Total(values, sum(voters for _, voters in sums), counts.lessons))
+        if sums and progress.candidate:
+            progress.scored_rounds += 1
+            progress.wins += counts.wins
+            progress.losses += counts.losses
+        decision = None
+        enough = CLOSING_ROUNDS if closing else 1 if last else self.settings.gate_rounds
+        if progress.candidate and progress.scored_rounds >= enough:
+            decision, release = self._decide(progress, progress.candidate, release)
+        due = not progress.candidate and progress.unjudged >= self.settings.gate_rounds
+        if due or (last and progress.unjudged):
+            progress.candidate, progress.candidate_round = progress.training, progress.round
+            progress.unjudged = progress.scored_rounds = progress.wins = progress.losses = 0
+        return decision, release
+
+    def _past_the_end(self, number: int) -> int:
+        return 0 if self.settings.rounds is None else max(0, number - self.settings.rounds)
+
+    def _step(self, progress: Progress, total: Total) -> None:
+        master = Master(**load(self.store.get(progress.master)))
+        pace = self.settings.pace_at(progress.round)
+        master = RULES[self.rule].apply(master, total, self.base.steps(self.task), pace)
+        if self.settings.anchor:
+            drift = master.weights - self.base.weights(self.task)
+            master = master._replace(weights=master.weights - self.settings.anchor * drift)
+        self._keep(progress, master)
+        progress.unjudged += 1
+
+    def _decide(self, progress: Progress, weights: str, release: Bundle) -> tuple[Decision, Bundle]:
+        candidate = release.with_files({WEIGHTS[self.task]: self.store.get(weights)})
+        change = self.guard.change(candidate, self.task)
+        refused = objection(progress.wins, progress.losses, change, self.settings.guard_margin)
+        progress.candidate = None
+        progress.refusals = progress.refusals + 1 if refused else 0
+        if progress.refusals >= REFUSALS_BEFORE_RETURN:
+            self._keep(progress, Master.start(release.weights(self.task)))
+            progress.refusals = progress.unjudged = 0
+        decision = Decision(
+            task=self.task,
+            round=progress.candidate_round,
+            wins=progress.wins,
+            losses=progress.losses,
+            guard_change=change,
+            refused=refused,
+        )
+        return decision, release if refused else candidate
+
+    def _keep(self, progress: Progress, master: Master) -> None:
+        progress.master = self.store.put(save(master._asdict()))
+        progress.training = self.store.put(quantize(self.base.layout(self.task), master.weights))

@@ -1,0 +1,48 @@
+"""What an aggregator can be told."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fedkey_models.layout import Task
+from fedkey_protocol.messages import RuleName
+
+# Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
+PASSWORD_COST = (1 << 16, 3)
+
+
+@dataclass(frozen=True)
+class TaskSettings:
+    cohort: int = 24
+    min_lessons: int = 0  # a device's own floor holds if it is higher
+    rounds: int | None = None  # of training; a simulation has a last one, a service does not
+    pace: float = 1.0  # scales the rule's rate
+    anchor: float = 0.0  # each round takes back this share of the way from the first release
+    gate_rounds: int = 5  # a candidate is scored in this many rounds
+    guard_margin: float = 0.03  # how far top-3 accuracy may fall on the guard text
+
+    def pace_at(self, number: int) -> float:
+        """A run with a last round slows to a halt over its second half. A service goes gently."""
+        if self.rounds is None:
+            return self.pace * 0.3
+        return self.pace * min(1.0, 2 * (self.rounds + 1 - number) / self.rounds)
+
+
+# A fleet that types few emoji must not erase the rest, so that model moves slowly, on a leash.
+TASKS = {
+    Task.WORD: TaskSettings(min_lessons=640),
+    Task.EMOJI: TaskSettings(min_lessons=2, pace=0.3, anchor=0.05, guard_margin=0.08),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: Path
+    rule: RuleName = RuleName.SIGNED
+    tasks: Mapping[Task, TaskSettings] = field(default_factory=TASKS.copy)
+    guard: Path = Path(__file__).parent / "guard.txt"
+    group_size: int = 255  # the most devices in one sum; votes then fit a byte
+    step_seconds: float = 300.0  # the deadline of each step of a round
+    # The next two are for the simulator's private aggregator. `fedkey serve` cannot set them.
+    password_cost: tuple[int, int] = PASSWORD_COST
+    throttle: bool = True
