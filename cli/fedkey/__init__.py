@@ -1,0 +1,1 @@
+"""The command line. Each command imports its code when it runs, so that start-up stays quick."""

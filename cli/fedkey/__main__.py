@@ -1,0 +1,3 @@
+from fedkey.main import main
+
+main()

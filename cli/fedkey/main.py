@@ -1,0 +1,57 @@
+"""The `fedkey` program: its commands, its progress lines and its exit statuses."""
+
+import logging
+import os
+import signal
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from fedkey import aggregator, fleet, keyboard, models
+from fedkey_models.errors import InputError
+
+# Typer's own tracebacks can show local variables, which may hold typed text.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.command()(fleet.simulate)
+app.command()(keyboard.suggest)
+app.command("eval")(fleet.evaluate)
+app.command()(fleet.logs)
+app.command()(aggregator.serve)
+app.add_typer(aggregator.admin, name="admin")
+app.command()(models.pretrain)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"fedkey {version('fedkey')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """A keyboard that learns from everyone's typing, while nobody's typing leaves their phone."""
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
+    for package in ("fedkey_models", "fedkey_export", "fedkey_sim"):
+        logging.getLogger(package).setLevel(logging.INFO)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as orderly as Ctrl-C
+    try:
+        app(prog_name="fedkey")
+    except InputError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+
+
+def _fail(message: str) -> None:
+    print(f"fedkey: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,51 @@
+"""The command that builds a bundle."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from fedkey.options import Out, Overwrite
+from fedkey.resumable import resumable
+from fedkey_models.errors import InputError
+from fedkey_models.pretraining.settings import PretrainSettings
+
+DEFAULT = PretrainSettings()
+
+
+def pretrain(
+    files: Annotated[
+        list[Path],
+        Argument(
+            metavar="FILE...",
+            help="Public text: a message a line, or .jsonl with a text field, or folders of "
+            ".jsonl; any may be .xz. Its words end up in the bundle.",
+        ),
+    ],
+    out: Out,
+    passes: Annotated[int, Option(min=1, help="Of the next-word model.")] = DEFAULT.passes,
+    emoji_passes: Annotated[int, Option(min=1, help="Of the emoji model.")] = DEFAULT.emoji_passes,
+    vocabulary: Annotated[int, Option(min=400, help="Tokens, at most.")] = DEFAULT.vocabulary,
+    width: Annotated[int, Option(min=1, help="Of the embedding.")] = DEFAULT.width,
+    units: Annotated[int, Option(min=1, help="Of the CIFG layer.")] = DEFAULT.units,
+    seed: Annotated[int, Option(min=0)] = DEFAULT.seed,
+    threads: Annotated[int, Option(min=1, help="More help only on idle cores.")] = 1,
+    overwrite: Overwrite = False,
+) -> None:
+    """Build a bundle from text. Needs torch."""
+    if not find_spec("torch"):
+        raise InputError("pretraining needs torch. Install fedkey with its [torch] extra.")
+    settings = PretrainSettings(
+        vocabulary=vocabulary,
+        width=width,
+        units=units,
+        passes=passes,
+        emoji_passes=emoji_passes,
+        seed=seed,
+    )
+    with resumable():
+        from fedkey_export.assemble import pretrain_bundle
+
+        pretrain_bundle(files, out, settings, threads, overwrite)
+    print(f"Bundle: {out}")

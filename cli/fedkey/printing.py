@@ -1,0 +1,78 @@
+"""Results for the terminal."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from fedkey_models.layout import Task
+from fedkey_sim.evaluation import Evaluation
+from fedkey_sim.metrics import Metrics
+from fedkey_sim.report.wording import TITLES, caveat, gain, megabytes, percent, scored_on
+
+
+def _table(header: list[str], rows: list[list[str]]) -> None:
+    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    if rows:
+        Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def print_simulation(metrics: Metrics) -> None:
+    rows, notes = [], []
+    for task in Task:
+        before, after = getattr(metrics.before, task), getattr(metrics.after, task)
+        if after:
+            rows.append([TITLES[task], percent(before.top3), percent(after.top3), gain(after)])
+            notes.append(f"{TITLES[task]}: {scored_on(task, after, metrics.held_out)}.")
+    if commonest := metrics.after.emoji_always_commonest:
+        notes.append(f"Always guessing their three commonest emoji gets {percent(commonest[1])}.")
+    _table(["Top-3", "Before", "After", "Change"], rows)
+    print("\n".join(notes or ["Not scored: no user has five messages with a word."]))
+    examples = [
+        [
+            f"{example.prompt}▏",
+            *(" ".join(s.words + s.emoji) for s in (example.before, example.after)),
+        ]
+        for example in metrics.examples
+    ]
+    _table(["Typed", "Before", "After"], examples)
+    if (run := metrics.tasks[Task.WORD]).traffic.devices:
+        upload, floats = megabytes(run.upload), megabytes(run.float_upload)
+        print(f"A device uploads {upload} in a round; a float32 update is {floats}.")
+    for line in filter(None, (caveat(metrics, task) for task in Task)):
+        print(line)
+
+
+def print_evaluation(result: Evaluation) -> None:
+    found = {task: getattr(result, task) for task in Task if getattr(result, task)}
+    rows = [
+        [TITLES[task], percent(a.top1), percent(a.top3), " to ".join(map(percent, a.top3_interval))]
+        for task, a in found.items()
+    ]
+    if result.emoji_always_commonest:
+        rows.append(["Always the commonest emoji", *map(percent, result.emoji_always_commonest)])
+    _table(["", "Top-1", "Top-3", "95% interval of top-3"], rows)
+    for task, accuracy in found.items():
+        print(f"{TITLES[task]}: {scored_on(task, accuracy, result.held_out)}.")
+    print(
+        f"Emoji are offered at {percent(result.emoji_offered_where_typed)} of the places where "
+        f"one was typed,\nand at {percent(result.emoji_offered_where_none)} of the places in "
+        "messages that had none."
+    )
+    columns = [
+        [
+            f"{s.questions:,}",
+            f"{percent(s.top1)}, {percent(s.top3)}",
+            ", ".join(map(percent, s.always_commonest)),
+            f"{percent(s.macro_f1)} of {s.classes} emoji",
+            percent(s.offered_where_typed),
+            percent(s.offered_where_none),
+        ]
+        for s in result.emoji_sets.values()
+    ]
+    labels = ["Messages", "Top-1, top-3", "Always the commonest", "Macro-F1"]
+    labels += ["Offered where typed", "Offered where none was"]
+    if columns:
+        rows = [list(row) for row in zip(labels, *columns, strict=True)]
+        _table(["First emoji", *result.emoji_sets], rows)

@@ -1,0 +1,1 @@
+"""One device: its text, its suggestions, and its part in rounds."""

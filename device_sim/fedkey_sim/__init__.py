@@ -1,0 +1,1 @@
+"""Many devices: typing logs, the fleet, the benchmark and the report."""

@@ -1,0 +1,133 @@
+"""Who is scored, on which messages, and the figures that come of it."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import BaseModel
+
+from fedkey_models.bundle import Bundle
+from fedkey_models.layout import Ints, Task
+from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks
+from fedkey_models.text import count_emoji
+
+MAX_SCORED_MESSAGES = 200
+RESAMPLES = 1000
+
+
+def is_held_out(user: str) -> bool:
+    return hashlib.sha256(user.encode()).digest()[0] % 5 == 0
+
+
+class Scored(NamedTuple):
+    """One user's messages for each task."""
+
+    words: list[str]
+    emoji: list[str]
+
+
+@dataclass(frozen=True)
+class Split:
+    training: dict[str, list[str]]
+    scored: list[Scored]
+    held_out: bool  # if not, the scored messages are the training users' last ones
+
+
+def split_users(users: dict[str, list[str]]) -> Split:
+    scored = [
+        Scored(_last_fifth(messages)[1], list(filter(count_emoji, messages)))
+        for user, messages in users.items()
+        if is_held_out(user)
+    ]
+    training = {user: messages for user, messages in users.items() if not is_held_out(user)}
+    if any(user.words for user in scored):
+        return Split(training, scored, held_out=True)
+    parts = {user: _last_fifth(messages) for user, messages in training.items()}
+    scored = [Scored(last, list(filter(count_emoji, last))) for _, last in parts.values()]
+    return Split({user: first for user, (first, _) in parts.items()}, scored, held_out=False)
+
+
+def _last_fifth(messages: list[str]) -> tuple[list[str], list[str]]:
+    """The messages before the scored ones, and the scored ones."""
+    worded = [n for n, message in enumerate(messages) if WORD.search(message)]
+    last = worded[len(worded) - min(len(worded) // 5, MAX_SCORED_MESSAGES) :]
+    return messages[: last[0] if last else None], [messages[n] for n in last]
+
+
+def tally(bundle: Bundle, task: Task, users: Sequence[Scored]) -> Ints:
+    """For each user: the questions, the hits in first place, and the hits among three."""
+    if task is Task.WORD:
+        found = iter(word_ranks(bundle, [message for user in users for message in user.words]))
+        ranks = [np.concatenate([[], *(next(found) for _ in user.words)]) for user in users]
+    else:
+        ranks = [emoji_guesses(bundle, user.emoji).ranks for user in users]
+    rows = [(len(r), np.sum(r == 0), np.sum(r < MISS)) for r in ranks]
+    return np.array(rows, np.int64).reshape(-1, 3)
+
+
+class Accuracy(BaseModel):
+    """Shares from 0 to 1. An interval holds 95% of resamples of the users."""
+
+    users: int
+    questions: int
+    top1: float
+    top3: float
+    top3_interval: tuple[float, float]
+    gain: float | None = None  # in top-3 over the base, on the same questions
+    gain_interval: tuple[float, float] | None = None
+
+
+def accuracy(counts: Ints, base: Ints | None = None) -> Accuracy | None:
+    """None if nothing was scored."""
+    asked = counts[:, 0] > 0
+    if not asked.any():
+        return None
+    questions, first, shown = counts[asked].T
+    gains = None if base is None else shown - base[asked, 2]
+    return Accuracy(
+        users=len(questions),
+        questions=questions.sum(),
+        top1=first.sum() / questions.sum(),
+        top3=shown.sum() / questions.sum(),
+        top3_interval=_interval(shown, questions),
+        gain=None if gains is None else gains.sum() / questions.sum(),
+        gain_interval=None if gains is None else _interval(gains, questions),
+    )
+
+
+def _interval(hits: Ints, questions: Ints) -> tuple[float, float]:
+    rng = np.random.default_rng(0)
+    samples = (rng.integers(len(hits), size=len(hits)) for _ in range(RESAMPLES))
+    low, high = np.quantile([hits[n].sum() / questions[n].sum() for n in samples], [0.025, 0.975])
+    return low, high
+
+
+def always_commonest(typed: Ints) -> tuple[float, float]:
+    """Top-1 and top-3 of always guessing the emoji that are commonest in these very answers."""
+    counts = np.sort(np.bincount(typed[typed >= 0], minlength=1))[::-1]
+    return counts[0] / len(typed), counts[:MISS].sum() / len(typed)
+
+
+class Scores(BaseModel):
+    word: Accuracy | None
+    emoji: Accuracy | None
+    emoji_always_commonest: tuple[float, float] | None  # top-1 and top-3
+    emoji_offered_where_typed: float | None
+    emoji_offered_where_none: float | None  # after a word or mark of a message that had none
+
+
+def scores(
+    bundle: Bundle, users: Sequence[Scored], accuracies: dict[Task, Accuracy | None]
+) -> Scores:
+    guesses = emoji_guesses(bundle, [message for user in users for message in user.emoji])
+    offers, places = needless_offers(bundle, [message for user in users for message in user.words])
+    typed = len(guesses.typed)
+    return Scores(
+        word=accuracies[Task.WORD],
+        emoji=accuracies[Task.EMOJI],
+        emoji_always_commonest=always_commonest(guesses.typed) if typed else None,
+        emoji_offered_where_typed=guesses.offered.mean() if typed else None,
+        emoji_offered_where_none=offers / places if places else None,
+    )

@@ -1,0 +1,93 @@
+"""What `metrics.json` holds: totals over many devices, and nothing of any one of them."""
+
+from pydantic import BaseModel, ConfigDict
+
+from fedkey_device.suggestions import Suggestions
+from fedkey_models.layout import Task
+from fedkey_sim.benchmark import Accuracy, Scores
+from fedkey_sim.settings import SimulationSettings
+
+
+class Point(BaseModel):
+    """The model in training after a round, whether or not it was released."""
+
+    round: int
+    accuracy: Accuracy
+
+
+class RoundCounts(BaseModel):
+    """How many devices completed each step."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+    number: int
+    advertised: int
+    shared: int
+    submitted: int
+    revealed: int
+    abandoned: str | None
+
+
+class GateDecision(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    round: int
+    wins: int
+    losses: int
+    guard_change: float
+    refused: str | None
+
+
+class Traffic(BaseModel):
+    """Bytes in the bodies of requests and answers, over the devices that finished a round."""
+
+    devices: int = 0
+    sent: int = 0
+    received: int = 0
+
+
+class TaskMetrics(BaseModel):
+    eligible: int
+    cohort: int
+    min_lessons: int
+    training_rounds: int  # later ones only score the last candidate
+    weights: int
+    bits_per_weight: int  # in a full group's upload
+    traffic: Traffic  # in training rounds
+    curve: list[Point]
+    rounds: list[RoundCounts]
+    decisions: list[GateDecision]
+
+    @property
+    def released_round(self) -> int | None:
+        return max((d.round for d in self.decisions if not d.refused), default=None)
+
+    @property
+    def upload(self) -> float:
+        return self.traffic.sent / max(1, self.traffic.devices)
+
+    @property
+    def download(self) -> float:
+        return self.traffic.received / max(1, self.traffic.devices)
+
+    @property
+    def float_upload(self) -> int:
+        return 4 * self.weights
+
+
+class Example(BaseModel):
+    prompt: str
+    before: Suggestions
+    after: Suggestions
+
+
+class Metrics(BaseModel):
+    format: int = 1
+    settings: SimulationSettings
+    users: int
+    training_users: int
+    held_out: bool  # if not, the training users' last messages were scored, and not trained on
+    before: Scores
+    after: Scores
+    tasks: dict[Task, TaskMetrics]  # without a task that too few users could join
+    examples: list[Example]

@@ -1,0 +1,96 @@
+"""Where things go in the report's SVG charts."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fedkey_sim.metrics import TaskMetrics
+
+WIDTH, HEIGHT = 460, 240
+LEFT, RIGHT, TOP, BOTTOM = 52, WIDTH - 14, 12, HEIGHT - 40
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    start: float
+    end: float
+    finest: float = 1  # the least distance between ticks
+
+    def at(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.start + share * (self.end - self.start), 1)
+
+    @property
+    def ticks(self) -> list[float]:
+        rough = max(self.finest, (self.high - self.low) / 6)
+        unit = 10 ** math.floor(math.log10(rough))
+        step = next(unit * n for n in (1, 2, 5, 10) if unit * n >= rough)
+        return [n * step for n in range(math.ceil(self.low / step), int(self.high / step) + 1)]
+
+
+class Curve(NamedTuple):
+    x: Axis
+    y: Axis
+    line: list[tuple[float, float]]
+    band: list[tuple[float, float]]
+
+
+def accuracy_curve(run: TaskMetrics) -> Curve:
+    """In percent. The band is the interval of the gain, laid on the first release's accuracy."""
+    base = run.curve[0].accuracy.top3
+    spans = [[100 * (base + g) for g in p.accuracy.gain_interval or (0, 0)] for p in run.curve]
+    low, high = min(map(min, spans)), max(map(max, spans))
+    margin = max(0.1, (high - low) / 10)
+    x = Axis(0, run.training_rounds, LEFT, RIGHT)
+    y = Axis(low - margin, high + margin, BOTTOM, TOP, finest=0.1)
+    lower, upper = (
+        [(x.at(p.round), y.at(span[side])) for p, span in zip(run.curve, spans, strict=True)]
+        for side in (0, 1)
+    )
+    line = [(x.at(p.round), y.at(100 * p.accuracy.top3)) for p in run.curve]
+    return Curve(x, y, line, lower + upper[::-1])
+
+
+FATES = {
+    "finished": "finished",
+    "late": "dropped after uploading, and still counted",
+    "early": "dropped before uploading",
+    "abandoned": "in an abandoned round",
+}
+
+
+class Bar(NamedTuple):
+    kind: str
+    x: float
+    y: float
+    width: float
+    height: float
+
+
+def fates(run: TaskMetrics) -> list[dict[str, int]]:
+    """For each round, how many of the devices asked met each end."""
+    return [
+        {"abandoned": run.cohort}
+        if r.abandoned
+        else {
+            "finished": r.revealed,
+            "late": r.submitted - r.revealed,
+            "early": run.cohort - r.submitted,
+        }
+        for r in run.rounds
+    ]
+
+
+def cohort_bars(run: TaskMetrics) -> tuple[Axis, Axis, list[Bar]]:
+    x, y = Axis(0.5, len(run.rounds) + 0.5, LEFT, RIGHT), Axis(0, run.cohort, BOTTOM, TOP)
+    width, bars = round(0.8 * (RIGHT - LEFT) / len(run.rounds), 2), []
+    for number, counts in enumerate(fates(run), 1):
+        below = 0
+        for kind, count in counts.items():
+            top = y.at(below + count)
+            if count:
+                bars.append(Bar(kind, x.at(number - 0.4), top, width, round(y.at(below) - top, 1)))
+            below += count
+    return x, y, bars

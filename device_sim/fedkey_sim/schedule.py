@@ -1,0 +1,92 @@
+"""Who is asked into each round and who drops out, from the seed, the round and the user id."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from itertools import count
+from math import comb
+
+from fedkey_device.device import MIN_LESSONS
+from fedkey_device.store import Store
+from fedkey_models.errors import InputError
+from fedkey_models.layout import Task
+from fedkey_models.local_training import lessons
+from fedkey_models.tokenizer import Tokenizer
+from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_protocol.messages import Step
+from fedkey_server.settings import TASKS, TaskSettings
+from fedkey_sim.settings import SimulationSettings
+
+POOL_IN_COHORTS = 4  # the bar for joining is lowered until this many cohorts clear it
+
+
+def draw(*parts: object) -> bytes:
+    return hashlib.sha256(repr(tuple(map(str, parts))).encode()).digest()
+
+
+def safe_cohort(dropout: float) -> int:
+    """The fewest devices of which enough remain in nine rounds of ten."""
+
+    def too_few(size: int) -> float:
+        stay = range(MIN_SURVIVORS)
+        return sum(comb(size, k) * (1 - dropout) ** k * dropout ** (size - k) for k in stay)
+
+    return next(size for size in count(MIN_SURVIVORS) if too_few(size) <= 0.1)
+
+
+@dataclass(frozen=True)
+class TaskSchedule:
+    task: Task
+    eligible: list[str]
+    server: TaskSettings
+    simulation: SimulationSettings
+
+    def cohort(self, number: int) -> list[str]:
+        order = sorted(self.eligible, key=lambda user: self.draw("cohort", number, user))
+        return order[: self.server.cohort]
+
+    def drops_before(self, number: int, user: str) -> Step | None:
+        drawn = self.draw("dropout", number, user)
+        drops = int.from_bytes(drawn[:8]) < self.simulation.dropout * 2**64
+        return list(Step)[drawn[8] % len(Step)] if drops else None
+
+    def draw(self, *parts: object) -> bytes:
+        return draw(self.simulation.seed, self.task, *parts)
+
+
+def plan_tasks(
+    stores: dict[str, Store], users: int, tokenizer: Tokenizer, settings: SimulationSettings
+) -> dict[Task, TaskSchedule]:
+    """The tasks that enough users can join. The next-word task must be one of them."""
+    needed = safe_cohort(settings.dropout)
+    floor = (
+        f"a sum needs {MIN_SURVIVORS} devices, and {settings.dropout:.0%} drop out"
+        if settings.dropout
+        else f"a sum needs {MIN_SURVIVORS} devices"
+    )
+    if settings.cohort < needed:
+        raise InputError(f"--cohort must be at least {needed}: {floor}.")
+    schedules = {}
+    for task, usual in TASKS.items():
+        sizes = {
+            user: lessons(task, store.training, tokenizer, usual.min_lessons)
+            for user, store in stores.items()
+        }
+        able = sorted((size for size in sizes.values() if size >= MIN_LESSONS[task]), reverse=True)
+        if len(able) >= needed:
+            bar = able[: POOL_IN_COHORTS * settings.cohort][-1]
+            eligible = [user for user, size in sizes.items() if size >= bar]
+            server = replace(
+                usual,
+                cohort=min(settings.cohort, len(eligible)),
+                min_lessons=bar,
+                rounds=settings.rounds if task is Task.WORD else settings.emoji_rounds,
+            )
+            schedules[task] = TaskSchedule(task, eligible, server, settings)
+        elif task is Task.WORD:
+            raise InputError(
+                f"the log is too small for a safe cohort. It needs {needed} training users with "
+                f"{MIN_LESSONS[task]} words or more each ({floor}), and has {len(able)}, among "
+                f"{users} in all. A fifth of users are held out for scoring, so bring about "
+                f"{-(-needed * 5 // 4)} or more."
+            )
+    return schedules

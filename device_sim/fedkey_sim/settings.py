@@ -1,0 +1,20 @@
+"""What a simulation can be told."""
+
+from pydantic import BaseModel, ConfigDict
+
+from fedkey_protocol.messages import RuleName
+
+
+class SimulationSettings(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    rounds: int = 30  # of the next-word task
+    cohort: int = 24
+    dropout: float = 0.1  # each chosen device's chance to vanish before one of the four steps
+    rule: RuleName = RuleName.SIGNED
+    seed: int = 0
+
+    @property
+    def emoji_rounds(self) -> int:
+        """People type far fewer emoji than words, so there is less to learn."""
+        return min(-(-self.rounds // 3), 20)

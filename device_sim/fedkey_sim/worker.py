@@ -1,0 +1,98 @@
+"""A process that runs some of a cohort's devices. It ends when its standard input closes."""
+
+import pickle
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import httpx
+import numpy as np
+import pyotp
+
+from fedkey_device.client import Client, LeftOut
+from fedkey_device.device import Device
+from fedkey_device.store import Store
+from fedkey_models.bundle import Bundle
+from fedkey_models.layout import Ints, Task
+from fedkey_protocol.messages import Step
+from fedkey_sim.benchmark import Scored, tally
+from fedkey_sim.schedule import draw
+
+TIMEOUT_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """One device for one round. It holds no user id."""
+
+    pseudonym: str
+    token: str | None
+    invite: str | None  # for a device that has yet to enrol
+    store: Store
+    drops_before: Step | None
+    training_seed: bytes
+    rounding_seed: bytes
+
+
+class Outcome(NamedTuple):
+    token: str | None
+    finished: bool
+    sent: int
+    received: int
+
+
+class Worker:
+    def __init__(self, url: str, installed: Bundle) -> None:
+        # No proxy from the environment: the aggregator is on loopback.
+        self._http = httpx.Client(base_url=url, timeout=TIMEOUT_SECONDS, trust_env=False)
+        self._installed = installed
+        self._running: dict[str, tuple[Assignment, Client, Iterator[Step | None]]] = {}
+
+    def begin(self, assignments: list[Assignment], task: Task, now: float) -> None:
+        self._running = {}
+        for it in assignments:
+            device = self._device(it, now)
+            self._running[it.pseudonym] = it, device.client, device.steps(task)
+
+    def step(self, step: Step) -> dict[str, Outcome]:
+        order, finished = list(Step), set()
+        for it, _, steps in self._running.values():
+            if it.drops_before is None or order.index(step) < order.index(it.drops_before):
+                with suppress(LeftOut):
+                    if next(steps, None) is Step.UNMASK:
+                        finished.add(it.pseudonym)
+        return {
+            name: Outcome(client.token, name in finished, client.sent, client.received)
+            for name, (_, client, _) in self._running.items()
+        }
+
+    def score(self, users: list[Scored], task: Task, files: dict[str, bytes]) -> Ints:
+        return tally(self._installed.with_files(files), task, users)
+
+    def _device(self, it: Assignment, now: float) -> Device:
+        client = Client(self._http, it.token)
+        if it.invite:
+            password = secrets.token_urlsafe()
+            authenticator = client.register(it.invite, it.pseudonym, password)
+            client.log_in(it.pseudonym, password, pyotp.TOTP(authenticator.secret).at(int(now)))
+        rng = np.random.default_rng(int.from_bytes(it.training_seed))
+        return Device(
+            client,
+            it.store,
+            self._installed,
+            rng,
+            rounding_key=lambda secure: draw(it.rounding_seed.hex(), secure.seat // 2),
+        )
+
+
+def main() -> None:
+    """Call the methods that arrive on standard input, and answer each on standard output."""
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError, httpx.TransportError):
+        worker = Worker(*pickle.load(sys.stdin.buffer))
+        while True:
+            method, arguments = pickle.load(sys.stdin.buffer)
+            pickle.dump(getattr(worker, method)(*arguments), sys.stdout.buffer)
+            sys.stdout.buffer.flush()
