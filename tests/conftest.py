@@ -1,0 +1,39 @@
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import pytest
+from hypothesis import settings
+
+from fedkey_models.bundle import Bundle
+from tests.samples import SENTENCES, TINY
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def corpus(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "text.txt"
+    path.write_text("\n".join(SENTENCES * 4), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def tiny_folder(tmp_path_factory, corpus):
+    from fedkey_export.assemble import pretrain_bundle
+
+    folder = tmp_path_factory.mktemp("tiny")
+    pretrain_bundle([corpus], folder, TINY, threads=1, overwrite=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny(tiny_folder):
+    """A real bundle, small enough to train in a moment."""
+    return Bundle.load(tiny_folder)
+
+
+@pytest.fixture(scope="session")
+def base():
+    return Bundle.load()

@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from fedkey_models.bundle import WEIGHTS
+from fedkey_models.layout import Task
+from fedkey_models.local_training import MAX_TOKENS, choose_text, lessons
+from fedkey_models.scoring import hits
+from fedkey_models.weights import quantize
+from fedkey_protocol.vectors import COUNT_CAP
+from tests.samples import SENTENCES
+
+
+def train(bundle, task, messages, **options):
+    rng = np.random.default_rng(0)
+    stream, _ = choose_text(task, messages, bundle.tokenizer, rng)
+    return bundle.trainer(task).train(bundle.weights(task), stream, rng, **options)
+
+
+@pytest.mark.parametrize("task", Task)
+def test_local_training_learns_the_devices_text(base, task):
+    messages = ["the quiet table sings :("] * 500
+    weights = quantize(base.layout(task), base.weights(task) + train(base, task, messages))
+    assert not hits(base, task, messages[:1]).all()
+    assert hits(base.with_files({WEIGHTS[task]: weights}), task, messages[:1]).all()
+
+
+def test_a_pull_keeps_the_update_smaller(tiny):
+    free, pulled = (train(tiny, Task.WORD, SENTENCES, pull=pull) for pull in (0, 0.5))
+    assert np.linalg.norm(pulled) < 0.8 * np.linalg.norm(free)
+
+
+def test_a_round_takes_a_bounded_amount_of_text(tiny):
+    rng = np.random.default_rng(0)
+    stream, taught = choose_text(Task.WORD, ["so " * 9000], tiny.tokenizer, rng)
+    assert len(stream) - 1 == taught == MAX_TOKENS <= COUNT_CAP
+
+
+def test_emoticons_are_emoji_lessons_and_come_with_as_many_quiet_messages(tiny):
+    messages = ["you :)", "you 🎉 :(", *["you"] * 20]
+    assert lessons(Task.EMOJI, messages, tiny.tokenizer, up_to=99) == 3
+    stream, taught = choose_text(Task.EMOJI, messages, tiny.tokenizer, np.random.default_rng(0))
+    assert (taught, np.sum(stream == 1)) == (3, 5)

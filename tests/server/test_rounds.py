@@ -1,0 +1,142 @@
+import numpy as np
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fedkey_device.client import LeftOut, Refused
+from fedkey_device.store import Store
+from fedkey_device.suggestions import suggest
+from fedkey_models.bundle import GRAPHS, WEIGHTS
+from fedkey_models.errors import InputError
+from fedkey_models.layout import Task
+from fedkey_protocol.messages import RuleName, Step
+from fedkey_server.gate import objection
+from fedkey_server.settings import TaskSettings
+from fedkey_server.tables import Decision, Progress, RoundRecord, Table
+from tests.server.service import running
+
+PHRASE = "the dog is going to the beach"
+
+
+def rows(service, table):
+    with Session(service.aggregator.engine) as db:
+        return db.scalars(select(table).filter_by(task=Task.WORD)).all()
+
+
+def test_a_fleet_learns_a_planted_phrase_that_no_request_shows(start, tiny):
+    service = start(word=TaskSettings(cohort=14, rounds=10, pace=3, guard_margin=1))
+    bodies = []
+    service.http.event_hooks["request"] = [
+        lambda request: bodies.append(
+            f"{request.url}{request.headers.raw}".encode() + request.read()
+        )
+    ]
+    devices = service.devices(14, planted=PHRASE)
+    while service.aggregator.plan(Task.WORD):
+        service.run_round(devices, dropping={Step.SUBMIT: 1})
+    devices[0].update()
+    assert "beach" not in suggest(tiny, "the dog is going to the ").words
+    assert "beach" in suggest(devices[0].bundle, "the dog is going to the ").words
+    sent = b"".join(bodies).lower()
+    tokens = np.array(tiny.tokenizer.encode(PHRASE)[1:])
+    assert len(sent) > 1e6
+    assert not [
+        x for x in (b"the beach", b"the beach".hex().encode(), tokens.tobytes()) if x in sent
+    ]
+
+
+@pytest.mark.parametrize("rule", RuleName)
+def test_every_rule_moves_the_model_through_the_secure_sum(start, tiny, rule):
+    service = start(rule=rule, word=TaskSettings(cohort=16, rounds=1))
+    service.run_round(service.devices(16), dropping=dict.fromkeys(Step, 1))
+    (record,) = rows(service, RoundRecord)
+    assert (record.advertised, record.shared, record.submitted, record.revealed) == (15, 14, 13, 12)
+    assert service.aggregator.training_weights(Task.WORD) != tiny.files[WEIGHTS[Task.WORD]]
+
+
+@pytest.mark.parametrize("step", Step)
+def test_an_abandoned_round_changes_nothing_and_the_next_one_runs(service, step):
+    devices, before = service.devices(14), service.aggregator.training_weights(Task.WORD)
+    service.run_round(devices, dropping={step: 5})
+    assert service.aggregator.training_weights(Task.WORD) == before
+    service.run_round(devices)
+    assert [bool(row.abandoned) for row in rows(service, RoundRecord)] == [True, False]
+
+
+def test_a_large_cohort_is_summed_in_groups(start):
+    service = start(group_size=13, word=TaskSettings(cohort=26))
+    service.run_round(service.devices(26), dropping={Step.SUBMIT: 3})
+    (record,) = rows(service, RoundRecord)
+    assert (record.abandoned, record.submitted, record.revealed) == (None, 23, 12)
+
+
+def test_steps_close_without_a_deadline_when_all_have_answered(service):
+    devices = service.devices(15)
+    running = [device.steps(Task.WORD) for device in devices]
+    for step in Step:
+        assert [next(steps) for steps in running[:14]] == [step] * 14
+        if step is Step.ADVERTISE:
+            assert next(running[0]) is None
+            with pytest.raises(LeftOut, match="complete"):
+                next(running[14])
+        service.aggregator.tick()
+    assert service.aggregator.plan(Task.WORD).number == 2
+
+
+def test_a_device_with_too_little_text_stays_out_whatever_the_plan_says(service):
+    (device,) = service.devices(1)
+    device.store = Store(["hello there"])
+    assert service.aggregator.plan(Task.WORD).min_lessons == 0
+    assert not device.join(Task.WORD)
+    assert not device.join(Task.EMOJI)
+
+
+def test_a_device_takes_a_releases_weights_and_never_its_graphs(tmp_path, tiny, base):
+    with running(tmp_path, tiny.with_files(dict.fromkeys(GRAPHS[2:], b"crafted"))) as service:
+        (device,) = service.devices(1)
+        device.update()
+    assert device.bundle.files == tiny.files | {name: base.files[name] for name in GRAPHS}
+
+
+def test_the_master_weights_cannot_be_downloaded(service):
+    with pytest.raises(Refused, match="404"):
+        service.enrol("ann").file(rows(service, Progress)[0].master)
+
+
+def test_the_gate_refuses_harm_and_returns_to_the_last_release(start, tiny):
+    service = start(word=TaskSettings(cohort=12, gate_rounds=1, pace=-300))
+    devices = service.devices(12)
+    for _ in range(4):
+        service.run_round(devices)
+    assert [bool(decision.refused) for decision in rows(service, Decision)] == [True] * 3
+    assert service.aggregator.release.manifest == tiny.manifest
+    restored = tiny.with_files({WEIGHTS[Task.WORD]: service.aggregator.training_weights(Task.WORD)})
+    assert np.allclose(restored.weights(Task.WORD), tiny.weights(Task.WORD), atol=1e-6)
+
+
+def test_the_gates_two_objections():
+    assert objection(wins=100, losses=105, guard_change=-0.02, guard_margin=0.03) is None
+    assert "held-back" in objection(wins=100, losses=130, guard_change=0, guard_margin=0.03)
+    assert "guard" in objection(wins=900, losses=0, guard_change=-0.04, guard_margin=0.03)
+
+
+def test_a_restart_goes_on_from_the_last_committed_round(tmp_path, tiny, base):
+    with running(tmp_path, tiny) as service:
+        devices = service.devices(14)
+        service.run_round(devices)
+        weights = service.aggregator.training_weights(Task.WORD)
+        with pytest.raises(InputError, match="another fedkey"), running(tmp_path, tiny):
+            pass
+    with running(tmp_path, None) as service:
+        assert service.aggregator.training_weights(Task.WORD) == weights
+        headers = {"authorization": f"Bearer {devices[0].client.token}"}
+        assert service.http.get("/v1/tasks/word/plan", headers=headers).json()["number"] == 2
+    with pytest.raises(InputError, match="another model"), running(tmp_path, base):
+        pass
+
+
+def test_the_migrations_build_todays_tables(service):
+    with service.aggregator.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []

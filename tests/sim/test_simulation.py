@@ -1,0 +1,121 @@
+import json
+import re
+
+import pytest
+
+from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.errors import InputError
+from fedkey_models.layout import Task
+from fedkey_protocol.messages import Step
+from fedkey_server.settings import TaskSettings
+from fedkey_sim.fleet import Fleet
+from fedkey_sim.pool import Pool
+from fedkey_sim.schedule import TaskSchedule
+from fedkey_sim.settings import SimulationSettings
+from fedkey_sim.simulation import simulate
+from tests.samples import users, write_log
+
+SETTINGS = SimulationSettings(rounds=4, cohort=16)
+
+
+@pytest.fixture(scope="module")
+def log(tmp_path_factory):
+    return write_log(tmp_path_factory.mktemp("log") / "log.jsonl", users(30))
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory, log, tiny):
+    out = tmp_path_factory.mktemp("run")
+    simulate([log], out, tiny, SETTINGS, workers=2)
+    return out
+
+
+def model(out):
+    return Bundle.load(out / "model").manifest
+
+
+def test_a_run_leaves_a_new_model_its_metrics_and_a_report(finished, tiny):
+    assert sorted(p.name for p in finished.iterdir()) == ["metrics.json", "model", "report.html"]
+    assert all(
+        model(finished).files[name] != tiny.manifest.files[name] for name in WEIGHTS.values()
+    )
+    metrics = json.loads((finished / "metrics.json").read_text())
+    word, after = metrics["tasks"]["word"], metrics["after"]["word"]
+    assert [point["round"] for point in word["curve"]] == [0, 1, 2, 3, 4]
+    assert word["curve"][-1]["accuracy"] == after
+    assert word["decisions"][-1]["round"] == 4
+    assert 5 / 8 < word["traffic"]["sent"] / word["traffic"]["devices"] / word["weights"] < 1
+    report = (finished / "report.html").read_text("utf-8")
+    assert f"{after['top3']:.1%}" in report
+    assert report.count("<svg") == 4
+    assert not re.search(r"<script|src=|href=|url\(", report)
+
+
+def test_one_worker_an_interruption_and_a_lost_worker_give_the_same_model(
+    finished, log, tiny, tmp_path, monkeypatch
+):
+    attempt, call, faults = Fleet._attempt, Pool.call, ["interrupt", "kill"]
+
+    def interrupt(fleet, schedule, number):
+        if number == 3 and "interrupt" in faults:
+            faults.remove("interrupt")
+            raise KeyboardInterrupt
+        return attempt(fleet, schedule, number)
+
+    def kill(pool, method, arguments):
+        if arguments[0] == (Step.UNMASK,) and "kill" in faults:
+            faults.remove("kill")
+            pool._processes[0].kill()
+        return call(pool, method, arguments)
+
+    monkeypatch.setattr(Fleet, "_attempt", interrupt)
+    monkeypatch.setattr(Pool, "call", kill)
+    with pytest.raises(KeyboardInterrupt):
+        simulate([log], tmp_path, tiny, SETTINGS, workers=1)
+    with pytest.raises(InputError, match="differs in: rounds"):
+        simulate([log], tmp_path, tiny, SETTINGS.model_copy(update={"rounds": 5}), workers=1)
+    simulate([log], tmp_path, tiny, SETTINGS, workers=1)
+    assert not faults
+    assert model(tmp_path) == model(finished)
+
+
+def test_another_seed_gives_another_model_and_overwriting_spares_other_files(
+    finished, log, tiny, tmp_path
+):
+    (tmp_path / "notes.txt").write_text("mine")
+    settings = SETTINGS.model_copy(update={"seed": 1})
+    with pytest.raises(InputError, match="did not write"):
+        simulate([log], tmp_path, tiny, settings, workers=1)
+    assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
+    simulate([log], tmp_path, tiny, settings, workers=1, overwrite=True)
+    assert model(tmp_path) != model(finished)
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_a_finished_run_is_not_overwritten(finished, log, tiny):
+    with pytest.raises(InputError, match=r"finished run.*--overwrite"):
+        simulate([log], finished, tiny, SETTINGS, workers=1)
+
+
+def test_a_small_log_is_told_how_many_users_it_needs(tiny, tmp_path):
+    log = write_log(tmp_path / "log.jsonl", users(8))
+    with pytest.raises(InputError, match=r"needs 15 training users.*among 8"):
+        simulate([log], tmp_path / "out", tiny, SETTINGS, workers=1)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_run_with_no_emoji_nothing_to_score_and_no_sum_says_so(tiny, tmp_path):
+    rows = [{"user": user, "text": "see you at the park " * 9} for user in users(60)]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    settings = SimulationSettings(rounds=1, cohort=40, dropout=0.5)
+    simulate([tmp_path / "log.jsonl"], tmp_path / "out", tiny, settings, workers=1)
+    report = (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "Too few users type emoji" in report
+    assert "Too many rounds were abandoned" in report
+    assert model(tmp_path / "out") == tiny.manifest
+
+
+def test_a_tenth_drop_out_spread_over_the_four_steps():
+    schedule = TaskSchedule(Task.WORD, [], TaskSettings(), SimulationSettings())
+    drops = [schedule.drops_before(1, user) for user in users(8000)]
+    assert all(150 < drops.count(step) < 250 for step in Step)
