@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fedkey_device.client import Client, M, TooEarly
-from fedkey_device.store import Store
+from fedkey_device.store import RoundText
 from fedkey_models.bundle import GRAPHS, WEIGHTS, Bundle
 from fedkey_models.layout import Task
 from fedkey_models.local_training import choose_text, lessons
-from fedkey_models.scoring import hits, words_of
-from fedkey_models.text import count_emoji
+from fedkey_models.scoring import hits, questions
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Plan, Roster, Shares, Step, UnmaskRequest
 from fedkey_protocol.rules import RULES
@@ -29,7 +28,7 @@ MAX_SCORED_CHARACTERS = 500  # of one message
 @dataclass
 class Device:
     client: Client
-    store: Store
+    text: RoundText
     bundle: Bundle = field(default_factory=Bundle.load)  # the installed one, then the last release
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
     # A simulation replaces the key that a pair of devices rounds with, so that it can be repeated.
@@ -57,7 +56,7 @@ class Device:
         if plan.task != task or plan.size not in (0, self.bundle.layout(task).size):
             raise PeerError("the plan does not fit the release")
         needed = max(MIN_LESSONS[task], plan.min_lessons)
-        if lessons(task, self.store.training, self.bundle.tokenizer, needed) < needed:
+        if lessons(task, self.text.training, self.bundle.tokenizer, needed) < needed:
             return
         secure, path = SecureDevice(plan), f"rounds/{plan.id}"
         self.client.put(f"{path}/keys", secure.keys)
@@ -105,18 +104,23 @@ class Device:
 
     def _train(self, task: Task, plan: Plan, model: Bundle, u: Floats) -> tuple[Whole, int]:
         rule, frozen = RULES[plan.rule], model.weights(task)
-        stream, taught = choose_text(task, self.store.training, model.tokenizer, self.rng)
+        stream, taught = choose_text(task, self.text.training, model.tokenizer, self.rng)
         delta = model.trainer(task).train(frozen, stream, self.rng, rule.run_at, rule.pull)
         return rule.encode(Update(delta, frozen, model.steps(task), taught), u), taught
 
     def _compare(self, task: Task, candidate: Bundle, release: Bundle) -> Counts:
-        sample, questions = [], 0
-        for n in self.rng.permutation(len(self.store.held_back)):
-            message = self.store.held_back[n][:MAX_SCORED_CHARACTERS]
-            if found := len(words_of(message)) if task is Task.WORD else count_emoji(message):
-                sample.append(message)
-                questions += found
-            if questions >= MAX_SCORED:
+        """What came from a suggestion is left out: it favours the model that offered it."""
+        sample: list[str] = []
+        unaided: list[bool] = []
+        for n in self.rng.permutation(len(self.text.held_back)):
+            text, assisted = self.text.held_back[n]
+            text = text[:MAX_SCORED_CHARACTERS]
+            spans = [range(*(questions(task, text[:edge]) for edge in span)) for span in assisted]
+            if found := questions(task, text):
+                sample.append(text)
+                unaided += [not any(k in span for span in spans) for k in range(found)]
+            if sum(unaided) >= MAX_SCORED:
                 break
-        new, old = (hits(model, task, sample)[:MAX_SCORED] for model in (candidate, release))
+        scored = np.flatnonzero(unaided)[:MAX_SCORED]
+        new, old = (hits(model, task, sample)[scored] for model in (candidate, release))
         return Counts(scored=len(new), wins=int(sum(new & ~old)), losses=int(sum(old & ~new)))

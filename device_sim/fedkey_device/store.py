@@ -1,17 +1,211 @@
-"""What one person has typed. It stays on the device."""
+"""What one person has typed, in SQLite. It stays on the device, and holds no secret."""
 
-from collections.abc import Iterable
+import hmac
+import json
+import secrets
+import sqlite3
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from fedkey_models.errors import InputError
+from fedkey_models.redaction import Span, Typed, hide, secret_spans
+from fedkey_models.text import Kind, normalize, split
+
+NAME, VERSION = "store.sqlite", 1
+MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the window
+MAX_MESSAGE = 2_000  # characters; the rest of a longer message was probably pasted
 HOLD_BACK_EVERY = 10
+
+_SCHEMA = (
+    "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, text TEXT,"
+    " assisted TEXT)",
+    "CREATE TABLE forgotten (hash BLOB PRIMARY KEY)",
+    "CREATE TABLE learnt (name TEXT PRIMARY KEY, time REAL, data BLOB)",
+    "CREATE TABLE state (salt BLOB, joins_rounds INTEGER, offensive INTEGER, shown INTEGER,"
+    " picked INTEGER)",
+    f"PRAGMA user_version = {VERSION}",
+)
+
+
+class RoundText(NamedTuple):
+    """What a device brings to a round."""
+
+    training: list[str]
+    held_back: list[Typed]  # never trained on, so that the gate's scores are fair
+    shown: int = 0  # suggestion strips, since the last report
+    picked: int = 0
 
 
 class Store:
-    def __init__(self, messages: Iterable[str] = ()) -> None:
-        self.training: list[str] = []
-        self.held_back: list[str] = []  # never trained on, so that the gate's scores are fair
-        for message in messages:
-            self.add(message)
+    """In `folder`, or in memory. Each change is one transaction, so a kill loses at most that."""
 
-    def add(self, message: str) -> None:
-        number = len(self.training) + len(self.held_back) + 1
-        (self.training if number % HOLD_BACK_EVERY else self.held_back).append(message)
+    def __init__(self, folder: Path | None = None, clock: Callable[[], float] = time.time) -> None:
+        self._clock, self._place = clock, str(folder / NAME) if folder else ":memory:"
+        if folder:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (folder / NAME).touch(mode=0o600)
+        self._db = sqlite3.connect(self._place, isolation_level=None, check_same_thread=False)
+        with self._change() as db:
+            db.execute("PRAGMA secure_delete = ON")  # deleted text is overwritten
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version > VERSION:
+                raise InputError(f"{self._place}: written by a newer fedkey. Upgrade fedkey.")
+            if not version:
+                for statement in _SCHEMA:
+                    db.execute(statement)
+                db.execute("INSERT INTO state VALUES (?, 1, 0, 0, 0)", [secrets.token_bytes(16)])
+            self._salt: bytes = self._state("salt")
+        self.expire()
+
+    def close(self) -> None:
+        self._db.close()
+
+    def add(self, messages: Iterable[Typed | str]) -> None:
+        """Keep messages, oldest first, without their secrets and forgotten words."""
+        forgotten, now = self.forgotten(), self._clock()
+        typed = (Typed(m) if isinstance(m, str) else m for m in messages)
+        kept = (_without(_scrubbed(m), forgotten) for m in typed)
+        rows = ((now, text, json.dumps(spans)) for text, spans in kept if text.strip())
+        with self._change() as db:
+            db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, ?)", rows)
+            self._expire()
+
+    def expire(self) -> None:
+        with self._change():
+            self._expire()
+
+    def messages(self) -> list[tuple[Typed, bool]]:
+        """Oldest first, each with whether it is held back from training."""
+        self.expire()
+        return [(typed, number % HOLD_BACK_EVERY == 0) for number, typed in self._rows()]
+
+    def for_round(self) -> RoundText:
+        """Nothing, if the person has switched rounds off."""
+        messages = self.messages() if self.joins_rounds else []
+        return RoundText(
+            [typed.text for typed, held_back in messages if not held_back],
+            [typed for typed, held_back in messages if held_back],
+            self._state("shown"),
+            self._state("picked"),
+        )
+
+    def count(self, shown: int, picked: int) -> None:
+        """Add to the counts of suggestions. Subtract what a round has reported."""
+        with self._change() as db:
+            db.execute(
+                "UPDATE state SET shown = max(0, shown + ?), picked = max(0, picked + ?)",
+                [shown, picked],
+            )
+
+    def forgotten(self) -> Callable[[str], bool] | None:
+        """A test for the forgotten words, in lower case. Only their salted hashes are kept."""
+        hashes = {row[0] for row in self._db.execute("SELECT hash FROM forgotten")}
+        return (lambda word: self._hash(word) in hashes) if hashes else None
+
+    def forget(self, word: str) -> None:
+        word = normalize(word).lower()
+        with self._change() as db:
+            db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [self._hash(word)])
+            for number, typed in self._rows():
+                if (kept := _without(typed, word.__eq__)) != typed:
+                    row = kept.text, json.dumps(kept.assisted), number
+                    db.execute("UPDATE messages SET text = ?, assisted = ? WHERE id = ?", row)
+                    db.execute("DELETE FROM learnt")
+
+    def wipe(self) -> None:
+        """Everything but the person's two switches."""
+        with self._change() as db:
+            for table in ("messages", "forgotten", "learnt", "sqlite_sequence"):
+                db.execute(f"DELETE FROM {table}")
+            db.execute("UPDATE state SET shown = 0, picked = 0")
+        self._db.execute("VACUUM")
+
+    def learnt(self, name: str) -> bytes | None:
+        row = self._db.execute("SELECT data FROM learnt WHERE name = ?", [name]).fetchone()
+        return row[0] if row else None
+
+    def keep_learnt(self, name: str, data: bytes) -> None:
+        """Something derived from the messages. It expires, and goes when a word is forgotten."""
+        with self._change() as db:
+            db.execute("REPLACE INTO learnt VALUES (?, ?, ?)", [name, self._clock(), data])
+
+    @property
+    def joins_rounds(self) -> bool:
+        return bool(self._state("joins_rounds"))
+
+    @joins_rounds.setter
+    def joins_rounds(self, on: bool) -> None:
+        with self._change() as db:
+            db.execute("UPDATE state SET joins_rounds = ?", [on])
+
+    @property
+    def offensive(self) -> bool:
+        """Whether slurs and obscenities may be offered."""
+        return bool(self._state("offensive"))
+
+    @offensive.setter
+    def offensive(self, on: bool) -> None:
+        with self._change() as db:
+            db.execute("UPDATE state SET offensive = ?", [on])
+
+    def _state(self, column: str) -> Any:
+        return self._db.execute(f"SELECT {column} FROM state").fetchone()[0]
+
+    def _hash(self, word: str) -> bytes:
+        return hmac.digest(self._salt, word.encode(errors="replace"), "sha256")
+
+    def _rows(self) -> list[tuple[int, Typed]]:
+        rows = self._db.execute("SELECT id, text, assisted FROM messages ORDER BY id")
+        return [(n, Typed(text, tuple(map(tuple, json.loads(spans))))) for n, text, spans in rows]
+
+    def _expire(self) -> None:
+        oldest = self._clock() - MAX_DAYS * 24 * 3600
+        self._db.execute("DELETE FROM learnt WHERE time < ?", [oldest])
+        self._db.execute(
+            "DELETE FROM messages WHERE time < ? OR id <= (SELECT max(id) FROM (SELECT id,"
+            " sum(length(text)) OVER (ORDER BY id DESC) AS size FROM messages) WHERE size > ?)",
+            [oldest, MAX_CHARACTERS],
+        )
+
+    @contextmanager
+    def _change(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield self._db
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self._place}: {error}.") from None
+
+
+def round_text(messages: Iterable[str]) -> RoundText:
+    """What a device that has typed these messages brings to a round."""
+    store = Store()
+    store.add(messages)
+    text = store.for_round()
+    store.close()
+    return text
+
+
+def _scrubbed(message: Typed) -> Typed:
+    """Cut to size between words, and with no secret and nothing that SQLite cannot hold."""
+    text = message.text[: MAX_MESSAGE + 1].replace("\0", " ").encode(errors="replace").decode()
+    if len(text) > MAX_MESSAGE:
+        text = text.rpartition(" ")[0]
+    plain = normalize(text)
+    assisted: tuple[Span, ...] = tuple(
+        (len(normalize(text[:start])), len(normalize(text[:end])))
+        for start, end in message.assisted
+        if end <= len(text)
+    )
+    return hide(Typed(plain, assisted), secret_spans(plain))
+
+
+def _without(message: Typed, forgotten: Callable[[str], bool] | None) -> Typed:
+    if not forgotten:
+        return message
+    words = (unit for unit in split(message.text) if unit.kind is Kind.WORD)
+    gone = (u for u in words if forgotten(u.text) or forgotten(u.text.removesuffix("'s")))
+    return hide(message, [(unit.start, unit.end) for unit in gone])

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from fedkey_device.store import Store
+from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
 from fedkey_protocol.messages import RuleName, Step
@@ -38,9 +38,11 @@ class Clock:
 
 
 class Fleet:
-    def __init__(self, aggregator: Aggregator, clock: Clock, pool: Pool, stores: dict[str, Store]):
-        self.aggregator, self._clock, self._pool, self._stores = aggregator, clock, pool, stores
-        self._numbers = {user: number for number, user in enumerate(stores)}
+    def __init__(
+        self, aggregator: Aggregator, clock: Clock, pool: Pool, texts: dict[str, RoundText]
+    ):
+        self.aggregator, self._clock, self._pool, self._texts = aggregator, clock, pool, texts
+        self._numbers = {user: number for number, user in enumerate(texts)}
         # No credential is written down, so devices enrol afresh when a run is resumed.
         self._accounts: dict[str, tuple[str, str | None]] = {}
 
@@ -60,7 +62,7 @@ class Fleet:
     def _attempt(self, schedule: TaskSchedule, number: int) -> list[Outcome]:
         self.aggregator.open_round(schedule.task)  # an attempt that failed leaves nothing behind
         # Dealt by size, so that the workers finish together.
-        cohort = sorted(schedule.cohort(number), key=lambda user: len(self._stores[user].training))
+        cohort = sorted(schedule.cohort(number), key=lambda user: len(self._texts[user].training))
         new = [user for user in cohort if user not in self._accounts]
         invites = create_invites(self.aggregator.engine, len(new), self._clock())
         invite_of = dict(zip(new, invites, strict=True))
@@ -89,7 +91,7 @@ class Fleet:
             pseudonym,
             token,
             invite,
-            self._stores[user],
+            self._texts[user],
             schedule.drops_before(number, user),
             training_seed=schedule.draw("training", number, user),
             rounding_seed=schedule.draw("rounding", number),
@@ -111,7 +113,7 @@ def open_fleet(
     base: Bundle,
     rule: RuleName,
     schedules: dict[Task, TaskSchedule],
-    stores: dict[str, Store],
+    texts: dict[str, RoundText],
     workers: int,
 ) -> Iterator[Fleet]:
     tasks = {task: schedule.server for task, schedule in schedules.items()}
@@ -121,4 +123,4 @@ def open_fleet(
         hosted(create_app(aggregator)) as url,
         closing(Pool(workers, url, base)) as pool,
     ):
-        yield Fleet(aggregator, clock, pool, stores)
+        yield Fleet(aggregator, clock, pool, texts)

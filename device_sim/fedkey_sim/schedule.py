@@ -6,7 +6,7 @@ from itertools import count
 from math import comb
 
 from fedkey_device.device import MIN_LESSONS
-from fedkey_device.store import Store
+from fedkey_device.store import RoundText
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
 from fedkey_models.local_training import lessons
@@ -54,7 +54,7 @@ class TaskSchedule:
 
 
 def plan_tasks(
-    stores: dict[str, Store], users: int, tokenizer: Tokenizer, settings: SimulationSettings
+    texts: dict[str, RoundText], users: int, tokenizer: Tokenizer, settings: SimulationSettings
 ) -> dict[Task, TaskSchedule]:
     """The tasks that enough users can join. The next-word task must be one of them."""
     needed = safe_cohort(settings.dropout)
@@ -68,8 +68,8 @@ def plan_tasks(
     schedules = {}
     for task, usual in TASKS.items():
         sizes = {
-            user: lessons(task, store.training, tokenizer, usual.min_lessons)
-            for user, store in stores.items()
+            user: lessons(task, text.training, tokenizer, usual.min_lessons)
+            for user, text in texts.items()
         }
         able = sorted((size for size in sizes.values() if size >= MIN_LESSONS[task]), reverse=True)
         if len(able) >= needed:

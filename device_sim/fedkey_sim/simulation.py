@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from fedkey_device.store import Store
+from fedkey_device.store import round_text
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import WEIGHTS, Bundle, digest
 from fedkey_models.files import write_atomically
@@ -75,8 +75,8 @@ def simulate(
     log.info("reading the log")
     users = by_user(read_logs(logs))
     parts = split_users(users)
-    stores = {user: Store(messages) for user, messages in parts.training.items()}
-    schedules = plan_tasks(stores, len(users), base.tokenizer, settings)
+    texts = {user: round_text(messages) for user, messages in parts.training.items()}
+    schedules = plan_tasks(texts, len(users), base.tokenizer, settings)
     identity = settings.model_dump() | {
         "model": digest(base.manifest.encode()),
         "log": _fingerprint(users),
@@ -84,9 +84,9 @@ def simulate(
     with folder.claim(identity, overwrite) as work:
         workers = min(workers, settings.cohort)
         with open_fleet(
-            work / "aggregator", base, settings.rule, schedules, stores, workers
+            work / "aggregator", base, settings.rule, schedules, texts, workers
         ) as fleet:
-            log.info(f"{len(stores):,} of {len(users):,} users train; scoring the first release")
+            log.info(f"{len(texts):,} of {len(users):,} users train; scoring the first release")
             before = {task: fleet.score(parts.scored, task, {}) for task in Task}
             tasks = {
                 task: _TaskRun(fleet, schedule, parts.scored, before[task], work).run()
@@ -98,7 +98,7 @@ def simulate(
         metrics = Metrics(
             settings=settings,
             users=len(users),
-            training_users=len(stores),
+            training_users=len(texts),
             held_out=parts.held_out,
             before=scores(base, parts.scored, {t: accuracy(before[t]) for t in Task}),
             after=scores(release, parts.scored, {t: accuracy(after[t], before[t]) for t in Task}),

@@ -14,7 +14,7 @@ import pyotp
 
 from fedkey_device.client import Client, LeftOut
 from fedkey_device.device import Device
-from fedkey_device.store import Store
+from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
 from fedkey_protocol.messages import Step
@@ -31,7 +31,7 @@ class Assignment:
     pseudonym: str
     token: str | None
     invite: str | None  # for a device that has yet to enrol
-    store: Store
+    text: RoundText
     drops_before: Step | None
     training_seed: bytes
     rounding_seed: bytes
@@ -81,7 +81,7 @@ class Worker:
         rng = np.random.default_rng(int.from_bytes(it.training_seed))
         return Device(
             client,
-            it.store,
+            it.text,
             self._installed,
             rng,
             rounding_key=lambda secure: draw(it.rounding_seed.hex(), secure.seat // 2),

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fedkey_models.bundle import Bundle
 from fedkey_models.emoji_ranking import offered, ranked
 from fedkey_models.layout import Ints, Task
-from fedkey_models.text import Kind, normalize, split
+from fedkey_models.text import Kind, count_emoji, normalize, split
 from fedkey_models.tokenizer import FIRST_EMOJI, START
 
 SHOWN = 3
@@ -27,12 +27,12 @@ def word_ranks(bundle: Bundle, messages: Sequence[str]) -> list[Ints]:
     """For each message, each word's place among the suggestions before it."""
     network, lexicon = bundle.network(Task.WORD), bundle.lexicon
     ranks = [np.full(len(words_of(message)), MISS) for message in messages]
-    questions = [_word_questions(bundle, message) for message in messages]
-    for live, place, reading in network.read_all([tokens for tokens, _ in questions]):
+    asked_in = [_word_questions(bundle, message) for message in messages]
+    for live, place, reading in network.read_all([tokens for tokens, _ in asked_in]):
         for row, n in enumerate(live):
-            if place not in questions[n][1]:
+            if place not in asked_in[n][1]:
                 continue
-            number, word = questions[n][1][place]
+            number, word = asked_in[n][1][place]
             logits = reading.logits[row]
             rivals = np.flatnonzero(logits > logits[lexicon.tokens[word, 0]])
             ahead = np.count_nonzero(lexicon.is_word[rivals])
@@ -77,13 +77,13 @@ def emoji_guesses(
 ) -> EmojiGuesses:
     """What the model would show in front of each emoji that was typed."""
     texts: list[list[int]] = []
-    questions: dict[tuple[int, int], int] = {}
+    asked_in: dict[tuple[int, int], int] = {}
     for message in messages:
         tokens, words, end = [START], 0, 0
         for unit in split(message):
             encoded = bundle.tokenizer.encode_unit(unit)
             if unit.kind is Kind.EMOJI and words >= words_before:
-                questions[len(texts), len(tokens) - 1] = encoded[0] - FIRST_EMOJI
+                asked_in[len(texts), len(tokens) - 1] = encoded[0] - FIRST_EMOJI
                 end = len(tokens)
             if unit.kind is Kind.EMOJI and first_only:
                 break
@@ -91,13 +91,13 @@ def emoji_guesses(
             tokens += encoded
         texts.append(tokens[:end])
     network = bundle.network(Task.EMOJI)
-    rows = {question: row for row, question in enumerate(questions)}
+    rows = {question: row for row, question in enumerate(asked_in)}
     logits = np.zeros((len(rows), network.layout.outputs), np.float32)
     for live, place, reading in network.read_all(texts):
         for row, n in enumerate(live):
             if (n, place) in rows:
                 logits[rows[n, place]] = reading.logits[row]
-    typed = np.array(list(questions.values()), np.int64)
+    typed = np.array(list(asked_in.values()), np.int64)
     return EmojiGuesses(typed, ranked(logits, bundle.emoji_prior, SHOWN), offered(logits))
 
 
@@ -114,6 +114,10 @@ def needless_offers(bundle: Bundle, messages: Sequence[str]) -> tuple[int, int]:
         for n, shown in zip(live, offered(reading.logits), strict=True)
     )
     return offers, sum(map(len, ends))
+
+
+def questions(task: Task, message: str) -> int:
+    return len(words_of(message)) if task is Task.WORD else count_emoji(message)
 
 
 def hits(bundle: Bundle, task: Task, messages: Sequence[str]) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ import pytest
 
 from fedkey_device.client import Client
 from fedkey_device.device import Device
-from fedkey_device.store import Store
+from fedkey_device.store import round_text
 from fedkey_models.layout import Task
 from tests.samples import typed_by, users, write_log
 
@@ -119,7 +119,7 @@ def test_invited_devices_finish_a_round_against_fedkey_serve(tmp_path, tiny_fold
         invites = fedkey("admin", "invite", "--data", tmp_path, "--count", 12).stdout.split()
         with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
             assert http.get("/healthz").json() == {"status": "ok"}
-            devices = [Device(Client(http), Store(typed_by(n, count=90))) for n in range(12)]
+            devices = [Device(Client(http), round_text(typed_by(n, count=90))) for n in range(12)]
             for n, (device, invite) in enumerate(zip(devices, invites, strict=True)):
                 secret = device.client.register(invite, f"d{n}", "a long password").secret
                 device.client.log_in(f"d{n}", "a long password", pyotp.TOTP(secret).now())

@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedkey_device.store import Store
 from fedkey_device.suggestions import suggest
 
 
@@ -43,10 +42,3 @@ def test_any_text_gets_at_most_three_real_words(base, text):
     assert len(set(words)) == len(words) <= 3
     assert len(emoji) in (0, 3)
     assert all(base.lexicon.find(word.lower()) is not None for word in words)
-
-
-def test_the_store_holds_every_tenth_message_back_from_training():
-    store = Store(map(str, range(25)))
-    assert store.held_back == ["9", "19"]
-    assert len(store.training) == 23
-    assert not {"9", "19"} & {*store.training}

@@ -9,7 +9,7 @@ import pyotp
 
 from fedkey_device.client import Client, LeftOut
 from fedkey_device.device import Device
-from fedkey_device.store import Store
+from fedkey_device.store import round_text
 from fedkey_models.layout import Task
 from fedkey_protocol.messages import Step
 from fedkey_server.accounts import create_invites
@@ -44,7 +44,7 @@ class Service:
         return [
             Device(
                 self.enrol(f"d{n:02}"),
-                Store(typed_by(n, planted=planted)),
+                round_text(typed_by(n, planted=planted)),
                 rng=np.random.default_rng(n),
             )
             for n in range(count)

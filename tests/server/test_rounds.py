@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fedkey_device.client import LeftOut, Refused
-from fedkey_device.store import Store
+from fedkey_device.store import round_text
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import GRAPHS, WEIGHTS
 from fedkey_models.errors import InputError
@@ -87,7 +87,7 @@ def test_steps_close_without_a_deadline_when_all_have_answered(service):
 
 def test_a_device_with_too_little_text_stays_out_whatever_the_plan_says(service):
     (device,) = service.devices(1)
-    device.store = Store(["hello there"])
+    device.text = round_text(["hello there"])
     assert service.aggregator.plan(Task.WORD).min_lessons == 0
     assert not device.join(Task.WORD)
     assert not device.join(Task.EMOJI)
