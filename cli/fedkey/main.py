@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from fedkey import aggregator, fleet, keyboard, models
+from fedkey.bench import bench
 from fedkey_models.errors import InputError
 
 # Typer's own tracebacks can show local variables, which may hold typed text.
@@ -21,6 +22,7 @@ app.command()(fleet.logs)
 app.command()(aggregator.serve)
 app.add_typer(aggregator.admin, name="admin")
 app.command()(models.pretrain)
+app.add_typer(bench, name="bench")
 
 
 def _print_version(asked: bool) -> None:
