@@ -1,15 +1,15 @@
-"""The commands that take a typing log."""
+"""The commands that train and score on a typing log."""
 
-import json
 import sys
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
-from fedkey.options import Json, Logs, Model, Out, Overwrite
+from fedkey.options import Json, Logs, Model, Out, Overwrite, reads_logs
 from fedkey.resumable import resumable
 from fedkey_protocol.messages import RuleName
+from fedkey_sim.reading import Reading
 from fedkey_sim.settings import SimulationSettings
 
 DEFAULT = SimulationSettings()
@@ -22,7 +22,9 @@ def _dropout(share: float) -> float:
     return share
 
 
+@reads_logs(deals=True)
 def simulate(
+    reading: Reading,
     out: Out,
     logs: Logs = None,
     model: Model = None,
@@ -49,7 +51,7 @@ def simulate(
         base = Bundle.load(model)
         try:
             metrics = simulation.simulate(
-                logs or [], out, base, settings, workers or cores(), overwrite
+                logs or [], out, base, settings, workers or cores(), overwrite, reading
             )
         except WorkerLostError:
             sys.exit("fedkey: workers keep dying. If memory is short, resume with fewer --workers.")
@@ -57,7 +59,9 @@ def simulate(
     print(f"\nModel:  {out / simulation.MODEL}\nReport: {out / simulation.REPORT}")
 
 
+@reads_logs(deals=True)
 def evaluate(
+    reading: Reading,
     logs: Logs = None,
     model: Model = None,
     emoji_set: Annotated[
@@ -71,17 +75,8 @@ def evaluate(
     from fedkey_models.bundle import Bundle
     from fedkey_sim import evaluation
 
-    result = evaluation.evaluate(Bundle.load(model), logs or [], emoji_set or [])
+    result = evaluation.evaluate(Bundle.load(model), logs or [], emoji_set or [], reading)
     if as_json:
         print(result.model_dump_json(indent=1))
     else:
         print_evaluation(result)
-
-
-def logs(files: Annotated[list[Path], Argument(metavar="FILE...")]) -> None:
-    """Print typing logs as fedkey reads them, in JSON Lines."""
-    from fedkey_sim.logs import read_logs
-
-    for user, time, text in read_logs(files):
-        row = {"user": user, "time": time.isoformat() if time else None, "text": text}
-        print(json.dumps(row, ensure_ascii=False))

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from fedkey import aggregator, fleet, keyboard, models
+from fedkey import aggregator, fleet, keyboard, logs, models
 from fedkey.bench import bench
 from fedkey_models.errors import InputError
 
@@ -18,7 +18,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(fleet.simulate)
 app.command()(keyboard.suggest)
 app.command("eval")(fleet.evaluate)
-app.command()(fleet.logs)
+app.command()(logs.logs)
 app.command()(aggregator.serve)
 app.add_typer(aggregator.admin, name="admin")
 app.command()(models.pretrain)

@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
+
+from fedkey_sim.reading import AS_IT_IS, DateOrder, Reading
 
 Model = Annotated[
     Path | None, Option(metavar="DIR", help="A bundle.", show_default="the base bundle")
@@ -12,7 +17,7 @@ Logs = Annotated[
     list[Path] | None,
     Argument(
         metavar="[LOG]...",
-        help="Typing logs: JSON Lines with user, time and text.",
+        help="Chat exports, tables or text: files, folders or archives.",
         show_default="the default log",
     ),
 ]
@@ -22,3 +27,57 @@ Overwrite = Annotated[
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Data = Annotated[Path, Option(metavar="DIR", help="The aggregator's data folder.")]
+
+Command = Callable[..., None]
+
+
+def _log_option(kind: Any, text: str, **settings: Any) -> Any:
+    return Annotated[kind | None, Option(help=text, rich_help_panel="Reading a log", **settings)]
+
+
+_READING = {
+    "user": _log_option(str, "Keep only this person's messages.", metavar="NAME"),
+    "date_order": _log_option(
+        DateOrder, "For a file whose dates do not show their order.", case_sensitive=False
+    ),
+    "user_column": _log_option(str, "The column that says who typed.", metavar="NAME"),
+    "time_column": _log_option(str, "The column that says when.", metavar="NAME"),
+    "text_column": _log_option(str, "The column of the messages.", metavar="NAME"),
+    "encoding": _log_option(str, "Of tables and text, such as cp1252 or utf-16.", metavar="NAME"),
+}
+_DEALING = {
+    "devices": _log_option(int, "Deal the messages to N synthetic users.", metavar="N"),
+    "skew": _log_option(
+        float,
+        "Draw their shares from a Dirichlet distribution: 0.1 is very uneven, 100 nearly even.",
+        metavar="ALPHA",
+        show_default="even shares",
+    ),
+}
+
+
+def reads_logs(*, deals: bool = False) -> Callable[[Command], Command]:
+    """Give a command the options for reading a log. They arrive in its parameter `reading`.
+
+    A command that takes many people's log `deals`: it also has `--devices` and `--skew`.
+    """
+    options = _READING | (_DEALING if deals else {})
+    added = [
+        inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=getattr(AS_IT_IS, name), annotation=kind
+        )
+        for name, kind in options.items()
+    ]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            reading = Reading(**{name: given.pop(name) for name in options})
+            command(**given, reading=reading)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+        vars(run)["__signature__"] = inspect.Signature([*own, *added])
+        run.__annotations__ = {p.name: p.annotation for p in [*own, *added]}
+        return run
+
+    return decorate

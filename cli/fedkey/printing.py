@@ -7,7 +7,15 @@ from rich.table import Table
 from fedkey_models.layout import Task
 from fedkey_sim.evaluation import Evaluation
 from fedkey_sim.metrics import Metrics
-from fedkey_sim.report.wording import TITLES, caveat, gain, megabytes, percent, scored_on
+from fedkey_sim.report.wording import (
+    TITLES,
+    caveat,
+    gain,
+    log_caveats,
+    megabytes,
+    percent,
+    scored_on,
+)
 
 
 def _table(header: list[str], rows: list[list[str]]) -> None:
@@ -40,6 +48,8 @@ def print_simulation(metrics: Metrics) -> None:
     if (run := metrics.tasks[Task.WORD]).traffic.devices:
         upload, floats = megabytes(run.upload), megabytes(run.float_upload)
         print(f"A device uploads {upload} in a round; a float32 update is {floats}.")
+    for warning in log_caveats(metrics.synthetic_users, metrics.fit):
+        print(warning)
     for line in filter(None, (caveat(metrics, task) for task in Task)):
         print(line)
 
@@ -55,6 +65,8 @@ def print_evaluation(result: Evaluation) -> None:
     _table(["", "Top-1", "Top-3", "95% interval of top-3"], rows)
     for task, accuracy in found.items():
         print(f"{TITLES[task]}: {scored_on(task, accuracy, result.held_out)}.")
+    for warning in log_caveats(result.synthetic_users, result.fit):
+        print(warning)
     print(
         f"Emoji are offered at {percent(result.emoji_offered_where_typed)} of the places where "
         f"one was typed,\nand at {percent(result.emoji_offered_where_none)} of the places in "

@@ -13,7 +13,9 @@ from fedkey_models.layout import Ints, Task
 from fedkey_models.scoring import MISS, emoji_guesses, needless_offers
 from fedkey_models.text import Kind, normalize, split
 from fedkey_sim.benchmark import Scores, accuracy, always_commonest, scores, split_users, tally
+from fedkey_sim.fit import Fit, measure_fit
 from fedkey_sim.logs import by_user, read_logs
+from fedkey_sim.reading import AS_IT_IS, Reading
 
 WORDS_BEFORE = 3
 MIN_CLASS_SHARE = 0.005
@@ -34,18 +36,25 @@ class EmojiSetScores(BaseModel):
 
 class Evaluation(Scores):
     held_out: bool
+    synthetic_users: bool
+    fit: Fit
     emoji_sets: dict[str, EmojiSetScores]
 
 
-def evaluate(bundle: Bundle, logs: Sequence[Path], emoji_sets: list[Path]) -> Evaluation:
+def evaluate(
+    bundle: Bundle, logs: Sequence[Path], emoji_sets: list[Path], reading: Reading = AS_IT_IS
+) -> Evaluation:
     files = find_files(emoji_sets)
-    parts = split_users(by_user(read_logs(logs)))
+    users = by_user(read_logs(logs, reading))
+    parts = split_users(users)
     accuracies = {task: accuracy(tally(bundle, task, parts.scored)) for task in Task}
     if not any(accuracies.values()):
         raise InputError("nothing to score: no user in the log has five messages with a word.")
     return Evaluation(
         **dict(scores(bundle, parts.scored, accuracies)),
         held_out=parts.held_out,
+        synthetic_users=bool(reading.devices),
+        fit=measure_fit(bundle, users.values()),
         emoji_sets=dict(_score_set(bundle, path) for path in files),
     )
 

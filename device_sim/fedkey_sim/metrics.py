@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict
 from fedkey_device.suggestions import Suggestions
 from fedkey_models.layout import Task
 from fedkey_sim.benchmark import Accuracy, Scores
+from fedkey_sim.fit import Fit
 from fedkey_sim.settings import SimulationSettings
 
 
@@ -87,6 +88,8 @@ class Metrics(BaseModel):
     users: int
     training_users: int
     held_out: bool  # if not, the training users' last messages were scored, and not trained on
+    synthetic_users: bool  # the log was dealt to devices
+    fit: Fit
     before: Scores
     after: Scores
     tasks: dict[Task, TaskMetrics]  # without a task that too few users could join

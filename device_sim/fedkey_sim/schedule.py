@@ -87,6 +87,7 @@ def plan_tasks(
                 f"the log is too small for a safe cohort. It needs {needed} training users with "
                 f"{MIN_LESSONS[task]} words or more each ({floor}), and has {len(able)}, among "
                 f"{users} in all. A fifth of users are held out for scoring, so bring about "
-                f"{-(-needed * 5 // 4)} or more."
+                f"{-(-needed * 5 // 4)} or more, or deal its messages to synthetic users with "
+                f"--devices {2 * needed}."
             )
     return schedules

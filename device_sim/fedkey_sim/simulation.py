@@ -22,6 +22,7 @@ from fedkey_protocol.rules import RULES
 from fedkey_protocol.vectors import Lanes
 from fedkey_server.tables import Decision, RoundRecord
 from fedkey_sim.benchmark import Scored, accuracy, scores, split_users
+from fedkey_sim.fit import measure_fit
 from fedkey_sim.fleet import Fleet, open_fleet
 from fedkey_sim.logs import by_user, read_logs
 from fedkey_sim.metrics import (
@@ -33,6 +34,7 @@ from fedkey_sim.metrics import (
     TaskMetrics,
     Traffic,
 )
+from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.report import render_report
 from fedkey_sim.schedule import TaskSchedule, plan_tasks
 from fedkey_sim.settings import SimulationSettings
@@ -69,12 +71,16 @@ def simulate(
     settings: SimulationSettings,
     workers: int,
     overwrite: bool = False,
+    reading: Reading = AS_IT_IS,
 ) -> Metrics:
     folder = RunFolder(out, "simulate", (MODEL, METRICS, REPORT))
     folder.check(overwrite)
     log.info("reading the log")
-    users = by_user(read_logs(logs))
+    users = by_user(read_logs(logs, reading))
     parts = split_users(users)
+    fit = measure_fit(base, users.values())
+    for warning in fit.warnings:
+        log.warning(warning)
     texts = {user: round_text(messages) for user, messages in parts.training.items()}
     schedules = plan_tasks(texts, len(users), base.tokenizer, settings)
     identity = settings.model_dump() | {
@@ -100,6 +106,8 @@ def simulate(
             users=len(users),
             training_users=len(texts),
             held_out=parts.held_out,
+            synthetic_users=bool(reading.devices),
+            fit=fit,
             before=scores(base, parts.scored, {t: accuracy(before[t]) for t in Task}),
             after=scores(release, parts.scored, {t: accuracy(after[t], before[t]) for t in Task}),
             tasks=tasks,

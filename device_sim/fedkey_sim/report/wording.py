@@ -2,6 +2,7 @@
 
 from fedkey_models.layout import Task
 from fedkey_sim.benchmark import Accuracy
+from fedkey_sim.fit import Fit
 from fedkey_sim.metrics import Metrics
 
 TITLES = {Task.WORD: "Next word", Task.EMOJI: "Emoji"}
@@ -32,6 +33,15 @@ def scored_on(task: Task, accuracy: Accuracy, held_out: bool) -> str:
         "held-out users" if held_out else "training users' last messages, which were not trained on"
     )
     return f"{accuracy.questions:,} {QUESTIONS[task]} of {accuracy.users:,} {who}"
+
+
+def log_caveats(synthetic_users: bool, fit: Fit) -> list[str]:
+    """What about the log limits the meaning of the figures."""
+    dealt = (
+        "The users are synthetic: the log's messages were dealt to devices, so the same people "
+        "typed the training text and the scored text."
+    )
+    return [dealt] * synthetic_users + fit.warnings
 
 
 def caveat(metrics: Metrics, task: Task) -> str | None:

@@ -1,0 +1,57 @@
+"""Whose the messages are: one person's, each user's, or synthetic users'."""
+
+import random
+from bisect import bisect
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from itertools import accumulate, count, cycle
+
+from fedkey_models.errors import InputError
+from fedkey_sim.logs.entry import Entry
+
+MAX_DEVICES = 1_000_000
+MIN_SKEW, MAX_SKEW = 0.01, 1000
+NAMES_SHOWN = 8
+
+
+def entries_by_user(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
+    """Each user's entries in time order. One without a time stays after the one before it."""
+    timed: dict[str, list[tuple[datetime, Entry]]] = defaultdict(list)
+    for entry in entries:
+        earlier = timed[entry.user]
+        time = entry.time or (earlier[-1][0] if earlier else datetime.min)
+        earlier.append((time if time.tzinfo else time.replace(tzinfo=UTC), entry))
+    return {
+        user: [entry for _, entry in sorted(timed[user], key=lambda pair: pair[0])]
+        for user in sorted(timed)
+    }
+
+
+def by_user(entries: Iterable[Entry]) -> dict[str, list[str]]:
+    """Each user's messages in time order."""
+    return {user: [e.text for e in own] for user, own in entries_by_user(entries).items()}
+
+
+def name_some(users: Counter[str]) -> str:
+    """The busiest users, with their numbers of messages."""
+    names = ", ".join(f"{user!r} ({n:,})" for user, n in users.most_common(NAMES_SHOWN))
+    return names + (f" and {len(users) - NAMES_SHOWN:,} more" if len(users) > NAMES_SHOWN else "")
+
+
+def deal(entries: Iterable[Entry], devices: int, skew: float | None) -> Iterator[Entry]:
+    """In turn, or by shares from a Dirichlet distribution.
+
+    The deal takes no seed, so `eval` holds out the very messages that `simulate` held out.
+    """
+    if not 1 <= devices <= MAX_DEVICES:
+        raise InputError(f"--devices must be from 1 to {MAX_DEVICES:,}.")
+    turns: Iterator[int] = cycle(range(devices))
+    if skew is not None:
+        if not MIN_SKEW <= skew <= MAX_SKEW:
+            raise InputError(f"--skew must be from {MIN_SKEW} to {MAX_SKEW}.")
+        rng = random.Random(0)
+        edges = list(accumulate(rng.gammavariate(skew, 1) for _ in range(devices)))
+        turns = (bisect(edges, rng.random() * edges[-1], hi=devices - 1) for _ in count())
+    for (_, time, text), turn in zip(entries, turns, strict=False):
+        yield Entry(f"device-{turn + 1}", time, text)
