@@ -2,4 +2,7 @@
 
 import typer
 
+from fedkey import keyboard
+
 bench = typer.Typer(no_args_is_help=True, help="Measure speed and memory.")
+bench.command("keyboard")(keyboard.bench_keyboard)

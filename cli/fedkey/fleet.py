@@ -6,8 +6,9 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from fedkey.options import Json, Logs, Model, Out, Overwrite, reads_logs
+from fedkey.options import Json, Logs, MaskOption, Model, Out, Overwrite, reads_logs
 from fedkey.resumable import resumable
+from fedkey_device.mask_rule import MaskRule
 from fedkey_protocol.messages import RuleName
 from fedkey_sim.reading import Reading
 from fedkey_sim.settings import SimulationSettings
@@ -68,14 +69,23 @@ def evaluate(
         list[Path] | None,
         Option(metavar="FILE", help="Also score what `pretrain` sets aside of this emoji set."),
     ] = None,
+    base: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="What --model began as.", show_default="the base bundle"),
+    ] = None,
+    rule: MaskOption = MaskRule.SIGNED,
+    quick: Annotated[
+        bool, Option("--quick", help="Only the bundle's own top-1 and top-3: no personal models.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Score a bundle on a log's held-out users."""
+    """Score a bundle on a log's held-out users, beside the base and their personal models."""
     from fedkey.printing import print_evaluation
     from fedkey_models.bundle import Bundle
     from fedkey_sim import evaluation
 
-    result = evaluation.evaluate(Bundle.load(model), logs or [], emoji_set or [], reading)
+    bundle, start = Bundle.load(model), None if quick else Bundle.load(base)
+    result = evaluation.evaluate(bundle, logs or [], emoji_set or [], reading, start, rule)
     if as_json:
         print(result.model_dump_json(indent=1))
     else:

@@ -1,21 +1,180 @@
-"""The command that suggests."""
+"""The commands of one person's keyboard."""
 
 import json
 import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-from fedkey.options import Json, Model
+import typer
+from typer import Argument, Option
+
+from fedkey.options import Json, MaskOption, Model, reads_logs
+from fedkey_device.mask_rule import MaskRule
+from fedkey_models.errors import InputError
+from fedkey_sim.reading import Reading
+
+if TYPE_CHECKING:
+    from fedkey_device.keyboard import Keyboard
+
+personal = typer.Typer(no_args_is_help=True, help="See and control what a keyboard has learnt.")
+Folder = Annotated[Path, Option(metavar="DIR", help="The device's folder.")]
 
 
-def suggest(model: Model = None, as_json: Json = False) -> None:
-    """Suggest words and emoji for each line of standard input: the text before the cursor.
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
 
-    A line that is empty or ends in a space asks for the next word, any other for completions.
+
+@reads_logs()
+def suggest(
+    reading: Reading,
+    model: Model = None,
+    history: Annotated[
+        Path | None, Option(metavar="LOG", help="First learn one person's log, in memory.")
+    ] = None,
+    data: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="A device's folder: use, and on a terminal add to, its store."),
+    ] = None,
+    rule: MaskOption = MaskRule.SIGNED,
+    incognito: Annotated[bool, Option("--incognito", help="Learn nothing that is typed.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Suggest words and emoji: as you type, or for each line of standard input.
+
+    A line is the text before the cursor. If it is empty or ends in a space it asks for the next
+    word, otherwise for completions and corrections.
     """
-    from fedkey_device import suggestions
+    from fedkey_device.keyboard import Field
+
+    if history and data:
+        raise InputError("--history stays in memory. To keep a log, use `fedkey personal learn`.")
+    with _open(data, model, rule) as keyboard:
+        if history:
+            _learn(keyboard, [history], reading)
+        if sys.stdin.isatty() and sys.stdout.isatty() and not as_json:
+            from fedkey.live import type_live
+
+            type_live(keyboard, Field.INCOGNITO if incognito else Field.TEXT)
+            return
+        for line in sys.stdin.buffer:
+            words, emoji, sure, _ = keyboard.suggest(
+                line.decode("utf-8-sig", "replace").rstrip("\r\n")
+            )
+            row = {"words": words, "emoji": emoji} | ({"autocorrect": sure} if sure else {})
+            plain = "  ".join([f"[{sure}]", *words[1:], *emoji] if sure else words + emoji)
+            print(json.dumps(row, ensure_ascii=False) if as_json else plain, flush=True)
+
+
+@personal.command()
+@reads_logs()
+def learn(
+    reading: Reading,
+    data: Folder,
+    logs: Annotated[list[Path] | None, Argument(metavar="[LOG]...")] = None,
+    model: Model = None,
+    rule: MaskOption = MaskRule.SIGNED,
+) -> None:
+    """Add one person's logs, if any are named, and train the personal model on the store."""
+    with _open(data if logs else _existing(data), model, rule) as keyboard:
+        _learn(keyboard, logs or [], reading)
+        _describe(keyboard)
+
+
+@personal.command("list")
+def list_learnt(data: Folder, model: Model = None, as_json: Json = False) -> None:
+    """Print what was learnt, and the two switches."""
+    with _open(_existing(data), model) as keyboard:
+        learnt, store = keyboard.learnt(), keyboard.store
+        if as_json:
+            switches = {"joins_rounds": store.joins_rounds, "offensive": store.offensive}
+            print(json.dumps(learnt._asdict() | switches, ensure_ascii=False))
+            return
+        _describe(keyboard)
+        print("".join(f"{uses:6}  {word}\n" for word, uses in learnt.words.items()), end="")
+
+
+@personal.command()
+def forget(words: Annotated[list[str], Argument(metavar="WORD...")], data: Folder) -> None:
+    """Delete words from the store, and never learn or offer them again."""
+    from fedkey_device.store import Store
+
+    Store(_existing(data)).forget(*words)
+
+
+@personal.command()
+def wipe(data: Folder) -> None:
+    """Delete all typed text and all that was learnt from it."""
+    from fedkey_device.store import Store
+
+    Store(_existing(data)).wipe()
+
+
+@personal.command()
+def rounds(switch: Switch, data: Folder) -> None:
+    """Take part in an aggregator's rounds, or stop."""
+    from fedkey_device.store import Store
+
+    Store(_existing(data)).joins_rounds = switch is Switch.ON
+
+
+@personal.command()
+def offensive(switch: Switch, data: Folder) -> None:
+    """Allow slurs and obscenities among the suggestions, or not."""
+    from fedkey_device.store import Store
+
+    Store(data).offensive = switch is Switch.ON
+
+
+def bench_keyboard(model: Model = None, as_json: Json = False) -> None:
+    """Time keystrokes on one thread, for the default log's busiest training user."""
+    from fedkey_sim import bench_keyboard
+    from fedkey_sim.benchmark import split_users
+    from fedkey_sim.logs import by_user, read_logs
+
+    messages = max(split_users(by_user(read_logs([]))).training.values(), key=len)
+    cost = bench_keyboard.bench_keyboard(model, messages)
+    print(
+        cost.model_dump_json(indent=1)
+        if as_json
+        else f"{cost.keystrokes:,} keystrokes, with {cost.stored_messages:,} messages stored:\n"
+        f"median {cost.median_ms:.1f} ms, 99th percentile {cost.p99_ms:.1f} ms, "
+        f"longest {cost.longest_ms:.1f} ms; peak memory {cost.peak_mb:.0f} MB.\n"
+        f"Opening took {cost.start_seconds:.1f} s, and training {cost.training_seconds:.1f} s."
+    )
+
+
+def _existing(data: Path) -> Path:
+    from fedkey_device.store import NAME
+
+    if not (data / NAME).is_file():
+        raise InputError(f"{data}: holds no keyboard's store.")
+    return data
+
+
+def _open(data: Path | None, model: Path | None, rule: MaskRule = MaskRule.SIGNED) -> "Keyboard":
+    from fedkey_device.keyboard import Keyboard
     from fedkey_models.bundle import Bundle
 
-    bundle = Bundle.load(model)
-    for line in sys.stdin.buffer:
-        found = suggestions.suggest(bundle, line.decode("utf-8-sig", "replace").rstrip("\r\n"))
-        plain = "  ".join(found.words + found.emoji)
-        print(json.dumps(found._asdict(), ensure_ascii=False) if as_json else plain, flush=True)
+    downloaded = data / "model" if data and (data / "model").exists() else None
+    return Keyboard(data, Bundle.load(model or downloaded), rule)
+
+
+def _learn(keyboard: "Keyboard", logs: list[Path], reading: Reading) -> None:
+    from fedkey_sim.logs import read_history
+
+    if logs:
+        keyboard.learn(*(entry.text for entry in read_history(logs, reading)))
+    keyboard.train(seed=0)
+
+
+def _describe(keyboard: "Keyboard") -> None:
+    learnt, store = keyboard.learnt(), keyboard.store
+    mask = f"at {learnt.mask_strength:.0%} strength" if learnt.mask_strength else "not in use"
+    print(f"Messages stored: {learnt.messages:,}. Own words: {len(learnt.words):,}.")
+    print(
+        f"Personal mask: {mask}. Word counts: {'in use' if learnt.counts_trust else 'not in use'}."
+    )
+    print(f"Rounds: {'on' if store.joins_rounds else 'off'}.", end=" ")
+    print(f"Offensive words: {'on' if store.offensive else 'off'}.")

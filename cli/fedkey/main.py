@@ -17,6 +17,7 @@ from fedkey_models.errors import InputError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(fleet.simulate)
 app.command()(keyboard.suggest)
+app.add_typer(keyboard.personal, name="personal")
 app.command("eval")(fleet.evaluate)
 app.command()(logs.logs)
 app.command()(aggregator.serve)

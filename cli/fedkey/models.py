@@ -24,6 +24,14 @@ def pretrain(
         ),
     ],
     out: Out,
+    dictionary: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="FILE",
+            help="Correctly spelt words, one a line. Without any, the text's common typos are "
+            "suggested, and nothing is corrected on space.",
+        ),
+    ] = None,
     passes: Annotated[int, Option(min=1, help="Of the next-word model.")] = DEFAULT.passes,
     emoji_passes: Annotated[int, Option(min=1, help="Of the emoji model.")] = DEFAULT.emoji_passes,
     vocabulary: Annotated[int, Option(min=400, help="Tokens, at most.")] = DEFAULT.vocabulary,
@@ -47,5 +55,5 @@ def pretrain(
     with resumable():
         from fedkey_export.assemble import pretrain_bundle
 
-        pretrain_bundle(files, out, settings, threads, overwrite)
+        pretrain_bundle(files, out, settings, threads, overwrite, dictionary or [])
     print(f"Bundle: {out}")

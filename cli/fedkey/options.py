@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from fedkey_device.mask_rule import MaskRule
 from fedkey_sim.reading import AS_IT_IS, DateOrder, Reading
 
 Model = Annotated[
@@ -25,6 +26,7 @@ Out = Annotated[Path, Option(metavar="DIR", help="Where to write. An unfinished 
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Start afresh, even if the folder holds a run or other files.")
 ]
+MaskOption = Annotated[MaskRule, Option(help="The kind of personal mask.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Data = Annotated[Path, Option(metavar="DIR", help="The aggregator's data folder.")]
 

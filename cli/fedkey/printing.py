@@ -5,6 +5,7 @@ from rich.console import Console
 from rich.table import Table
 
 from fedkey_models.layout import Task
+from fedkey_sim.comparison import MIN_WORDS_FOR_SPREAD, RETYPED_EVERY, Comparison, ModelScores
 from fedkey_sim.evaluation import Evaluation
 from fedkey_sim.metrics import Metrics
 from fedkey_sim.report.wording import (
@@ -88,3 +89,38 @@ def print_evaluation(result: Evaluation) -> None:
     if columns:
         rows = [list(row) for row in zip(labels, *columns, strict=True)]
         _table(["First emoji", *result.emoji_sets], rows)
+    if result.comparison:
+        _print_comparison(result.comparison)
+
+
+def _print_comparison(comparison: Comparison) -> None:
+    def column(m: ModelScores) -> dict[str, str]:
+        return {
+            "Next word, top-1": percent(m.word.top1 if m.word else None),
+            "Next word, top-3": percent(m.word.top3 if m.word else None),
+            **{
+                f"  {name} percentile of users": percent(m.spread and m.spread[n])
+                for n, name in enumerate(("10th", "50th", "90th"))
+            },
+            "  users who lose over 1 point": percent(m.losing_users),
+            "Keystrokes saved": percent(m.keystrokes_saved),
+            "After a slip: meant word first": percent(m.corrected_first),
+            "  put right on space": percent(m.autocorrected),
+            "  put wrong on space": percent(m.miscorrected),
+            "As typed: replaced on space": percent(m.replaced_as_typed),
+            "Emoji, top-1": percent(m.emoji.top1 if m.emoji else None),
+            "Emoji, top-3": percent(m.emoji.top3 if m.emoji else None),
+        }
+
+    columns = [column(scores) for scores in comparison.models.values()]
+    rows = [[label, *(found[label] for found in columns)] for label in columns[0]]
+    _table(["", "Base", "Local only", "Global", "Personal"], rows)
+    personal = comparison.models["personal"]
+    for name, found in (*comparison.parts.items(), ("mask and counts", personal.word)):
+        if found:
+            print(f"Top-3 over the global model, with the {name}: {gain(found)}.")
+    print(
+        f"The spread is over the {comparison.users_in_spread} users with {MIN_WORDS_FOR_SPREAD} "
+        f"scored words or more. {comparison.masks_kept} users kept their mask.\n"
+        f"Keystrokes and {personal.slips:,} slips are on one scored message in {RETYPED_EVERY}."
+    )

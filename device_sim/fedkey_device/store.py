@@ -103,14 +103,22 @@ class Store:
     def forgotten(self) -> Callable[[str], bool] | None:
         """A test for the forgotten words, in lower case. Only their salted hashes are kept."""
         hashes = {row[0] for row in self._db.execute("SELECT hash FROM forgotten")}
-        return (lambda word: self._hash(word) in hashes) if hashes else None
 
-    def forget(self, word: str) -> None:
-        word = normalize(word).lower()
+        def is_forgotten(word: str) -> bool:
+            return any(self._hash(form) in hashes for form in {word, word.removesuffix("'s")})
+
+        return is_forgotten if hashes else None
+
+    def forget(self, *words: str) -> None:
+        units = [split(word) for word in words]
+        if any([unit.kind for unit in found] != [Kind.WORD] for found in units):
+            raise InputError("only single words can be forgotten. Give each one apart.")
         with self._change() as db:
-            db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [self._hash(word)])
+            hashes = [[self._hash(unit.text)] for (unit,) in units]
+            db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", hashes)
+            forgotten = self.forgotten()
             for number, typed in self._rows():
-                if (kept := _without(typed, word.__eq__)) != typed:
+                if (kept := _without(typed, forgotten)) != typed:
                     row = kept.text, json.dumps(kept.assisted), number
                     db.execute("UPDATE messages SET text = ?, assisted = ? WHERE id = ?", row)
                     db.execute("DELETE FROM learnt")
@@ -207,5 +215,4 @@ def _without(message: Typed, forgotten: Callable[[str], bool] | None) -> Typed:
     if not forgotten:
         return message
     words = (unit for unit in split(message.text) if unit.kind is Kind.WORD)
-    gone = (u for u in words if forgotten(u.text) or forgotten(u.text.removesuffix("'s")))
-    return hide(message, [(unit.start, unit.end) for unit in gone])
+    return hide(message, [(unit.start, unit.end) for unit in words if forgotten(unit.text)])

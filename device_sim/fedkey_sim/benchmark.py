@@ -32,21 +32,20 @@ class Scored(NamedTuple):
 class Split:
     training: dict[str, list[str]]
     scored: list[Scored]
+    histories: list[list[str]]  # what each scored user typed before the scored messages
     held_out: bool  # if not, the scored messages are the training users' last ones
 
 
 def split_users(users: dict[str, list[str]]) -> Split:
-    scored = [
-        Scored(_last_fifth(messages)[1], list(filter(count_emoji, messages)))
-        for user, messages in users.items()
-        if is_held_out(user)
-    ]
+    parts = {user: _last_fifth(messages) for user, messages in users.items()}
+    held_out = list(filter(is_held_out, users))
     training = {user: messages for user, messages in users.items() if not is_held_out(user)}
-    if any(user.words for user in scored):
-        return Split(training, scored, held_out=True)
-    parts = {user: _last_fifth(messages) for user, messages in training.items()}
-    scored = [Scored(last, list(filter(count_emoji, last))) for _, last in parts.values()]
-    return Split({user: first for user, (first, _) in parts.items()}, scored, held_out=False)
+    if any(parts[user][1] for user in held_out):
+        scored = [Scored(parts[u][1], list(filter(count_emoji, users[u]))) for u in held_out]
+        return Split(training, scored, [parts[user][0] for user in held_out], held_out=True)
+    scored = [Scored(parts[u][1], list(filter(count_emoji, parts[u][1]))) for u in training]
+    firsts = {user: parts[user][0] for user in training}
+    return Split(firsts, scored, list(firsts.values()), held_out=False)
 
 
 def _last_fifth(messages: list[str]) -> tuple[list[str], list[str]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from fedkey_device.mask_rule import MaskRule
 from fedkey_models.bundle import Bundle
 from fedkey_models.corpus import find_files, read_source
 from fedkey_models.errors import InputError
@@ -13,8 +14,10 @@ from fedkey_models.layout import Ints, Task
 from fedkey_models.scoring import MISS, emoji_guesses, needless_offers
 from fedkey_models.text import Kind, normalize, split
 from fedkey_sim.benchmark import Scores, accuracy, always_commonest, scores, split_users, tally
+from fedkey_sim.comparison import Comparison, compare
 from fedkey_sim.fit import Fit, measure_fit
 from fedkey_sim.logs import by_user, read_logs
+from fedkey_sim.pool import cores
 from fedkey_sim.reading import AS_IT_IS, Reading
 
 WORDS_BEFORE = 3
@@ -39,11 +42,18 @@ class Evaluation(Scores):
     synthetic_users: bool
     fit: Fit
     emoji_sets: dict[str, EmojiSetScores]
+    comparison: Comparison | None
 
 
 def evaluate(
-    bundle: Bundle, logs: Sequence[Path], emoji_sets: list[Path], reading: Reading = AS_IT_IS
+    bundle: Bundle,
+    logs: Sequence[Path],
+    emoji_sets: list[Path],
+    reading: Reading = AS_IT_IS,
+    base: Bundle | None = None,
+    rule: MaskRule = MaskRule.SIGNED,
 ) -> Evaluation:
+    """With a `base`, the four models are compared too."""
     files = find_files(emoji_sets)
     users = by_user(read_logs(logs, reading))
     parts = split_users(users)
@@ -56,6 +66,7 @@ def evaluate(
         synthetic_users=bool(reading.devices),
         fit=measure_fit(bundle, users.values()),
         emoji_sets=dict(_score_set(bundle, path) for path in files),
+        comparison=compare(base, bundle, parts, rule, cores()) if base else None,
     )
 
 

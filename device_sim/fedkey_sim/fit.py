@@ -46,6 +46,6 @@ def measure_fit(bundle: Bundle, users: Iterable[list[str]]) -> Fit:
     ]
     total = max(1, len(words))
     return Fit(
-        unknown_words=sum(bundle.lexicon.find(word) is None for word in words) / total,
+        unknown_words=sum(word not in bundle.lexicon.numbers for word in words) / total,
         split_words=sum(words_of(word) != [word] for word in words) / total,
     )

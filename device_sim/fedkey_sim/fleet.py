@@ -4,6 +4,7 @@ import logging
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -21,7 +22,7 @@ from fedkey_server.settings import Settings
 from fedkey_sim.benchmark import Scored
 from fedkey_sim.pool import Pool, WorkerLostError
 from fedkey_sim.schedule import TaskSchedule
-from fedkey_sim.worker import Assignment, Outcome
+from fedkey_sim.worker import Assignment, Outcome, Worker
 
 log = logging.getLogger(__name__)
 
@@ -121,6 +122,6 @@ def open_fleet(
     with (
         open_aggregator(settings, base, clock) as aggregator,
         hosted(create_app(aggregator)) as url,
-        closing(Pool(workers, url, base)) as pool,
+        closing(Pool(workers, partial(Worker, url, base.plain()))) as pool,
     ):
         yield Fleet(aggregator, clock, pool, texts)

@@ -4,11 +4,9 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import IO, Any, cast
-
-from fedkey_models.bundle import Bundle
 
 _ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
@@ -18,7 +16,7 @@ _ENVIRONMENT = {
 }
 
 
-class WorkerLostError(Exception):
+class WorkerLostError(ChildProcessError):
     """A worker died, or gave up after a real timeout."""
 
 
@@ -28,8 +26,9 @@ def cores() -> int:
 
 
 class Pool:
-    def __init__(self, size: int, url: str, installed: Bundle) -> None:
-        self.size, self._greeting = size, (url, Bundle(installed.manifest, installed.files))
+    def __init__(self, size: int, make: Callable[[], object]) -> None:
+        """Each worker calls `make`, which is pickled, for the object whose methods it runs."""
+        self.size, self._make = size, make
         self._processes: list[subprocess.Popen[bytes]] = []
 
     def call(self, method: str, arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
@@ -55,7 +54,7 @@ class Pool:
                 pass  # leaving the block closes the pipes and reaps the process
 
     def _start(self) -> None:
-        command = [sys.executable, "-P", "-c", "from fedkey_sim.worker import main; main()"]
+        command = [sys.executable, "-P", "-c", "from fedkey_sim.pool import work; work()"]
         for _ in range(self.size):
             self._processes.append(
                 subprocess.Popen(
@@ -67,7 +66,18 @@ class Pool:
                 )
             )
         for process in self._processes:
-            _send(process, self._greeting)
+            _send(process, self._make)
+
+
+def work() -> None:
+    """Call the methods that arrive on standard input until it closes, and answer each."""
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
+        worker = pickle.load(sys.stdin.buffer)()
+        with suppress(*getattr(worker, "gives_up_on", ())):
+            while True:
+                method, arguments = pickle.load(sys.stdin.buffer)
+                pickle.dump(getattr(worker, method)(*arguments), sys.stdout.buffer)
+                sys.stdout.buffer.flush()
 
 
 def _send(process: subprocess.Popen[bytes], message: object) -> None:

@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from fedkey_device.predictor import Predictor
 from fedkey_device.store import round_text
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import WEIGHTS, Bundle, digest
@@ -101,6 +102,7 @@ def simulate(
             log.info("scoring the last release")
             release = fleet.aggregator.release
             after = {task: fleet.score(parts.scored, task, release.files) for task in Task}
+        old, new = Predictor.of(base), Predictor.of(release)
         metrics = Metrics(
             settings=settings,
             users=len(users),
@@ -112,7 +114,7 @@ def simulate(
             after=scores(release, parts.scored, {t: accuracy(after[t], before[t]) for t in Task}),
             tasks=tasks,
             examples=[
-                Example(prompt=prompt, before=suggest(base, prompt), after=suggest(release, prompt))
+                Example(prompt=prompt, before=suggest(old, prompt), after=suggest(new, prompt))
                 for prompt in PROMPTS
             ],
         )

@@ -1,8 +1,6 @@
-"""A process that runs some of a cohort's devices. It ends when its standard input closes."""
+"""A process that runs some of a cohort's devices."""
 
-import pickle
 import secrets
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -45,6 +43,8 @@ class Outcome(NamedTuple):
 
 
 class Worker:
+    gives_up_on = (httpx.TransportError,)  # a real timeout: the fleet runs the round again
+
     def __init__(self, url: str, installed: Bundle) -> None:
         # No proxy from the environment: the aggregator is on loopback.
         self._http = httpx.Client(base_url=url, timeout=TIMEOUT_SECONDS, trust_env=False)
@@ -86,13 +86,3 @@ class Worker:
             rng,
             rounding_key=lambda secure: draw(it.rounding_seed.hex(), secure.seat // 2),
         )
-
-
-def main() -> None:
-    """Call the methods that arrive on standard input, and answer each on standard output."""
-    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError, httpx.TransportError):
-        worker = Worker(*pickle.load(sys.stdin.buffer))
-        while True:
-            method, arguments = pickle.load(sys.stdin.buffer)
-            pickle.dump(getattr(worker, method)(*arguments), sys.stdout.buffer)
-            sys.stdout.buffer.flush()

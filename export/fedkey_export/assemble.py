@@ -1,7 +1,7 @@
 """`fedkey pretrain`: text files in, a bundle out."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ from fedkey_models.layout import Floats, Task
 from fedkey_models.local_training import LocalTrainer, choose_text
 from fedkey_models.pretraining.pipeline import Pretrained, pretrain
 from fedkey_models.pretraining.settings import PretrainSettings
+from fedkey_models.pretraining.word_list import read_dictionary
 from fedkey_models.steps import calibrate
 from fedkey_models.tokenizer import FIRST_EMOJI
 from fedkey_models.weights import quantize
@@ -28,22 +29,31 @@ MESSAGES_A_DEVICE = {Task.WORD: 200, Task.EMOJI: 6}
 
 
 def pretrain_bundle(
-    paths: list[Path], out: Path, settings: PretrainSettings, threads: int, overwrite: bool
+    paths: list[Path],
+    out: Path,
+    settings: PretrainSettings,
+    threads: int,
+    overwrite: bool,
+    dictionaries: Sequence[Path] = (),
 ) -> None:
     files = find_files(paths)
     sources = [read_source(path) for path in files]
-    identity = settings.model_dump() | {"text": [digest(path.read_bytes()) for path in files]}
+    dictionary = read_dictionary(dictionaries)
+    hashes = [digest(path.read_bytes()) for path in (*files, *dictionaries)]
+    identity = settings.model_dump() | {"text": hashes}
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     with RunFolder(out, "pretrain", (names.MANIFEST, *names.FILES)).claim(
         identity, overwrite
     ) as work:
-        assemble(pretrain(sources, work, settings), settings.seed).save(out)
+        assemble(pretrain(sources, dictionary, work, settings), dictionary, settings.seed).save(out)
 
 
-def assemble(pretrained: Pretrained, seed: int) -> Bundle:
+def assemble(pretrained: Pretrained, dictionary: set[str], seed: int) -> Bundle:
     tokenizer = pretrained.tokenizer
     files = {names.TOKENIZER: tokenizer.model, names.WORDS: "\n".join(pretrained.words).encode()}
+    others = sorted(dictionary - {word.lower() for word in pretrained.words})
+    files[names.DICTIONARY] = "\n".join(["", *others, ""]).encode()
     for task, model in pretrained.models.items():
         log.info(f"{task} model: calibrating steps")
         files[names.INFERENCE_GRAPH[task]] = inference_graph(task)

@@ -23,12 +23,13 @@ from fedkey_models.weights import dequantize
 FORMAT = 1
 BASE = Path(__file__).parent / "base"
 MANIFEST, TOKENIZER, WORDS = "manifest.json", "tokenizer.model", "words.txt"
+DICTIONARY = "dictionary.txt"  # more words that are spelt right, each between two line feeds
 WEIGHTS = {task: f"{task}.weights.safetensors" for task in Task}
 STEPS = {task: f"{task}.steps.safetensors" for task in Task}
 INFERENCE_GRAPH = {task: f"{task}.onnx" for task in Task}
 TRAINING_GRAPH = {task: f"{task}.training.onnx" for task in Task}
 GRAPHS = (*INFERENCE_GRAPH.values(), *TRAINING_GRAPH.values())
-FILES = (TOKENIZER, WORDS, *WEIGHTS.values(), *STEPS.values(), *GRAPHS)
+FILES = (TOKENIZER, WORDS, DICTIONARY, *WEIGHTS.values(), *STEPS.values(), *GRAPHS)
 
 
 def digest(data: bytes) -> str:
@@ -105,6 +106,10 @@ class Bundle:
         hashes = {name: digest(data) for name, data in files.items()}
         return Bundle(self.manifest.with_files(hashes), self.files | files)
 
+    def plain(self) -> "Bundle":
+        """Without what has been built from its files, so that it can go to another process."""
+        return Bundle(self.manifest, self.files)
+
     def layout(self, task: Task) -> Layout:
         m = self.manifest
         return Layout(task, m.vocabulary, m.width, m.units, len(m.emoji_prior))
@@ -124,6 +129,13 @@ class Bundle:
     @property
     def lexicon(self) -> Lexicon:
         return _lexicon(self.files[WORDS], self.tokenizer)
+
+    def in_dictionary(self, word: str) -> bool:
+        return f"\n{word}\n".encode() in self.files[DICTIONARY]
+
+    @property
+    def has_dictionary(self) -> bool:
+        return not self.files[DICTIONARY].isspace()
 
     def network(self, task: Task) -> Network:
         graph, weights = self.files[INFERENCE_GRAPH[task]], self.files[WEIGHTS[task]]

@@ -3,12 +3,14 @@
 import math
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float32]
 Ints = NDArray[np.int64]
+Number = TypeVar("Number", bound=np.generic)
 
 
 class Task(StrEnum):
@@ -50,7 +52,7 @@ class Layout:
     def size(self) -> int:
         return sum(map(math.prod, self.shapes.values()))
 
-    def split(self, flat: Floats) -> dict[str, Floats]:
+    def split(self, flat: NDArray[Number]) -> dict[str, NDArray[Number]]:
         """Named views of a flat vector."""
         ends = np.cumsum([math.prod(shape) for shape in self.shapes.values()])
         parts = np.split(flat, ends[:-1])

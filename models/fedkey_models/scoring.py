@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from fedkey_models.bundle import Bundle
 from fedkey_models.emoji_ranking import offered, ranked
-from fedkey_models.layout import Ints, Task
+from fedkey_models.layout import Floats, Ints, Task
+from fedkey_models.network import Network
 from fedkey_models.text import Kind, count_emoji, normalize, split
 from fedkey_models.tokenizer import FIRST_EMOJI, START
 
@@ -23,9 +24,11 @@ def words_of(text: str) -> list[str]:
     return WORD.findall(text.lower().replace("’", "'"))
 
 
-def word_ranks(bundle: Bundle, messages: Sequence[str]) -> list[Ints]:
+def word_ranks(
+    bundle: Bundle, messages: Sequence[str], network: Network | None = None
+) -> list[Ints]:
     """For each message, each word's place among the suggestions before it."""
-    network, lexicon = bundle.network(Task.WORD), bundle.lexicon
+    network, lexicon = network or bundle.network(Task.WORD), bundle.lexicon
     ranks = [np.full(len(words_of(message)), MISS) for message in messages]
     asked_in = [_word_questions(bundle, message) for message in messages]
     for live, place, reading in network.read_all([tokens for tokens, _ in asked_in]):
@@ -41,7 +44,8 @@ def word_ranks(bundle: Bundle, messages: Sequence[str]) -> list[Ints]:
             if lexicon.lengths[word] == 1 and not lexicon.begins_word[rivals].any():
                 ranks[n][number] = ahead
             else:  # words of several tokens have a chance, so it takes the full search
-                best = lexicon.likeliest(network, reading.row(row), lexicon.everything, SHOWN)
+                found = lexicon.likeliest(network, reading.row(row), lexicon.polite, SHOWN)
+                best = [choice.word for choice in found]
                 ranks[n][number] = best.index(word) if word in best else MISS
     return ranks
 
@@ -51,8 +55,9 @@ def _word_questions(bundle: Bundle, message: str) -> tuple[list[int], dict[int, 
     words, plain = words_of(message), normalize(message)
     tokens, asked, number = [START], {}, 0
     for unit in split(message):
-        known = bundle.lexicon.find(unit.text) if unit.kind is Kind.WORD else None
-        if known is not None and words[number : number + 1] == [unit.text]:
+        known = bundle.lexicon.numbers.get(unit.text) if unit.kind is Kind.WORD else None
+        in_step = words[number : number + 1] == [unit.text]
+        if known is not None and in_step and bundle.lexicon.is_polite[known]:
             asked[len(tokens) - 1] = (number, known)
         number += len(words_of(plain[unit.start : unit.end]))
         tokens += bundle.tokenizer.encode_unit(unit)
@@ -64,7 +69,11 @@ class EmojiGuesses(NamedTuple):
 
     typed: Ints  # the class typed, or -1 for an emoji that the model does not know
     guesses: Ints  # [question, SHOWN]
-    offered: NDArray[np.bool_]
+    logits: Floats
+
+    @property
+    def offered(self) -> NDArray[np.bool_]:
+        return offered(self.logits)
 
     @property
     def ranks(self) -> Ints:
@@ -98,7 +107,7 @@ def emoji_guesses(
             if (n, place) in rows:
                 logits[rows[n, place]] = reading.logits[row]
     typed = np.array(list(asked_in.values()), np.int64)
-    return EmojiGuesses(typed, ranked(logits, bundle.emoji_prior, SHOWN), offered(logits))
+    return EmojiGuesses(typed, ranked(logits, bundle.emoji_prior, SHOWN), logits)
 
 
 def needless_offers(bundle: Bundle, messages: Sequence[str]) -> tuple[int, int]:
@@ -107,7 +116,7 @@ def needless_offers(bundle: Bundle, messages: Sequence[str]) -> tuple[int, int]:
     for units in map(split, messages):
         if all(unit.kind is not Kind.EMOJI for unit in units):
             texts.append(bundle.tokenizer.encode_units(units))
-            ends.append(set(np.cumsum([len(bundle.tokenizer.encode_unit(u)) for u in units])))
+            ends.append(set(bundle.tokenizer.edges(units)[1:]))
     offers = sum(
         bool(shown) and place in ends[n]
         for live, place, reading in bundle.network(Task.EMOJI).read_all(texts)

@@ -5,6 +5,7 @@ expression over general categories and code point ranges, so that Java can repea
 """
 
 import unicodedata
+from collections.abc import Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -83,6 +84,17 @@ def bare_emoji(emoji: str) -> str:
 def emoji_form(bare: str) -> str:
     """The spelling that phones draw in colour."""
     return regex.sub(r"[^\p{Emoji_Presentation}\u200d\u20e3\p{Cf}]", "\\g<0>\ufe0f", bare)
+
+
+def skin_toned(emoji: str) -> str | None:
+    """The first of some emoji, if it has a skin tone."""
+    first = _UNIT.match(emoji)
+    return first.group() if first and regex.search(r"\p{Emoji_Modifier}", first.group()) else None
+
+
+def opens_sentence(before: Sequence[Unit]) -> bool:
+    last = next((unit for unit in reversed(before) if unit.kind is not Kind.EMOJI), None)
+    return last is None or (last.kind is Kind.MARK and last.text[0] in ".!?" and last.text != "..")
 
 
 def split(text: str) -> list[Unit]:

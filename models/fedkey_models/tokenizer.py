@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import accumulate
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor
@@ -56,6 +57,10 @@ class Tokenizer:
 
     def encode_units(self, units: Iterable[Unit]) -> list[int]:
         return [START, *(token for unit in units for token in self.encode_unit(unit))]
+
+    def edges(self, units: Iterable[Unit]) -> list[int]:
+        """The place of the token before each unit, and of the last token."""
+        return list(accumulate((len(self.encode_unit(unit)) for unit in units), initial=0))
 
     def encode(self, text: str) -> list[int]:
         """The start token, then the text's tokens."""

@@ -14,13 +14,17 @@ Tensors = dict[str, NDArray[Any]]
 
 
 def quantize(layout: Layout, flat: Floats) -> bytes:
+    return quantize_tensors(layout.split(flat))
+
+
+def quantize_tensors(floats: dict[str, Floats]) -> bytes:
     tensors: Tensors = {}
-    for name, tensor in layout.split(flat).items():
+    for name, tensor in floats.items():
         if tensor.ndim == 1:
             tensors[name] = tensor
         else:
             scale = np.maximum(np.abs(tensor).max(axis=1), np.float32(1e-12)) / np.float32(127)
-            tensors[name] = np.rint(tensor / scale[:, None]).astype(np.int8)
+            tensors[name] = np.rint(tensor / scale[:, None]).astype(np.int8, order="C")
             tensors[f"{name}_scale"] = scale
     return save(tensors)
 

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fedkey_device.predictor import Predictor
 from fedkey_device.suggestions import suggest
 from fedkey_models.layout import Task
-from fedkey_models.network import log_softmax
+from fedkey_models.network import softmax
 from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks, words_of
 from tests.samples import SENTENCES
 
@@ -18,11 +19,12 @@ def test_the_search_finds_what_scoring_every_word_finds(tiny, context, prefix):
     def likelihood(word):
         tokens = tiny.tokenizer.encode_word(lexicon.words[word])
         readings = (network.read_one([*before, *tokens[:n]]) for n in range(len(tokens)))
-        return sum(log_softmax(r.logits[0])[t] for r, t in zip(readings, tokens, strict=True))
+        return np.prod([softmax(r.logits[0])[t] for r, t in zip(readings, tokens, strict=True)])
 
-    among = lexicon.starting_with(prefix)
+    among = np.arange(len(lexicon.words))[lexicon.starting_with(prefix)]
     expected = sorted(among, key=likelihood, reverse=True)[:40]
-    assert lexicon.likeliest(network, network.read_one(before), among, 40) == expected
+    found = lexicon.likeliest(network, network.read_one(before), among, 40, steps=9999)
+    assert [choice.word for choice in found] == expected
     assert lexicon.lengths[among].max() > 1
 
 
@@ -31,7 +33,9 @@ def test_the_benchmark_scores_what_the_keyboard_shows(base):
     for message, ranks in zip(messages, word_ranks(base, messages), strict=True):
         expected = []
         for match in WORD.finditer(message):
-            shown = [word.lower() for word in suggest(base, message[: match.start()]).words]
+            shown = [
+                word.lower() for word in suggest(Predictor.of(base), message[: match.start()]).words
+            ]
             word = match.group().lower()
             expected.append(shown.index(word) if word in shown else MISS)
         assert ranks.tolist() == expected

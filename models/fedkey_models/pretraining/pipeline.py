@@ -34,9 +34,11 @@ class Pretrained:
     token_counts: Ints
 
 
-def pretrain(sources: list[Source], work: Path, settings: PretrainSettings) -> Pretrained:
+def pretrain(
+    sources: list[Source], dictionary: set[str], work: Path, settings: PretrainSettings
+) -> Pretrained:
     """Train both models, keeping checkpoints in `work` and going on from those found there."""
-    tokenizer, words = _vocabulary(sources, work, settings)
+    tokenizer, words = _vocabulary(sources, dictionary, work, settings)
     log.info("tokenizing")
     texts, messages, flags = [], [], []
     for source in sources:
@@ -75,12 +77,12 @@ def pretrain(sources: list[Source], work: Path, settings: PretrainSettings) -> P
 
 
 def _vocabulary(
-    sources: list[Source], work: Path, settings: PretrainSettings
+    sources: list[Source], dictionary: set[str], work: Path, settings: PretrainSettings
 ) -> tuple[Tokenizer, list[str]]:
     model, word_list = work / "tokenizer.model", work / "words.txt"
     if not model.exists():
         log.info("building the vocabulary")
-        tokenizer, words = build_vocabulary(sources, settings)
+        tokenizer, words = build_vocabulary(sources, dictionary, settings)
         write_atomically(word_list, "\n".join(words).encode())
         write_atomically(model, tokenizer.model)
     return Tokenizer(model.read_bytes()), word_list.read_text("utf-8").split("\n")

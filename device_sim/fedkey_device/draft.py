@@ -1,0 +1,84 @@
+"""A message being typed: picking, autocorrecting and undoing, and which words were assisted."""
+
+import regex
+
+from fedkey_device.keyboard import Field, Keyboard
+from fedkey_models.redaction import Span, Typed
+
+_ENDS_A_WORD = regex.compile(r"[ ,!?]")  # not a full stop, which links and addresses hold too
+
+
+class Draft:
+    """The cursor is at the end of `text`."""
+
+    def __init__(self, keyboard: Keyboard, field: Field = Field.TEXT) -> None:
+        self._keyboard, self._field = keyboard, field
+        self._assisted: list[Span] = []
+        self._shown = self._picked = 0
+        self._undo: str | None = None  # the text before the last key, if that autocorrected
+        self._declined: str | None = None  # the text whose autocorrection was undone
+        self._spaced = False  # the last space came with a pick
+        self._set("")
+
+    @property
+    def strip(self) -> list[str]:
+        return self.suggestions.words + self.suggestions.emoji
+
+    def type(self, key: str) -> None:
+        before, text = self.text, self.text
+        corrects = self.suggestions.autocorrect and _ENDS_A_WORD.fullmatch(key)
+        if corrects:
+            text = self._with(self.suggestions.words[0])
+        elif self._spaced and key in " .,!?":
+            text = text[:-1]
+        self._set(text + key)
+        self._undo = before if corrects else None
+
+    def paste(self, text: str) -> None:
+        self._set(self.text + text)
+
+    def backspace(self) -> None:
+        """Undo an autocorrection, or delete one character, an emoji as a whole."""
+        self._declined = self._undo
+        text = self._undo or self.text.removesuffix(
+            "".join(regex.findall(r"\X", self.text[-64:])[-1:])
+        )
+        kept = self._assisted[:-1] if self._undo else self._assisted
+        self._assisted = [span for span in kept if span[1] <= len(text)]
+        self._set(text)
+
+    def pick(self, place: int) -> None:
+        """Take the suggestion at this place in `strip`."""
+        if place >= len(self.strip):
+            return
+        if place < len(self.suggestions.words):
+            text = self._with(self.strip[place])
+        else:
+            text = self.text + " " * bool(self.suggestions.typed) + self.strip[place]
+            self._assisted.append((len(text) - len(self.strip[place]), len(text)))
+        self._picked += 1
+        self._set(text + " ")
+        self._spaced = True
+
+    def send(self) -> str:
+        """Finish the message, learn it, and begin the next."""
+        text = self.text.rstrip()
+        self._keyboard.learn(Typed(text, tuple(self._assisted)), field=self._field)
+        self._keyboard.count(self._shown, self._picked, self._field)
+        self._assisted, self._shown, self._picked, self._declined = [], 0, 0, None
+        self._set("")
+        return text
+
+    def _with(self, word: str) -> str:
+        head = self.text.removesuffix(self.suggestions.typed)
+        if not self.suggestions.typed and head[-1:] in tuple(".,!?"):
+            head += " "
+        self._assisted.append((len(head), len(head) + len(word)))
+        return head + word
+
+    def _set(self, text: str) -> None:
+        self.text, self._undo, self._spaced = text, None, False
+        self.suggestions = self._keyboard.suggest(text, self._field)
+        if text == self._declined:
+            self.suggestions = self.suggestions._replace(autocorrect=None)
+        self._shown += bool(self.strip)

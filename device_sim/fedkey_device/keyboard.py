@@ -1,0 +1,121 @@
+"""The engine that a keyboard embeds."""
+
+from enum import Enum
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from fedkey_device.habits import Habits
+from fedkey_device.mask import Mask, train_mask
+from fedkey_device.mask_rule import MaskRule
+from fedkey_device.personal import Personal, release_of, vocabulary_of, weigh
+from fedkey_device.predictor import Predictor
+from fedkey_device.store import Store
+from fedkey_device.suggestions import Suggestions, suggest
+from fedkey_models.bundle import Bundle
+from fedkey_models.redaction import Typed
+
+
+class Field(Enum):
+    TEXT = "text"
+    INCOGNITO = "incognito"  # suggestions are made, but nothing is stored, learnt or counted
+    PASSWORD = "password"  # the text is not even read
+
+
+class Learnt(NamedTuple):
+    messages: int
+    words: dict[str, int]  # the person's own, with their uses, commonest first
+    mask_strength: float  # 0 if there is no mask, or it predicted worse than none
+    counts_trust: float
+
+
+class Keyboard:
+    """One person's keyboard, with its store in `folder` or in memory. Use it from one thread."""
+
+    def __init__(
+        self,
+        folder: Path | None = None,
+        bundle: Bundle | None = None,
+        rule: MaskRule = MaskRule.SIGNED,
+    ) -> None:
+        self.store, self._rule = Store(folder), rule
+        self.use(bundle or Bundle.load())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()
+
+    def suggest(self, text: str, field: Field = Field.TEXT) -> Suggestions:
+        """For the text before the cursor."""
+        return Suggestions([], []) if field is Field.PASSWORD else suggest(self.predictor, text)
+
+    def learn(self, *messages: Typed | str, field: Field = Field.TEXT) -> None:
+        """Take finished messages. The word counts follow at once, the mask at the next `train`."""
+        if field is Field.TEXT:
+            self.store.add(messages)
+            self.predictor.habits.update(self._history())
+
+    def count(self, shown: int, picked: int, field: Field = Field.TEXT) -> None:
+        """Note suggestions shown and picked. A round reports them inside its secure sum."""
+        if field is Field.TEXT:
+            self.store.count(shown, picked)
+
+    def train(self, seed: int | None = None) -> None:
+        """Train the mask afresh, and weigh it and the counts. Takes seconds: call it when idle."""
+        training = [typed.text for typed, held_back in self.store.messages() if not held_back]
+        self._weigh(train_mask(self.bundle, training, self._rule, np.random.default_rng(seed)))
+
+    def use(self, bundle: Bundle) -> None:
+        """Go on with another release. The mask carries over, or is rebuilt for a new vocabulary."""
+        self.bundle = bundle
+        data = self.store.learnt("personal")
+        personal = Personal.decode(data) if data else None
+        if personal and personal.vocabulary != vocabulary_of(bundle):
+            self.train()
+        elif personal and personal.release != release_of(bundle):
+            self._weigh(personal.mask)
+        else:
+            self._adopt(personal or Personal())
+
+    def learnt(self) -> Learnt:
+        habits = self.predictor.habits
+        words = sorted(habits.own.words, key=habits.uses, reverse=True)
+        uses = {habits.spellings[word]: habits.uses(word) for word in words}
+        return Learnt(len(self.store.messages()), uses, self.personal.strength, self.personal.trust)
+
+    def forget(self, word: str) -> None:
+        """Take a word out of the store and the models, and never learn or offer it again."""
+        self.store.forget(word)
+        self.use(self.bundle)
+
+    def wipe(self) -> None:
+        self.store.wipe()
+        self.use(self.bundle)
+
+    def allow_offensive(self, allowed: bool) -> None:
+        self.store.offensive = allowed
+        self.use(self.bundle)
+
+    def _history(self) -> list[str]:
+        return [typed.text for typed, _ in self.store.messages()]
+
+    def _weigh(self, mask: Mask | None) -> None:
+        messages = self.store.messages()
+        training = [typed.text for typed, held_back in messages if not held_back]
+        personal = weigh(self.bundle, mask, training, [typed for typed, held in messages if held])
+        self.store.keep_learnt("personal", personal.encode())
+        self._adopt(personal)
+
+    def _adopt(self, personal: Personal) -> None:
+        self.personal = personal
+        self.predictor = Predictor(
+            self.bundle,
+            personal.network(self.bundle),
+            Habits(self.bundle.lexicon, self._history()),
+            personal.trust,
+            self.store.offensive,
+            self.store.forgotten(),
+        )

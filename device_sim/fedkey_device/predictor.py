@@ -1,0 +1,132 @@
+"""The likeliest words at one place in a text, given the letters typed there so far."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fedkey_device.habits import Habits, Leaning
+from fedkey_models.bundle import Bundle
+from fedkey_models.layout import Floats, Task
+from fedkey_models.lexicon import is_offensive
+from fedkey_models.network import Network, Reading
+from fedkey_models.scoring import SHOWN
+from fedkey_models.slips import VOWEL, slips
+from fedkey_models.text import Unit
+from fedkey_models.word_index import WordIndex
+
+CORRECTED_LENGTHS = range(2, 25)
+COMPLETED_DESPITE_A_SLIP_FROM = 4  # letters
+UNFINISHED = 0.2  # a slip in a word that is yet to be finished, against one in a whole word
+SURE = 0.85  # a correction's share of the chances, to be applied on space
+# A word that no list holds may still be meant. Its chance falls with each of its first letters.
+UNLISTED_WORD, UNLISTED_LETTER, UNLISTED_LETTERS = 0.01, 0.1, 7
+
+
+class Place(NamedTuple):
+    reading: Reading
+    leaning: Leaning
+
+
+class Word(NamedTuple):
+    score: float
+    spelling: str
+
+
+@dataclass(frozen=True)
+class Predictor:
+    bundle: Bundle
+    network: Network
+    habits: Habits
+    trust: float = 0.0
+    offensive: bool = False
+    forgotten: Callable[[str], bool] | None = None
+
+    @classmethod
+    def of(cls, bundle: Bundle) -> "Predictor":
+        """With no personal model."""
+        return cls(bundle, bundle.network(Task.WORD), Habits(bundle.lexicon))
+
+    def place(self, context: Sequence[Unit], reading: Reading | None = None) -> Place:
+        reading = reading or self.network.read_one(self.bundle.tokenizer.encode_units(context))
+        return Place(reading, self.habits.leaning(context, self.trust))
+
+    def words(self, place: Place, typed: str) -> list[str]:
+        """Next words, or completions and corrections. `typed` is in lower case."""
+        meant = self._meant(typed)
+        fits = [_fits(index, typed, meant, whole=False) for index in self._indexes]
+        return [word.spelling for word in self._best(place, *fits)]
+
+    def correction(self, place: Place, typed: str) -> str | None:
+        """The word to put in place of a finished one, if it is misspelt and one word is sure."""
+        if self.is_spelt_right(typed) or not self.bundle.has_dictionary:
+            return None
+        meant = self._meant(typed)
+        fits = [_fits(index, typed, meant, whole=True) for index in self._indexes]
+        if not (found := self._best(place, *fits)):
+            return None
+        unlisted = UNLISTED_WORD * UNLISTED_LETTER ** min(len(typed), UNLISTED_LETTERS)
+        total = unlisted + sum(word.score for word in found)
+        return found[0].spelling if found[0].score >= SURE * total else None
+
+    def is_spelt_right(self, word: str) -> bool:
+        stem = word.removesuffix("'s")
+        listed = any(w in index.numbers for index in self._indexes for w in (word, stem))
+        return listed or is_offensive(word) or self.bundle.in_dictionary(stem)
+
+    def may_offer(self, word: str) -> bool:
+        """Of a word in lower case, or a bare emoji."""
+        rude = not self.offensive and is_offensive(word)
+        return not (rude or (self.forgotten and self.forgotten(word)))
+
+    @property
+    def _indexes(self) -> tuple[WordIndex, WordIndex]:
+        return self.bundle.lexicon, self.habits.own
+
+    @cached_property
+    def _allowed(self) -> NDArray[np.bool_]:
+        lexicon = self.bundle.lexicon
+        allowed: NDArray[np.bool_] = lexicon.is_polite | self.offensive
+        if self.forgotten:
+            allowed &= [not self.forgotten(word) for word in lexicon.words]
+        return allowed
+
+    def _meant(self, typed: str) -> dict[str, float]:
+        meant: dict[str, float] = {}
+        if len(typed) in CORRECTED_LENGTHS and not typed.isdigit():
+            for word, chance in slips(typed, self.bundle.lexicon.alphabet):
+                meant[word] = max(chance, meant.get(word, 0))
+        return meant
+
+    def _best(self, place: Place, known: Floats, own: Floats) -> list[Word]:
+        lexicon, leaning = self.bundle.lexicon, place.leaning
+        among = np.flatnonzero((known > 0) & self._allowed)
+        scale, extra = known[among] * leaning.model, known[among] * leaning.known[among]
+        choices = lexicon.likeliest(self.network, place.reading, among, SHOWN, scale, extra)
+        found = [Word(score, lexicon.spellings[word]) for score, word in choices]
+        scores, enough = own * leaning.own, len(found) + SHOWN
+        floor = found[-1].score if len(found) == SHOWN else 0
+        leading = np.flatnonzero(scores > floor)
+        for n in leading[np.argsort(-scores[leading], kind="stable")]:
+            if len(found) < enough and self.may_offer(word := self.habits.own.words[n]):
+                found.append(Word(float(scores[n]), self.habits.spellings[word]))
+        return sorted(found, key=lambda word: -word.score)[:SHOWN]
+
+
+def _fits(index: WordIndex, typed: str, meant: dict[str, float], whole: bool) -> Floats:
+    """For each word, the chance of these letters if that word was meant."""
+    fits = np.zeros(len(index.words), np.float32)
+    if not index.words:
+        return fits
+    if not whole and len(typed) >= COMPLETED_DESPITE_A_SLIP_FROM:
+        for beginning, chance in meant.items():
+            if chance >= VOWEL and (words := index.starting_with(beginning)).stop:
+                np.maximum(fits[words], chance * UNFINISHED, out=fits[words])
+    for word in meant.keys() & index.numbers.keys():
+        fits[index.numbers[word]] = max(meant[word], fits[index.numbers[word]])
+    if not whole:
+        fits[index.starting_with(typed)] = 1
+    return fits

@@ -1,0 +1,77 @@
+"""`fedkey bench keyboard`: what a keystroke costs, with a full store and a personal mask."""
+
+import resource
+import sys
+import tempfile
+import time
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from fedkey_device.keyboard import Keyboard
+from fedkey_models.bundle import Bundle
+from fedkey_sim.pool import Pool
+
+KEYSTROKES = 10_000
+
+
+class KeyboardCost(BaseModel):
+    keystrokes: int
+    stored_messages: int
+    mask_strength: float
+    median_ms: float
+    p99_ms: float
+    longest_ms: float
+    start_seconds: float
+    training_seconds: float
+    peak_mb: float  # of a process that opens the keyboard and suggests
+
+
+@dataclass(frozen=True)
+class _Typing:
+    """Runs in a process of its own, so that the memory is the keyboard's alone."""
+
+    def measure(self, folder: Path, model: Path | None, texts: list[str]) -> dict[str, float]:
+        began = time.perf_counter()
+        keyboard, times = Keyboard(folder, Bundle.load(model)), []
+        keyboard.suggest("ready ")
+        start = time.perf_counter() - began
+        for text in texts:
+            began = time.perf_counter()
+            keyboard.suggest(text)
+            times.append(1000 * (time.perf_counter() - began))
+        median, p99, longest = np.quantile(times, [0.5, 0.99, 1])
+        found = {"median_ms": median, "p99_ms": p99, "longest_ms": longest}
+        return found | {"start_seconds": start, "peak_mb": _peak_bytes() / 1e6}
+
+
+def _peak_bytes() -> int:
+    if sys.platform == "linux":  # where getrusage would count the parent's memory before the exec
+        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+
+def bench_keyboard(model: Path | None, messages: list[str]) -> KeyboardCost:
+    """Types the last of one person's messages, after learning the others."""
+    history, texts = list(messages), list[str]()
+    while len(texts) < KEYSTROKES and history:
+        message = history.pop()
+        texts += [message[:end] for end in range(len(message) + 1)]
+    with tempfile.TemporaryDirectory() as name, closing(Pool(1, partial(_Typing))) as pool:
+        with Keyboard(Path(name), Bundle.load(model)) as keyboard:
+            keyboard.learn(*history)
+            began = time.perf_counter()
+            keyboard.train(seed=0)
+            seconds, learnt = time.perf_counter() - began, keyboard.learnt()
+        (found,) = pool.call_all("measure", Path(name), model, texts[:KEYSTROKES])
+    return KeyboardCost(
+        keystrokes=min(len(texts), KEYSTROKES),
+        stored_messages=learnt.messages,
+        mask_strength=learnt.mask_strength,
+        training_seconds=seconds,
+        **found,
+    )

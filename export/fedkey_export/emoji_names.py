@@ -1,0 +1,39 @@
+"""Prints `fedkey_device/emoji_names.txt`: an emoji, then the words that name it, on each line.
+
+The names are Unicode's (CLDR) and the usual short codes, as the `emoji` package has them.
+"""
+
+from collections import defaultdict
+
+import regex
+from emoji import EMOJI_DATA, STATUS
+
+NEWEST = 13  # a version of Unicode's emoji that older phones still draw
+_NOT_A_PICTURE = regex.compile(r"button|arrow|keycap|_mark|_sign$|skin_tone|_square|_circle")
+# Names that are far more often meant another way.
+_AMBIGUOUS = {"man", "men", "woman", "person", "child", "adult", "link", "watch", "date", "mate"}
+_AMBIGUOUS |= {"see", "back", "end", "free", "new", "one", "two", "three", "four", "ten", "top"}
+_AMBIGUOUS |= {"fly", "saw", "hit", "run", "ram", "dash", "bow", "guard", "lying", "post"}
+_AMBIGUOUS |= {"sound", "pick", "plus", "minus", "information", "metal", "georgia", "stars"}
+
+
+def table() -> str:
+    best: dict[str, tuple[int, str]] = {}
+    for emoji, data in EMOJI_DATA.items():
+        name = data["en"].strip(":").lower()
+        usable = data["status"] == STATUS["fully_qualified"] and data["E"] <= NEWEST
+        if not usable or _NOT_A_PICTURE.search(name):
+            continue
+        codes = [code.strip(":").lower() for code in data.get("alias", [])]
+        ranked = [(0, name), *((1, code) for code in codes), (2, name.removesuffix("_face"))]
+        for rank, word in ranked:
+            if word.isalpha() and len(word) > 2 and word not in _AMBIGUOUS:
+                best[word] = min((rank, emoji), best.get(word, (rank, emoji)))
+    words = defaultdict(list)
+    for word, (_, emoji) in sorted(best.items()):
+        words[emoji].append(word)
+    return "".join(f"{emoji} {' '.join(names)}\n" for emoji, names in words.items())
+
+
+if __name__ == "__main__":
+    print(table(), end="")

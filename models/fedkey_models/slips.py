@@ -1,0 +1,57 @@
+"""What a typed word may have been meant as, and how likely a finger is to make each slip.
+
+`keys.txt` has a keyboard row on each line: its indent in key widths, then its letters.
+"""
+
+import math
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from importlib.resources import files
+
+# The chance of each particular slip, against typing the word right.
+NEIGHBOUR = 0.01  # a key one width away; it falls off with distance as a normal distribution does
+SWAPPED = DOUBLED = MISSING = 0.008
+MISSING_DOUBLE = 0.03
+STRAY_NEIGHBOUR = 0.002
+VOWEL = 0.002
+OTHER = 0.0001
+MISSING_APOSTROPHE = MISSING_ACCENT = 0.3
+
+_ROWS = [
+    row.split() for row in files("fedkey_models").joinpath("keys.txt").read_text().splitlines()
+]
+KEYS = {key: (float(x) + n, y) for y, (x, keys) in enumerate(_ROWS) for n, key in enumerate(keys)}
+
+
+@lru_cache(maxsize=1 << 13)
+def mistaken(meant: str, typed: str) -> float:
+    """The chance to type one letter for another."""
+    if unicodedata.normalize("NFD", meant)[0] == typed:
+        return MISSING_ACCENT
+    far = math.dist(KEYS[meant], KEYS[typed]) if meant in KEYS and typed in KEYS else math.inf
+    by_ear = VOWEL if meant in "aeiou" and typed in "aeiou" else OTHER
+    return max(by_ear, NEIGHBOUR * math.exp(1.5 * (1 - far * far)))
+
+
+def slips(typed: str, alphabet: str) -> Iterator[tuple[str, float]]:
+    """Each string that one slip turns into `typed`, with that slip's chance."""
+    for n in range(len(typed) + 1):
+        head, here, tail = typed[:n], typed[n : n + 1], typed[n + 1 :]
+        if head and here:
+            yield f"{head}'{here}{tail}", MISSING_APOSTROPHE
+        for letter in alphabet:
+            yield head + letter + here + tail, MISSING_DOUBLE if letter == here else MISSING
+            if here and letter != here:
+                yield head + letter + tail, mistaken(letter, here)
+        if here:
+            yield head + tail, _stray(here, head[-1:] + tail[:1])
+        if tail and tail[0] != here:
+            yield head + tail[0] + here + tail[1:], SWAPPED
+
+
+def _stray(letter: str, around: str) -> float:
+    if letter in around:
+        return DOUBLED
+    near = any(mistaken(other, letter) > NEIGHBOUR / 2 for other in around)
+    return STRAY_NEIGHBOUR if near else OTHER
