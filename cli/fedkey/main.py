@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from fedkey import aggregator, fleet, keyboard, logs, models
+from fedkey.admin import admin
 from fedkey.bench import bench
 from fedkey_models.errors import InputError
 
@@ -21,7 +22,7 @@ app.add_typer(keyboard.personal, name="personal")
 app.command("eval")(fleet.evaluate)
 app.command()(logs.logs)
 app.command()(aggregator.serve)
-app.add_typer(aggregator.admin, name="admin")
+app.add_typer(admin, name="admin")
 app.command()(models.pretrain)
 app.add_typer(bench, name="bench")
 

@@ -1,28 +1,30 @@
 """A device's part in a round: download, train, score, and the four steps of the secure sum."""
 
-import time
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from fedkey_device.client import Client, M, TooEarly
+from fedkey_device.client import Client, LeftOut, M, TooEarly
+from fedkey_device.downloads import download, latest_bundle
 from fedkey_device.store import RoundText
-from fedkey_models.bundle import GRAPHS, WEIGHTS, Bundle
+from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Task
 from fedkey_models.local_training import choose_text, lessons
 from fedkey_models.scoring import hits, questions
 from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import Plan, Roster, Shares, Step, UnmaskRequest
+from fedkey_protocol.messages import Plan, Roster, Shares, Status, Step, UnmaskRequest
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Floats, Update, thresholds
 from fedkey_protocol.secure_device import SecureDevice
-from fedkey_protocol.vectors import Counts, Lanes, Whole
+from fedkey_protocol.vectors import COUNT_CAP, Counts, Lanes, Whole
 
 # Devices with nothing to teach would hollow out a group. No plan lowers these.
 MIN_LESSONS = {Task.WORD: 20, Task.EMOJI: 1}
 MAX_SCORED = 64  # words or emoji in a round
 MAX_SCORED_CHARACTERS = 500  # of one message
+PATIENCE_SECONDS = 3600  # for one step to open
 
 
 @dataclass
@@ -33,31 +35,37 @@ class Device:
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
     # A simulation replaces the key that a pair of devices rounds with, so that it can be repeated.
     rounding_key: Callable[[SecureDevice], bytes] = SecureDevice.rounding_key
+    reported: Callable[[RoundText], None] = lambda text: None  # its shown and picked are in a sum
+    _held: dict[str, bytes] = field(default_factory=dict, repr=False)  # the last plan's weights
 
     def update(self) -> None:
-        """Take the latest release's weights, steps and vocabulary, but never its graphs."""
-        manifest = self.client.manifest()
-        manifest = manifest.with_files({name: self.bundle.manifest.files[name] for name in GRAPHS})
-        files = {name: self._file(name, sha256) for name, sha256 in manifest.files.items()}
-        self.bundle = Bundle(manifest, files)
+        self.bundle = latest_bundle(self.client, self.client.release(), self.bundle)
 
-    def join(self, task: Task, wait: Callable[[], None] = lambda: time.sleep(1)) -> bool:
-        """Take part in the task's open round. False if the device has too little text for it."""
-        done = None
-        for done in self.steps(task):
-            if done is None:
-                wait()
-        return done is Step.UNMASK
+    def tasks(self, status: Status) -> list[Task]:
+        """Those that the device has enough text for."""
+        asked = {task: status.tasks[task].min_lessons for task in Task if task in status.tasks}
+        return [task for task, least in asked.items() if self._has_text(task, least)]
 
-    def steps(self, task: Task) -> Iterator[Step | None]:
-        """Yields each step when it is done, and None while it waits for the others."""
-        self.update()
-        plan = self.client.get(f"tasks/{task}/plan", Plan)
-        if plan.task != task or plan.size not in (0, self.bundle.layout(task).size):
+    def join(self, plan: Plan) -> None:
+        """Take part in a round that has selected this device."""
+        waited = 0.0
+        for done in self.steps(plan):
+            if isinstance(done, Step):
+                waited = 0
+            elif (waited := waited + done) > PATIENCE_SECONDS:
+                raise LeftOut("the next step never opened")
+            else:
+                self.client.sleep(done)
+
+    def steps(self, plan: Plan) -> Iterator[Step | float]:
+        """Yields each step when it is done, and the seconds to wait while others are at work."""
+        task = next((task for task in Task if task == plan.task), None)
+        if task is None or plan.size not in (0, self.bundle.layout(task).size):
             raise PeerError("the plan does not fit the release")
-        needed = max(MIN_LESSONS[task], plan.min_lessons)
-        if lessons(task, self.text.training, self.bundle.tokenizer, needed) < needed:
-            return
+        if not self._has_text(task, plan.min_lessons):
+            raise PeerError("the plan is for a task that this device has too little text for")
+        # First: a device that vanishes before it has sent its keys costs the others nothing.
+        models = self._models(task, plan)
         secure, path = SecureDevice(plan), f"rounds/{plan.id}"
         self.client.put(f"{path}/keys", secure.keys)
         yield Step.ADVERTISE
@@ -67,31 +75,41 @@ class Device:
         yield Step.SHARE
 
         inbox = yield from self._await(f"{path}/inbox", Shares)
-        self.client.put(f"{path}/upload", self._upload(task, plan, secure, inbox))
+        self.client.put(f"{path}/upload", self._upload(task, plan, models, secure, inbox))
         yield Step.SUBMIT
 
         request = yield from self._await(f"{path}/survivors", UnmaskRequest)
-        self.client.put(f"{path}/revealed", secure.unmask(request))
+        revealed = secure.unmask(request)
+        if task is Task.WORD:
+            self.reported(self.text)
+        with suppress(LeftOut):  # the others' shares were enough
+            self.client.put(f"{path}/revealed", revealed)
         yield Step.UNMASK
 
-    def _await(self, path: str, kind: type[M]) -> Generator[None, None, M]:
+    def _has_text(self, task: Task, asked: int) -> bool:
+        needed = max(MIN_LESSONS[task], asked)
+        return lessons(task, self.text.training, self.bundle.tokenizer, needed) >= needed
+
+    def _await(self, path: str, kind: type[M]) -> Generator[float, None, M]:
         while True:
             try:
                 return self.client.get(path, kind)
-            except TooEarly:
-                yield None
+            except TooEarly as error:
+                yield max(1.0, error.retry_after)
 
-    def _file(self, name: str, sha256: str) -> bytes:
-        held = self.bundle.manifest.files[name] == sha256
-        return self.bundle.files[name] if held else self.client.file(sha256)
-
-    def _upload(self, task: Task, plan: Plan, secure: SecureDevice, inbox: Shares) -> bytes:
+    def _models(self, task: Task, plan: Plan) -> dict[str, Bundle]:
         name = WEIGHTS[task]
         wanted = {plan.candidate, plan.release} if plan.candidate else set()
-        models = {
-            sha256: self.bundle.with_files({name: self._file(name, sha256)})
+        held = self._held | {self.bundle.manifest.files[name]: self.bundle.files[name]}
+        self._held = {
+            sha256: held.get(sha256) or download(self.client, sha256)
             for sha256 in wanted | ({plan.training} if plan.size else set())
         }
+        return {sha256: self.bundle.with_files({name: it}) for sha256, it in self._held.items()}
+
+    def _upload(
+        self, task: Task, plan: Plan, models: dict[str, Bundle], secure: SecureDevice, inbox: Shares
+    ) -> bytes:
         update, counts = None, Counts()
         if plan.candidate:
             counts = self._compare(task, models[plan.candidate], models[plan.release])
@@ -99,6 +117,9 @@ class Device:
             u = thresholds(self.rounding_key(secure), secure.seat, plan.size)
             update, taught = self._train(task, plan, models[plan.training], u)
             counts = counts._replace(lessons=taught)
+        if task is Task.WORD:
+            shown, picked = capped(self.text.shown, self.text.picked)
+            counts = counts._replace(shown=shown, picked=picked)
         lanes = Lanes(plan.size, RULES[plan.rule].largest, secure.group_size)
         return secure.submit(inbox, lanes, lanes.vector(update, counts))
 
@@ -123,4 +144,11 @@ class Device:
                 break
         scored = np.flatnonzero(unaided)[:MAX_SCORED]
         new, old = (hits(model, task, sample)[scored] for model in (candidate, release))
-        return Counts(scored=len(new), wins=int(sum(new & ~old)), losses=int(sum(old & ~new)))
+        wins, losses = int(sum(new & ~old)), int(sum(old & ~new))
+        return Counts(scored=len(new), hits=int(sum(old)), wins=wins, losses=losses)
+
+
+def capped(shown: int, picked: int) -> tuple[int, int]:
+    """Both are scaled down alike, so that their ratio stays."""
+    largest = max(shown, picked, COUNT_CAP)
+    return shown * COUNT_CAP // largest, picked * COUNT_CAP // largest

@@ -1,6 +1,7 @@
 """One device for each user, driven through a real aggregator's rounds on an injected clock."""
 
 import logging
+import math
 import secrets
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -28,6 +29,7 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 ATTEMPTS = 3
+BEFORE_SHARING = Step.ADVERTISE, Step.SHARE
 
 
 class Clock:
@@ -65,22 +67,33 @@ class Fleet:
         # Dealt by size, so that the workers finish together.
         cohort = sorted(schedule.cohort(number), key=lambda user: len(self._texts[user].training))
         new = [user for user in cohort if user not in self._accounts]
-        invites = create_invites(self.aggregator.engine, len(new), self._clock())
-        invite_of = dict(zip(new, invites, strict=True))
-        assignments = [self._assign(schedule, number, u, invite_of.get(u)) for u in cohort]
+        with self.aggregator.storage.write() as db:
+            invite_of = dict(zip(new, create_invites(db, len(new), math.inf), strict=True))
+        outcomes: dict[str, Outcome] = {}
+        while cohort:
+            asked = {u: self._assign(schedule, number, u, invite_of.pop(u, None)) for u in cohort}
+            found = self._run_steps(schedule.task, list(asked.values()))
+            for user, it in asked.items():
+                outcomes[user] = found[it.pseudonym]
+                self._accounts[user] = it.pseudonym, outcomes[user].token
+            # If the aggregator has drawn the roster again, those who shared keys come back.
+            plan = self.aggregator.plan(schedule.task)
+            stayed = [u for u in cohort if asked[u].drops_before not in BEFORE_SHARING]
+            again = plan and plan.number == number and len(stayed) < len(cohort)
+            cohort = stayed if again else []
+        return list(outcomes.values())
+
+    def _run_steps(self, task: Task, assignments: list[Assignment]) -> dict[str, Outcome]:
         size = self._pool.size
-        parts = [(assignments[n::size], schedule.task, self._clock()) for n in range(size)]
-        self._pool.call("begin", parts)
-        plan, outcomes = self.aggregator.plan(schedule.task), {}
+        self._pool.call("begin", [(assignments[n::size], task, self._clock()) for n in range(size)])
+        plan, outcomes = self.aggregator.plan(task), {}
         for step in Step:
             outcomes = {k: v for part in self._pool.call_all("step", step) for k, v in part.items()}
-            self._clock.now += self.aggregator.settings.step_seconds
+            self._clock.now += self.aggregator.settings.deadlines[step]
             self.aggregator.tick()
-            if self.aggregator.plan(schedule.task) is not plan:
-                break  # committed, so it must not be attempted again
-        for user, it in zip(cohort, assignments, strict=True):
-            self._accounts[user] = it.pseudonym, outcomes[it.pseudonym].token
-        return list(outcomes.values())
+            if self.aggregator.plan(task) is not plan:
+                break  # committed or drawn again
+        return outcomes
 
     def _assign(
         self, schedule: TaskSchedule, number: int, user: str, invite: str | None
@@ -122,6 +135,8 @@ def open_fleet(
     with (
         open_aggregator(settings, base, clock) as aggregator,
         hosted(create_app(aggregator)) as url,
-        closing(Pool(workers, partial(Worker, url, base.plain()))) as pool,
+        closing(
+            Pool(workers, partial(Worker, url, aggregator.storage.keys.key, base.plain()))
+        ) as pool,
     ):
         yield Fleet(aggregator, clock, pool, texts)

@@ -10,12 +10,12 @@ import httpx
 import numpy as np
 import pyotp
 
-from fedkey_device.client import Client, LeftOut
+from fedkey_device.client import Client, LeftOut, Unavailable
 from fedkey_device.device import Device
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
-from fedkey_protocol.messages import Step
+from fedkey_protocol.messages import Plan, Step
 from fedkey_sim.benchmark import Scored, tally
 from fedkey_sim.schedule import draw
 
@@ -43,19 +43,19 @@ class Outcome(NamedTuple):
 
 
 class Worker:
-    gives_up_on = (httpx.TransportError,)  # a real timeout: the fleet runs the round again
+    gives_up_on = (Unavailable,)  # a real timeout: the fleet runs the round again
 
-    def __init__(self, url: str, installed: Bundle) -> None:
+    def __init__(self, url: str, key: str, installed: Bundle) -> None:
         # No proxy from the environment: the aggregator is on loopback.
         self._http = httpx.Client(base_url=url, timeout=TIMEOUT_SECONDS, trust_env=False)
-        self._installed = installed
-        self._running: dict[str, tuple[Assignment, Client, Iterator[Step | None]]] = {}
+        self._key, self._installed = key, installed
+        self._running: dict[str, tuple[Assignment, Client, Iterator[Step | float]]] = {}
 
     def begin(self, assignments: list[Assignment], task: Task, now: float) -> None:
         self._running = {}
         for it in assignments:
             device = self._device(it, now)
-            self._running[it.pseudonym] = it, device.client, device.steps(task)
+            self._running[it.pseudonym] = it, device.client, _take_part(device, task)
 
     def step(self, step: Step) -> dict[str, Outcome]:
         order, finished = list(Step), set()
@@ -73,7 +73,7 @@ class Worker:
         return tally(self._installed.with_files(files), task, users)
 
     def _device(self, it: Assignment, now: float) -> Device:
-        client = Client(self._http, it.token)
+        client = Client(self._http, self._key, it.token, sleep=_give_up)
         if it.invite:
             password = secrets.token_urlsafe()
             authenticator = client.register(it.invite, it.pseudonym, password)
@@ -86,3 +86,15 @@ class Worker:
             rng,
             rounding_key=lambda secure: draw(it.rounding_seed.hex(), secure.seat // 2),
         )
+
+
+def _take_part(device: Device, task: Task) -> Iterator[Step | float]:
+    plan = device.client.check_in([task])
+    if isinstance(plan, Plan):
+        device.update()
+        yield from device.steps(plan)
+
+
+def _give_up(seconds: float) -> None:
+    """The fleet reruns the whole round instead."""
+    raise Unavailable("a request failed")

@@ -14,8 +14,9 @@ Hex32 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Share = Annotated[str, StringConstraints(pattern="^[0-9a-f]{66}$")]
 Sealed = Annotated[str, StringConstraints(pattern="^[0-9a-f]{164}$")]  # two shares and a tag
 Seat = Annotated[int, Field(ge=0, lt=MAX_GROUP)]  # a place in the roster
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.@-]{1,64}$")]
-Password = Annotated[str, StringConstraints(min_length=10, max_length=256)]
+Number = Annotated[int, Field(ge=0, lt=1 << 31)]
+Seconds = Annotated[float, Field(ge=0, le=24 * 3600)]
+TaskName = Annotated[str, StringConstraints(pattern="^[a-z]{1,32}$")]
 
 
 class Message(BaseModel):
@@ -46,14 +47,73 @@ class Plan(Message):
     """One round of one task. Models are named by the hash of their weights file."""
 
     id: Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]  # fresh for each attempt
-    number: int
-    task: str
+    number: Number
+    task: TaskName
     rule: RuleName
     size: int = Field(ge=0, le=MAX_WEIGHTS)  # of an update; 0 in a round that only scores
-    min_lessons: int  # the least text to join with: tokens, or emoji
+    min_lessons: Number  # the least text to join with: tokens, or emoji
     training: Hex32
     release: Hex32
     candidate: Hex32 | None
+
+
+class Release(Message):
+    number: Number
+    manifest: Hex32  # the hash of the bundle's manifest, which holds the hashes of its files
+
+
+class Signature(Message):
+    key: Hex32  # Ed25519; the invite holds its hash
+    value: Annotated[str, StringConstraints(pattern="^[0-9a-f]{128}$")]
+
+
+class Latest(Message):
+    release: Release
+    signature: Signature
+
+
+class State(StrEnum):
+    TOO_FEW_DEVICES = "too few devices online"
+    GATHERING = "gathering a cohort"
+    SUMMING = "a round is under way"
+    PAUSED = "paused"
+    CANNOT_SAVE = "the aggregator cannot save"
+
+
+class TaskStatus(Message):
+    state: State
+    round: Number
+    online: Number  # devices that have lately checked in for the task
+    needed: Number
+    min_lessons: Number
+
+
+class Status(Message):
+    tasks: dict[TaskName, TaskStatus]
+
+
+class CheckIn(Message):
+    tasks: list[TaskName] = Field(min_length=1, max_length=16)  # that the device has text for
+
+
+class Selected(Message):
+    plan: Plan
+    signature: Signature
+
+
+class Later(Message):
+    """Check in again at a random moment in this window."""
+
+    reason: State
+    earliest: Seconds
+    latest: Seconds
+
+
+class Selection(Message):
+    """One of the two is null."""
+
+    selected: Selected | None = None
+    later: Later | None = None
 
 
 class Keys(Message):
@@ -81,24 +141,3 @@ class Revealed(Message):
     """A share of each surviving neighbour's seed, and of each dropped one's padding key."""
 
     shares: dict[Seat, Share]
-
-
-class Registration(Message):
-    invite: Annotated[str, StringConstraints(max_length=128)]
-    name: Name
-    password: Password
-
-
-class Authenticator(Message):
-    secret: str
-    uri: str  # otpauth://, for an authenticator app
-
-
-class Login(Message):
-    name: Name
-    password: Annotated[str, StringConstraints(max_length=256)]
-    code: Annotated[str, StringConstraints(pattern="^[0-9]{6}$")]
-
-
-class Token(Message):
-    token: str

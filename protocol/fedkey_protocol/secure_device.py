@@ -15,7 +15,8 @@ from fedkey_protocol.vectors import Lanes, Vector
 class SecureDevice:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._sealing, self._padding = X25519PrivateKey.generate(), X25519PrivateKey.generate()
+        self._sealing = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
+        self._padding = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
         self._seed = secrets.token_bytes(32)
         self._expected: Step | None = Step.SHARE
         self.keys = Keys(

@@ -82,11 +82,15 @@ class SecureSum:
         chosen = holders[: self._graph.threshold]
         return shamir.rebuild({h: bytes.fromhex(self.revealed[h].shares[seat]) for h in chosen})
 
-    def _require(self, seats: Collection[int], what: str) -> None:
-        if len(seats) < MIN_SURVIVORS or any(
-            len(self._graph.holders(seat).intersection(seats)) < self._graph.threshold
+    def enough(self, seats: Collection[int]) -> bool:
+        """Whether the group could finish with these devices alone."""
+        return len(seats) >= MIN_SURVIVORS and all(
+            len(self._graph.holders(seat).intersection(seats)) >= self._graph.threshold
             for seat in self.shared
-        ):
+        )
+
+    def _require(self, seats: Collection[int], what: str) -> None:
+        if not self.enough(seats):
             raise Abandoned(f"too few devices {what}")
 
 

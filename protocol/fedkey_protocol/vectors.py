@@ -17,8 +17,11 @@ class Counts(NamedTuple):
 
     lessons: int = 0  # tokens or emoji trained on
     scored: int = 0  # words or emoji that the gate's two models were asked for
+    hits: int = 0  # suggested by the release
     wins: int = 0  # suggested by the candidate and not by the release
     losses: int = 0
+    shown: int = 0  # suggestion strips, since the device last reported
+    picked: int = 0
 
 
 COUNT_CAP = 4096

@@ -1,31 +1,43 @@
-"""The aggregator's state: a round in memory for each task, over what is committed on disk."""
+"""The running aggregator: a round in memory for each task, over what is committed on disk.
+
+Requests come from many threads and hold the lock briefly. One thread calls `tick`.
+"""
 
 import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager, suppress
+from functools import lru_cache
 from http import HTTPStatus
 from threading import RLock
 
-from sqlalchemy import Engine, select
-from sqlalchemy.orm import Session
-
 from fedkey_models.bundle import Bundle
-from fedkey_models.errors import InputError
 from fedkey_models.folders import exclusively
 from fedkey_models.layout import Task
-from fedkey_protocol.messages import Plan
+from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_protocol.messages import (
+    Later,
+    Plan,
+    Selected,
+    Selection,
+    State,
+    Status,
+    Step,
+    TaskStatus,
+)
+from fedkey_protocol.signing import sign
 from fedkey_server import releases
 from fedkey_server.accounts import Accounts
-from fedkey_server.database import open_database
+from fedkey_server.committed import Committed, begin
 from fedkey_server.errors import Refusal
-from fedkey_server.file_store import FileStore
-from fedkey_server.gate import Guard
-from fedkey_server.learning import Learner
-from fedkey_server.rounds import Round
+from fedkey_server.rounds import Round, Turn
+from fedkey_server.selection import Presence
 from fedkey_server.settings import Settings
-from fedkey_server.tables import Progress
+from fedkey_server.storage import FAILURES, Storage
 
 log = logging.getLogger(__name__)
+
+LONGEST_RETRY = 900.0
+RETRIES_AFTER_FAILURE = 6  # phones are not asked to train for a round that cannot be saved
 
 
 @contextmanager
@@ -33,54 +45,53 @@ def open_aggregator(
     settings: Settings, first: Bundle | None, clock: Callable[[], float]
 ) -> Iterator["Aggregator"]:
     """`first` is the first release of a new data folder; by default, the base bundle."""
-    engine = open_database(settings.data)
-    try:
-        with exclusively(settings.data):
-            yield Aggregator(engine, settings, first, clock)
-    finally:
-        engine.dispose()
+    with closing(Storage(settings.data, settings.database)) as storage, exclusively(settings.data):
+        begin(storage, first, clock())
+        yield Aggregator(storage, settings, clock)
 
 
 class Aggregator:
-    def __init__(
-        self, engine: Engine, settings: Settings, first: Bundle | None, clock: Callable[[], float]
-    ) -> None:
-        self.engine, self.settings, self.clock = engine, settings, clock
-        self.accounts = Accounts(engine, settings, clock)
-        self._store, self._lock = FileStore(settings.data / "files"), RLock()
-        self._rounds: dict[Task, Round] = {}
-        with Session(engine) as db, db.begin():
-            if not releases.manifests(db):
-                releases.publish(db, self._store, first or Bundle.load(), clock())
-            manifests = releases.manifests(db)
-            if first and first.manifest != manifests[0]:
-                raise InputError(
-                    f"{settings.data}: began with another model. Leave out --model to go on "
-                    "from its last release, or choose another --data."
-                )
-            base = releases.load(self._store, manifests[0])
-            self.release = releases.load(self._store, manifests[-1])
-            self._released = {name for manifest in manifests for name in manifest.files.values()}
-            guard = Guard(settings.guard, base)
-            self._learners = {
-                task: Learner(task, settings.rule, chosen, base, guard, self._store)
-                for task, chosen in settings.tasks.items()
-            }
-            db.add_all([it.start() for t, it in self._learners.items() if not db.get(Progress, t)])
-        for task in self._learners:
+    def __init__(self, storage: Storage, settings: Settings, clock: Callable[[], float]) -> None:
+        self.storage, self.engine = storage, storage.reader
+        self.settings, self.clock = settings, clock
+        self.accounts = Accounts(storage, settings, clock)
+        self.committed = Committed(storage, settings, clock)
+        self._lock, self._presence = RLock(), Presence()
+        self._rounds: dict[Task, Round] = {}  # the longest open first
+        self._committing: Task | None = None
+        self._failed_until: float | None = None
+        self._file = lru_cache(maxsize=8)(storage.files.get)
+        releases.tidy(storage, settings.keep_releases)
+        for task in settings.tasks:
             self.open_round(task)
 
+    @property
+    def release(self) -> Bundle:
+        return self.committed.release
+
     def plan(self, task: Task) -> Plan | None:
-        """Of the task's round; None if it has no more."""
+        """Of the task's open round."""
         with self._lock:
             return self._rounds[task].plan if task in self._rounds else None
 
-    def open_round(self, task: Task) -> None:
+    def training_weights(self, task: Task) -> bytes:
+        return self.storage.files.get(self.committed.progress[task].training)
+
+    def download(self, name: str) -> bytes:
+        with suppress(FileNotFoundError):
+            return self._file(name)
+        raise Refusal(HTTPStatus.NOT_FOUND, "no such file")
+
+    def open_round(
+        self, task: Task, resting: Collection[str] = (), earlier: Round | None = None
+    ) -> None:
         """Begin the round after the last committed one, in place of any attempt at it."""
-        with self._lock, Session(self.engine) as db:
+        with self._lock:
             self._rounds.pop(task, None)
-            if plan := self._learners[task].next_plan(db.get_one(Progress, task), self.release):
-                self._rounds[task] = Round(plan, self.settings.tasks[task].cohort, self.settings)
+            if plan := self.committed.next_plan(task):
+                release, cohort = self.committed.latest.release, self.settings.tasks[task].cohort
+                round_ = Round(plan, release.number, cohort, self.settings, resting, earlier)
+                self._rounds[task] = round_
 
     @contextmanager
     def round(self, plan_id: str) -> Iterator[Round]:
@@ -90,45 +101,109 @@ class Aggregator:
                 raise Refusal(HTTPStatus.GONE, "the round is over")
             yield found[0]
 
-    def download(self, name: str) -> bytes:
-        """A file of a release or of an open plan. The master weights are not among them."""
+    def status(self) -> Status:
         with self._lock:
-            plans = [round_.plan for round_ in self._rounds.values()]
-            if name in self._released or any(name in (p.training, p.candidate) for p in plans):
-                return self._store.get(name)
-        raise Refusal(HTTPStatus.NOT_FOUND, "no such file")
+            return Status(tasks={task: self._status(task) for task in self.settings.tasks})
 
-    def training_weights(self, task: Task) -> bytes:
-        with self._lock, Session(self.engine) as db:
-            return self._store.get(db.get_one(Progress, task).training)
+    def check_in(self, account: str, offered: Collection[str]) -> Selection:
+        tasks = [task for task in self.settings.tasks if task in offered]
+        if not tasks:
+            raise Refusal(HTTPStatus.NOT_FOUND, "this aggregator runs none of these tasks")
+        with self._lock:
+            now = self.clock()
+            later = self._later(tasks[0])
+            self._presence.note(account, tasks, now + later.latest)
+            for round_ in self._rounds_for(account, tasks):
+                if round_.select(account, now):
+                    signature = sign(self.storage.keys.signing, round_.plan)
+                    return Selection(selected=Selected(plan=round_.plan, signature=signature))
+            return Selection(later=later)
 
     def tick(self) -> None:
-        """Move each round on by a step, if it is due."""
-        with self._lock:
-            for task, round_ in list(self._rounds.items()):
-                if round_.tick(self.clock()):
-                    try:
-                        self._commit(task, round_)
-                    finally:
-                        self.open_round(task)
+        """Follow the operator's commands, and move each round on by a step if that is due."""
+        if self._failed_until is not None and self.clock() < self._failed_until:
+            return
+        try:
+            for task in self.committed.refresh():
+                self.open_round(task)
+            self._failed_until = None
+            for task in self.settings.tasks:
+                self._advance(task)
+        except BaseException:
+            with self._lock:
+                self._rounds.clear()
+                pause = RETRIES_AFTER_FAILURE * self.settings.retry_seconds
+                self._committing, self._failed_until = None, self.clock() + pause
+            self.committed.distrust()
+            with suppress(*FAILURES):
+                releases.tidy(self.storage, self.settings.keep_releases)
+            raise
 
-    def _commit(self, task: Task, round_: Round) -> None:
-        """Files are written first, so the one transaction decides whether the round happened."""
-        record = round_.record()
-        with Session(self.engine, expire_on_commit=False) as db, db.begin():
-            progress = db.get_one(Progress, task)
-            decision, release = self._learners[task].learn(progress, round_.sums, self.release)
-            db.add_all(filter(None, [record, decision]))
-            if release is not self.release:
-                releases.publish(db, self._store, release, self.clock())
-            rows = db.scalars(select(Progress))
-            in_use = {name for p in rows for name in (p.master, p.training, p.candidate) if name}
-        self.release = release
-        self._released.update(release.manifest.files.values())
-        self._store.keep_only(in_use | self._released)
-        outcome = record.abandoned or f"a sum of {record.submitted} devices"
-        log.info(f"{task} round {record.number}: {outcome}")
-        if decision:
-            log.info(
-                f"{task} candidate of round {decision.round}: {decision.refused or 'released'}"
-            )
+    def _advance(self, task: Task) -> None:
+        with self._lock:
+            round_ = self._rounds.get(task)
+            if round_ is None or (turn := round_.tick(self.clock())) is None:
+                return
+            if turn is Turn.UNMASKING:
+                try:
+                    return self.committed.spend(task, round_.contributors())
+                except BaseException:
+                    del self._rounds[task]  # before any device can see the step
+                    raise
+            if turn is Turn.REDRAW:
+                return self.open_round(task, earlier=round_)
+            # A service waits for devices as long as it takes. A run with a last round cannot.
+            if turn is Turn.STARVED and self.settings.tasks[task].rounds is None:
+                fields = {"task": task, "devices": len(round_.gathering.keys)}
+                log.info(f"{task}: {State.TOO_FEW_DEVICES}", extra={"fields": fields})
+                return self.open_round(task)
+            del self._rounds[task]
+            self._committing = task
+        self.committed.commit(task, round_)
+        with self._lock:
+            # Those who have just finished would be the first to ask again, round after round.
+            spare = self._presence.online(task, self.clock()) - round_.gathering.places
+            self.open_round(task, round_.active if spare >= len(round_.active) else ())
+            self._committing = None
+        releases.tidy(self.storage, self.settings.keep_releases)
+
+    def _rounds_for(self, account: str, tasks: list[Task]) -> list[Round]:
+        """Best first. A small fleet must not be split between two rounds that both then starve."""
+        running = [task for task in tasks if task in self._rounds or task is self._committing]
+        now = self.clock()
+        viable = [t for t in running if self._presence.online(t, now) >= MIN_SURVIVORS]
+        held = [t for t, it in self._rounds.items() if account in it.gathering.selected]
+        wanted = {*(viable or running[:1]), *(task for task in held if task in tasks)}
+        return sorted(
+            (round_ for task, round_ in self._rounds.items() if task in wanted),
+            key=lambda it: (
+                account not in it.gathering.selected and account not in it.gathering.only,
+                -len(it.gathering.selected),
+            ),
+        )
+
+    def _later(self, task: Task) -> Later:
+        """The more devices there are for each place, the wider they are spread."""
+        status, least = self._status(task), self.settings.retry_seconds
+        crowd = status.online / self.settings.tasks[task].cohort
+        latest = max(least, min(LONGEST_RETRY, least * (2 + 2 * crowd)))
+        return Later(reason=status.state, earliest=least, latest=latest)
+
+    def _status(self, task: Task) -> TaskStatus:
+        progress, round_ = self.committed.progress[task], self._rounds.get(task)
+        online = self._presence.online(task, self.clock())
+        if self._failed_until is not None:
+            state = State.CANNOT_SAVE
+        elif task is self._committing or (round_ and round_.step is not Step.ADVERTISE):
+            state = State.SUMMING
+        elif round_ is None:
+            state = State.PAUSED
+        else:
+            state = State.GATHERING if online >= MIN_SURVIVORS else State.TOO_FEW_DEVICES
+        return TaskStatus(
+            state=state,
+            round=progress.round + 1,
+            online=online,
+            needed=MIN_SURVIVORS,
+            min_lessons=self.settings.tasks[task].min_lessons,
+        )

@@ -1,139 +1,65 @@
-"""The HTTP routes. Each step of a round is a GET of what to answer and a PUT of the answer."""
+"""The routes for accounts, downloads and checking in."""
 
-from http import HTTPStatus
-from typing import Annotated
+from collections.abc import AsyncIterator
+from functools import partial
 
-from fastapi import APIRouter, Depends, Request, Response
-from fastapi.concurrency import run_in_threadpool
-from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import StreamingResponse
 
-from fedkey_models.bundle import Manifest
-from fedkey_models.layout import Task
-from fedkey_protocol import messages
-from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import Step
-from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import Refusal
+from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token
+from fedkey_protocol.messages import CheckIn, Hex32, Latest, Selection, Status
+from fedkey_server.dependencies import Caller, Server, hashing
 
 BYTES = "application/octet-stream"
+CHUNK = 1 << 16
 router = APIRouter(prefix="/v1")
 
 
-async def _aggregator(request: Request) -> Aggregator:
-    aggregator: Aggregator = request.app.state.aggregator
-    return aggregator
-
-
-async def _address(request: Request) -> str:
-    return request.client.host if request.client else ""
-
-
-Server = Annotated[Aggregator, Depends(_aggregator)]
-Address = Annotated[str, Depends(_address)]
-
-
-def _account(
-    server: Server, bearer: Annotated[HTTPAuthorizationCredentials, Depends(HTTPBearer())]
-) -> str:
-    return server.accounts.owner(bearer.credentials)
-
-
-Caller = Annotated[str, Depends(_account)]
-
-
 @router.post("/accounts", status_code=201)
-def register(
-    server: Server, address: Address, request: messages.Registration
-) -> messages.Authenticator:
+async def register(server: Server, request: Request, body: Registration) -> Authenticator:
     """Take up an invite. The account works from its first correct code."""
-    return server.accounts.register(request, address)
+    return await hashing(request, partial(server.accounts.register, body))
 
 
 @router.post("/tokens", status_code=201)
-def log_in(server: Server, address: Address, request: messages.Login) -> messages.Token:
+async def log_in(server: Server, request: Request, body: Login) -> Token:
     """Exchange a password and a one-time code for a device token."""
-    return server.accounts.log_in(request, address)
+    return await hashing(request, partial(server.accounts.log_in, body))
+
+
+@router.delete("/account", status_code=204)
+def delete_account(server: Server, account: Caller) -> None:
+    server.accounts.delete(account)
+
+
+@router.get("/status")
+def status(server: Server) -> Status:
+    """What each task is doing, and how much text it asks for."""
+    return server.status()
 
 
 @router.get("/releases/latest")
-def latest_release(server: Server, _: Caller) -> Manifest:
-    return server.release.manifest
+async def latest_release(server: Server, _: Caller) -> Latest:
+    return server.committed.latest
 
 
-@router.get("/files/{sha256}", response_class=Response)
-def download(server: Server, _: Caller, sha256: messages.Hex32) -> Response:
-    """A file that a manifest or a plan names."""
-    return Response(server.download(sha256), media_type=BYTES)
+@router.get("/files/{sha256}", response_class=Response, responses={200: {"content": {BYTES: {}}}})
+def download(server: Server, _: Caller, request: Request, sha256: Hex32) -> Response:
+    """A file that a release, a manifest or a plan names."""
+    data = memoryview(server.download(sha256))
+    headers = {"etag": f'"{sha256}"', "cache-control": "public, max-age=31536000, immutable"}
+    if headers["etag"] in request.headers.get("if-none-match", ""):
+        return Response(status_code=304, headers=headers)
+
+    async def chunks() -> AsyncIterator[memoryview]:
+        """Sent whole, the file would be copied into the buffer of each slow connection."""
+        for start in range(0, len(data), CHUNK):
+            yield data[start : start + CHUNK]
+
+    return StreamingResponse(chunks(), 200, headers | {"content-length": str(len(data))}, BYTES)
 
 
-@router.get("/tasks/{task}/plan")
-def plan(server: Server, _: Caller, task: Task) -> messages.Plan:
-    if current := server.plan(task):
-        return current
-    raise Refusal(HTTPStatus.GONE, "this task has no more rounds")
-
-
-@router.put("/rounds/{plan_id}/keys", status_code=204)
-def advertise(server: Server, account: Caller, plan_id: str, keys: messages.Keys) -> None:
-    """Check in."""
-    with server.round(plan_id) as round_:
-        round_.check_in(account, keys, server.clock())
-
-
-@router.get("/rounds/{plan_id}/roster")
-def roster(server: Server, account: Caller, plan_id: str) -> messages.Roster:
-    with server.round(plan_id) as round_:
-        group, _ = round_.seat(account, Step.SHARE)
-        return group.roster
-
-
-@router.put("/rounds/{plan_id}/shares", status_code=204)
-def share(server: Server, account: Caller, plan_id: str, shares: messages.Shares) -> None:
-    with server.round(plan_id) as round_:
-        group, seat = round_.seat(account, Step.SHARE)
-        group.take_shares(seat, shares)
-
-
-@router.get("/rounds/{plan_id}/inbox")
-def inbox(server: Server, account: Caller, plan_id: str) -> messages.Shares:
-    with server.round(plan_id) as round_:
-        group, seat = round_.seat(account, Step.SUBMIT)
-        return group.inbox(seat)
-
-
-@router.put(
-    "/rounds/{plan_id}/upload",
-    status_code=204,
-    openapi_extra={"requestBody": {"required": True, "content": {BYTES: {}}}},
-)
-async def submit(server: Server, account: Caller, plan_id: str, request: Request) -> None:
-    """The padded vector. It is read only from a device that has a seat."""
-
-    def expected() -> int:
-        with server.round(plan_id) as round_:
-            return round_.seat(account, Step.SUBMIT)[0].lanes.wire_bytes
-
-    def take() -> None:
-        with server.round(plan_id) as round_:
-            group, seat = round_.seat(account, Step.SUBMIT)
-            group.take_upload(seat, upload)
-
-    size = await run_in_threadpool(expected)
-    if request.headers.get("content-length") != str(size):
-        raise PeerError(f"an upload must have {size} bytes")
-    upload = await request.body()
-    await run_in_threadpool(take)
-
-
-@router.get("/rounds/{plan_id}/survivors")
-def survivors(server: Server, account: Caller, plan_id: str) -> messages.UnmaskRequest:
-    with server.round(plan_id) as round_:
-        group, _ = round_.seat(account, Step.UNMASK)
-        return group.unmask_request()
-
-
-@router.put("/rounds/{plan_id}/revealed", status_code=204)
-def unmask(server: Server, account: Caller, plan_id: str, revealed: messages.Revealed) -> None:
-    with server.round(plan_id) as round_:
-        group, seat = round_.seat(account, Step.UNMASK)
-        group.take_revealed(seat, revealed)
+@router.post("/check-ins")
+def check_in(server: Server, account: Caller, body: CheckIn) -> Selection:
+    """Ask for a place in a round of any of these tasks."""
+    return server.check_in(account, body.tasks)

@@ -1,64 +1,67 @@
-"""The FastAPI application: routes, size limits and the form of errors."""
+"""The FastAPI application: its routes, and the form of its errors."""
 
-import math
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from importlib.metadata import version
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
-from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
+from pydantic import BaseModel
 
 from fedkey_models.errors import first_problem
 from fedkey_protocol.errors import PeerError
+from fedkey_server import api, round_api
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.api import router
-from fedkey_server.errors import Refusal
+from fedkey_server.dependencies import HASHING_AT_ONCE
+from fedkey_server.door import Door
 
-MAX_JSON_BYTES = 1 << 17
+THREADS = 4  # they share one interpreter lock, so more would only slow the event loop
 
 
-def create_app(aggregator: Aggregator) -> FastAPI:
+class Problem(BaseModel):
+    detail: str
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = THREADS
+    yield
+
+
+def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
+    """`url` is where the outside world reaches it."""
     app = FastAPI(
         title="fedkey aggregator",
         version=version("fedkey"),
         # The documentation pages would load scripts from another site.
         docs_url=None,
         redoc_url=None,
+        redirect_slashes=False,
+        lifespan=_lifespan,
+        responses={"4XX": {"model": Problem, "description": "Refused; see docs/protocol.md."}},
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.aggregator = aggregator
-    app.include_router(router)
-    app.add_middleware(_limit_json)
+    app.state.aggregator, app.state.uploading = aggregator, Counter()
+    app.state.encrypted = url.startswith("https")
+    app.state.hashing = CapacityLimiter(HASHING_AT_ONCE)
+    for router in (round_api.router, api.router):
+        app.include_router(router)
+    app.add_middleware(Door, aggregator)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:
         return {"status": "ok"}
 
-    @app.exception_handler(Refusal)
-    async def refused(_: Request, error: Refusal) -> JSONResponse:
-        wait = {"Retry-After": str(math.ceil(error.retry_after))} if error.retry_after else {}
-        return JSONResponse({"detail": str(error)}, error.status, wait)
-
     @app.exception_handler(PeerError)
-    @app.exception_handler(ClientDisconnect)
-    async def broke_protocol(_: Request, error: Exception) -> JSONResponse:
+    async def broke_protocol(_: Request, error: PeerError) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, 400)
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
         # FastAPI's own answer repeats the input, which may be a password.
-        return JSONResponse({"detail": ascii(first_problem(error))[1:-1]}, 422)
+        return JSONResponse({"detail": ascii(first_problem(error))[1:-1][:200]}, 422)
 
     return app
-
-
-def _limit_json(app: ASGIApp) -> ASGIApp:
-    """An upload has an exact size, which its route checks before it reads."""
-    limited = RequestBodyLimitMiddleware(app, MAX_JSON_BYTES)
-
-    async def choose(scope: Scope, receive: Receive, send: Send) -> None:
-        await (app if scope.get("path", "").endswith("/upload") else limited)(scope, receive, send)
-
-    return choose

@@ -1,19 +1,17 @@
-"""Password hashes and one-time codes."""
+"""Password hashes, one-time codes and recovery codes."""
 
+import base64
 import hmac
 import secrets
-from pathlib import Path
-from threading import BoundedSemaphore
+import unicodedata
 
 import pyotp
 from cryptography.exceptions import InvalidKey
-from cryptography.fernet import Fernet
 from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
-from fedkey_models.files import write_atomically
+from fedkey_models.bundle import digest
 
 CODE_SECONDS = 30
-_HASHING = BoundedSemaphore(2)  # each hash takes 64 MiB
 
 
 def hash_password(password: str, cost: tuple[int, int]) -> str:
@@ -21,14 +19,12 @@ def hash_password(password: str, cost: tuple[int, int]) -> str:
     argon = Argon2id(
         salt=secrets.token_bytes(16), length=32, iterations=passes, lanes=1, memory_cost=memory
     )
-    with _HASHING:
-        return argon.derive_phc_encoded(password.encode())
+    return argon.derive_phc_encoded(_bytes_of(password))
 
 
-def password_matches(password: str, hashed: str) -> bool:
+def password_matches(password: str, stored: str) -> bool:
     try:
-        with _HASHING:
-            Argon2id.verify_phc_encoded(password.encode(), hashed)
+        Argon2id.verify_phc_encoded(_bytes_of(password), stored)
     except InvalidKey:
         return False
     return True
@@ -43,8 +39,17 @@ def step_of_code(secret: str, code: str, now: float) -> int | None:
     return None
 
 
-def secrets_cipher(path: Path) -> Fernet:
-    """Its key is kept apart from the database, so that a copy of that holds no TOTP secret."""
-    if not path.exists():
-        write_atomically(path, Fernet.generate_key(), mode=0o600)
-    return Fernet(path.read_bytes())
+def recovery_code() -> str:
+    """80 random bits, which is enough for a plain hash to hide."""
+    letters = base64.b32encode(secrets.token_bytes(10)).decode().lower()
+    return "-".join(letters[n : n + 4] for n in range(0, 16, 4))
+
+
+def hashed(secret: str) -> str:
+    """How an invite, a token or a recovery code is stored."""
+    return digest(secret.encode())
+
+
+def _bytes_of(password: str) -> bytes:
+    """Keyboards differ in how they compose an accent."""
+    return unicodedata.normalize("NFKC", password).encode()

@@ -1,4 +1,7 @@
-"""Opening the data folder's database, at the newest schema."""
+"""Opening the database, SQLite or PostgreSQL, at the newest schema.
+
+Transactions that may write run one at a time on both, so every read-then-write is atomic.
+"""
 
 from pathlib import Path
 from typing import Any
@@ -6,33 +9,85 @@ from typing import Any
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
-from sqlalchemy import URL, Engine, create_engine, event
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from fedkey_models.errors import InputError
 
 NAME = "aggregator.sqlite"
+LOCK_SECONDS = 30
+_ADVISORY_LOCK = int.from_bytes(b"fedkey")
 
 
-def open_database(data: Path) -> Engine:
-    data.mkdir(mode=0o700, parents=True, exist_ok=True)
-    (data / NAME).touch(mode=0o600)
-    engine = create_engine(URL.create("sqlite", database=str(data / NAME)), hide_parameters=True)
-
-    @event.listens_for(engine, "connect")
-    def configure(connection: Any, _: Any) -> None:
-        connection.isolation_level = None  # transactions begin below, schema changes included
-        connection.executescript("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON")
-
-    # Taking the write lock at the start makes every read-then-write atomic.
-    event.listen(engine, "begin", lambda connection: connection.exec_driver_sql("BEGIN IMMEDIATE"))
+def open_database(data: Path, url: str | None) -> Engine:
+    engine = _postgresql(url) if url else _sqlite(data / NAME)
+    place = engine.url.set(query={}).render_as_string() if url else data / NAME
     config = Config()
     config.set_main_option("script_location", "fedkey_server:migrations")
     try:
         with engine.begin() as config.attributes["connection"]:
             command.upgrade(config, "head")
-    except DatabaseError as error:
-        raise InputError(f"{data / NAME}: {error.orig}.") from None
+    except DBAPIError as error:
+        raise InputError(f"{place}: {cause(error)}.") from None
     except CommandError:
-        raise InputError(f"{data / NAME}: written by a newer fedkey. Upgrade fedkey.") from None
+        raise InputError(f"{place}: written by a newer fedkey. Upgrade fedkey.") from None
+    return engine
+
+
+def cause(error: DBAPIError) -> str:
+    """Without the statement, or the details that may quote a row."""
+    return str(error.orig).partition("\n")[0]
+
+
+def for_reading(engine: Engine) -> Engine:
+    """The same database, without waiting for writers."""
+    return engine.execution_options(reading=True)
+
+
+def _writes(connection: Connection) -> bool:
+    return not connection.get_execution_options().get("reading")
+
+
+def _sqlite(path: Path) -> Engine:
+    path.touch(mode=0o600)
+    url = URL.create("sqlite", database=str(path))
+    engine = create_engine(url, hide_parameters=True, connect_args={"timeout": LOCK_SECONDS})
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.isolation_level = None  # transactions begin below, schema changes included
+        connection.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON"
+        )
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        if _writes(connection):
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    return engine
+
+
+def _postgresql(text: str) -> Engine:
+    try:
+        url = make_url(text)
+        if url.get_backend_name() not in ("postgresql", "postgres"):
+            raise ValueError
+        engine = create_engine(
+            url.set(drivername="postgresql+psycopg"),
+            hide_parameters=True,
+            pool_pre_ping=True,  # so that a restart of the database costs no request
+            connect_args={"connect_timeout": 10},
+        )
+    except (ArgumentError, ValueError):
+        raise InputError("database: must be like postgresql://user:password@host/name.") from None
+    except ImportError:
+        raise InputError("PostgreSQL needs fedkey's [postgresql] extra. Install that.") from None
+
+    @event.listens_for(engine, "begin")
+    def begin(connection: Connection) -> None:
+        if _writes(connection):
+            connection.exec_driver_sql(f"SET LOCAL lock_timeout = '{LOCK_SECONDS}s'")
+            connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_ADVISORY_LOCK})")
+
     return engine

@@ -1,86 +1,99 @@
 """Running the application on uvicorn."""
 
-import ipaddress
-import logging
+import asyncio
 import socket
 import ssl
-import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from threading import Thread
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from fedkey_models.bundle import Bundle
 from fedkey_models.errors import InputError
-from fedkey_server.aggregator import open_aggregator
-from fedkey_server.app import create_app
-from fedkey_server.settings import Settings
 
-log = logging.getLogger(__name__)
-
-TICK_SECONDS = 0.1
-Tls = tuple[Path, Path]  # certificate and key
+MAX_CONNECTIONS = 4000
+HEAD_SECONDS, REQUEST_SECONDS = 20.0, 3000.0
 
 
-def serve(settings: Settings, first: Bundle | None, host: str, port: int, tls: Tls | None) -> None:
-    """Until interrupted."""
-    with (
-        open_aggregator(settings, first, time.time) as aggregator,
-        hosted(create_app(aggregator), host, port, tls) as url,
-    ):
-        log.info(f"listening on {url}")
-        while True:
-            time.sleep(TICK_SECONDS)
-            try:
-                aggregator.tick()
-            except Exception:
-                log.exception("a round could not be committed, and will be run again")
+class _Impatient(H11Protocol):
+    """uvicorn would wait for ever for a request's head, and for a reader that has stalled."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_request()
+
+    def on_response_complete(self) -> None:
+        self._expect_request()
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._cancel()
+        super().connection_lost(exc)
+
+    def _expect_request(self) -> None:
+        self._cancel()
+        if not self.transport.is_closing():
+            self._timer = self.loop.call_later(HEAD_SECONDS, self._look, self.cycle)
+
+    def _look(self, last: object) -> None:
+        if self.cycle is last:
+            self.transport.close()  # what is still to be sent goes first
+        self._timer = self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
+
+    def _cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        both = family == socket.AF_INET6 and address[0] == "::" and socket.has_dualstack_ipv6()
+        listener = socket.create_server(address, family=family, backlog=2048, dualstack_ipv6=both)
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", "not a host name")
+        raise InputError(f"cannot listen on {host}, port {port}: {reason}.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def origin(host: str, port: int, encrypted: bool) -> str:
+    return f"{'https' if encrypted else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 @contextmanager
 def hosted(
-    app: ASGIApp, host: str = "127.0.0.1", port: int = 0, tls: Tls | None = None
+    app: ASGIApp,
+    listener: socket.socket | None = None,
+    tls: ssl.SSLContext | None = None,
+    proxies: Sequence[str] = (),
 ) -> Iterator[str]:
-    """Serve from a thread of this process. Yields the URL."""
+    """Serve from a thread of this process, by default on a free loopback port. Yields the URL."""
     config = uvicorn.Config(
         app,
+        http=_Impatient,
+        ws="none",
         log_config=None,
         access_log=False,
-        proxy_headers=False,
-        timeout_keep_alive=120,
+        server_header=False,
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=list(proxies),
+        limit_concurrency=MAX_CONNECTIONS,
+        timeout_keep_alive=int(HEAD_SECONDS),
         timeout_graceful_shutdown=2,
-        ssl_certfile=tls[0] if tls else None,
-        ssl_keyfile=tls[1] if tls else None,
+        ssl_context_factory=(lambda *_: tls) if tls else None,
     )
-    try:
-        config.load()
-    except (ssl.SSLError, OSError) as error:
-        raise InputError(f"cannot use the certificate and key: {error.strerror}.") from None
     server = uvicorn.Server(config)
-    with _listen(host, port, encrypted=bool(tls)) as listener:
-        thread = Thread(target=server.run, args=([listener],), daemon=True)
+    with listener or listen("127.0.0.1", 0) as bound:
+        url = origin(*bound.getsockname()[:2], encrypted=bool(tls))  # type: ignore[misc]
+        thread = Thread(target=server.run, args=([bound],), daemon=True)
         thread.start()
         try:
-            name = f"[{host}]" if ":" in host else host
-            yield f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}"
+            yield url
         finally:
             server.should_exit = True
             thread.join()
-
-
-def _listen(host: str, port: int, encrypted: bool) -> socket.socket:
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        if not (encrypted or ipaddress.ip_address(address[0]).is_loopback):
-            raise InputError(
-                f"{host} is not loopback, so passwords would cross a network in clear. "
-                "Pass --certificate and --key."
-            )
-        listener = socket.create_server(address, family=family)
-    except OSError as error:
-        raise InputError(f"cannot listen on {host}, port {port}: {error.strerror}.") from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

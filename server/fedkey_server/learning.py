@@ -13,14 +13,32 @@ from fedkey_protocol.messages import Plan, RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Master, Total
 from fedkey_protocol.vectors import Counts, Vector
-from fedkey_server.file_store import FileStore
 from fedkey_server.gate import Guard, objection
 from fedkey_server.settings import TaskSettings
+from fedkey_server.storage import Storage
 from fedkey_server.tables import Decision, Progress
 
 REFUSALS_BEFORE_RETURN = 3
 CLOSING_ROUNDS = 2  # after the last training round, devices only score the last candidate
 CLOSING_ATTEMPTS = 10
+
+
+def start_from(bundle: Bundle, progress: Progress, storage: Storage) -> None:
+    """Train on from the bundle's weights, and forget whatever was learnt since."""
+    _keep(progress, Master.start(bundle.weights(Task(progress.task))), bundle, storage)
+    progress.candidate = None
+    progress.refusals = progress.unjudged = 0
+
+
+def pooled(sums: list[tuple[Vector, int]]) -> Counts:
+    return Counts(*(sum(int(v.counts[n]) for v, _ in sums) for n in range(len(Counts()))))
+
+
+def _keep(progress: Progress, master: Master, like: Bundle, storage: Storage) -> None:
+    progress.master = storage.masters.put(save(master._asdict()))
+    progress.training = storage.files.put(
+        quantize(like.layout(Task(progress.task)), master.weights)
+    )
 
 
 @dataclass(frozen=True)
@@ -30,12 +48,7 @@ class Learner:
     settings: TaskSettings
     base: Bundle
     guard: Guard
-    store: FileStore
-
-    def start(self) -> Progress:
-        progress = Progress(task=self.task, master="", training="")
-        self._keep(progress, Master.start(self.base.weights(self.task)))
-        return progress
+    storage: Storage
 
     def next_plan(self, progress: Progress, release: Bundle) -> Plan | None:
         """None when a run with a last round is over."""
@@ -60,7 +73,7 @@ class Learner:
         """Advance `progress` by a round. The gate's decision, if one was due, and the release."""
         progress.round += 1
         closing, last = self._past_the_end(progress.round), progress.round == self.settings.rounds
-        counts = Counts(*(sum(int(v.counts[n]) for v, _ in sums) for n in range(len(Counts()))))
+        counts = pooled(sums)
         if sums and not closing:
             values = np.stack([vector.update for vector, _ in sums]).sum(axis=0, dtype=np.uint64)
             self._step(progress, Total(values, sum(voters for _, voters in sums), counts.lessons))
@@ -82,24 +95,23 @@ class Learner:
         return 0 if self.settings.rounds is None else max(0, number - self.settings.rounds)
 
     def _step(self, progress: Progress, total: Total) -> None:
-        master = Master(**load(self.store.get(progress.master)))
+        master = Master(**load(self.storage.masters.get(progress.master)))
         pace = self.settings.pace_at(progress.round)
         master = RULES[self.rule].apply(master, total, self.base.steps(self.task), pace)
         if self.settings.anchor:
             drift = master.weights - self.base.weights(self.task)
             master = master._replace(weights=master.weights - self.settings.anchor * drift)
-        self._keep(progress, master)
+        _keep(progress, master, self.base, self.storage)
         progress.unjudged += 1
 
     def _decide(self, progress: Progress, weights: str, release: Bundle) -> tuple[Decision, Bundle]:
-        candidate = release.with_files({WEIGHTS[self.task]: self.store.get(weights)})
+        candidate = release.with_files({WEIGHTS[self.task]: self.storage.files.get(weights)})
         change = self.guard.change(candidate, self.task)
         refused = objection(progress.wins, progress.losses, change, self.settings.guard_margin)
         progress.candidate = None
         progress.refusals = progress.refusals + 1 if refused else 0
         if progress.refusals >= REFUSALS_BEFORE_RETURN:
-            self._keep(progress, Master.start(release.weights(self.task)))
-            progress.refusals = progress.unjudged = 0
+            start_from(release, progress, self.storage)
         decision = Decision(
             task=self.task,
             round=progress.candidate_round,
@@ -109,7 +121,3 @@ class Learner:
             refused=refused,
         )
         return decision, release if refused else candidate
-
-    def _keep(self, progress: Progress, master: Master) -> None:
-        progress.master = self.store.put(save(master._asdict()))
-        progress.training = self.store.put(quantize(self.base.layout(self.task), master.weights))

@@ -1,5 +1,8 @@
-"""One round in memory: who checked in, their groups, and each step's deadline."""
+"""One round in memory: its groups, the step that is open, and that step's deadline."""
 
+import math
+from collections.abc import Callable, Collection
+from enum import Enum, auto
 from http import HTTPStatus
 
 from fedkey_protocol.errors import Abandoned, PeerError
@@ -9,106 +12,183 @@ from fedkey_protocol.rules import RULES
 from fedkey_protocol.secure_server import SecureSum
 from fedkey_protocol.vectors import Lanes, Vector
 from fedkey_server.errors import Refusal
+from fedkey_server.learning import pooled
+from fedkey_server.selection import Gathering
 from fedkey_server.settings import Settings
 from fedkey_server.tables import RoundRecord
 
 _STEPS = list(Step)
+HOLD = 1 / 3  # of the first step: how long a selected device's place is held
+GRACE = 1 / 5  # of any step: how long stragglers have, once the round can do without them
+
+
+class Turn(Enum):
+    """What the aggregator must do when a step has closed."""
+
+    STARVED = auto()  # too few came, and nothing has happened
+    REDRAW = auto()  # too many of the roster vanished, but those who stayed are enough for another
+    UNMASKING = auto()
+    OVER = auto()
 
 
 class Round:
-    def __init__(self, plan: Plan, cohort: int, settings: Settings) -> None:
-        self.plan, self._cohort, self._settings = plan, cohort, settings
-        self._step = Step.ADVERTISE
-        self._deadline: float | None = None  # runs from the first check-in
-        self._keys: dict[str, Keys] = {}
-        self._seats: dict[str, tuple[SecureSum, int]] = {}  # of the accounts still in the round
+    def __init__(
+        self,
+        plan: Plan,
+        release: int,
+        cohort: int,
+        settings: Settings,
+        resting: Collection[str] = (),
+        earlier: "Round | None" = None,  # the attempt that this one redraws
+    ) -> None:
+        self.plan, self._release, self._cohort, self._settings = plan, release, cohort, settings
+        self.step = Step.ADVERTISE
+        self.gathering = Gathering(
+            math.ceil(cohort * settings.over_selection),
+            HOLD * settings.deadlines[Step.ADVERTISE],
+            only=earlier.stayed if earlier else (),
+            barred=resting,
+        )
+        self._first: Gathering = earlier._first if earlier else self.gathering
+        self._deadline = math.inf  # until the first device is selected
+        self._hurried = False
+        self._places: dict[str, tuple[SecureSum, int]] = {}
         self._groups: list[SecureSum] = []
         self._abandoned: dict[SecureSum, str] = {}
-        self.sums: list[tuple[Vector, int]] = []  # for each finished group, with its survivors
+        self.active: set[str] = set()  # the accounts that are still in a live group
+        self.stayed: set[str] = set()  # those that answered the step that closed last
 
-    def check_in(self, account: str, keys: Keys, now: float) -> None:
-        if self._keys.get(account) == keys:
+    def select(self, account: str, now: float) -> bool:
+        if self.step is not Step.ADVERTISE or not self.gathering.select(account, now):
+            return False
+        self._deadline = min(self._deadline, now + self._settings.deadlines[self.step])
+        return True
+
+    def advertise(self, account: str, keys: Keys) -> None:
+        if self.gathering.keys.get(account) == keys:
             return
-        full = len(self._keys.keys() - {account}) >= self._cohort
-        if full or self._step is not Step.ADVERTISE:
+        if self.step is not Step.ADVERTISE:
             raise Refusal(HTTPStatus.GONE, "this round's cohort is complete")
-        others = {k for a, v in self._keys.items() if a != account for k in (v.sealing, v.padding)}
-        if keys.sealing == keys.padding or others & {keys.sealing, keys.padding}:
-            raise PeerError("keys must be fresh")
-        self._keys[account] = keys
-        self._deadline = self._deadline or now + self._settings.step_seconds
+        self.gathering.advertise(account, keys)
 
     def seat(self, account: str, step: Step) -> tuple[SecureSum, int]:
         """The account's group and seat, if `step` is the one that is open."""
-        if account not in (self._keys if self._step is Step.ADVERTISE else self._seats):
+        if account not in (self.gathering.keys if self.step is Step.ADVERTISE else self.active):
             raise Refusal(HTTPStatus.GONE, "this device is not in the round")
-        if _STEPS.index(step) > _STEPS.index(self._step):
-            raise Refusal(HTTPStatus.TOO_EARLY, "other devices are still at work", retry_after=1)
-        if step is not self._step:
+        if _STEPS.index(step) > _STEPS.index(self.step):
+            wait = 1 + len(self.gathering.keys) // 100
+            raise Refusal(HTTPStatus.TOO_EARLY, "waiting for other devices", wait)
+        if step is not self.step:
             raise Refusal(HTTPStatus.GONE, f"the {step} step is over")
-        return self._seats[account]
+        return self._places[account]
 
-    def tick(self, now: float) -> bool:
-        """Close the open step if all have answered or time is up. Whether the round is over."""
-        if self._deadline is None or (now < self._deadline and not self._all_answered()):
-            return False
-        if self._step is Step.ADVERTISE:
+    def has_answered(self, account: str, step: Step) -> bool:
+        """If so, its request is a retry, which succeeds even after the step has closed."""
+        group, seat = self._places.get(account, (None, 0))
+        return group is not None and seat in _answers(group, step)
+
+    def expel(self, account: str) -> None:
+        """What it has already sent stays in the sum, as if it had dropped."""
+        if self.step is Step.ADVERTISE and account in self.gathering.selected:
+            self.gathering.expel(account)
+        self.active.discard(account)
+
+    def tick(self, now: float) -> Turn | None:
+        """Close the open step if all have answered or time is up."""
+        if not self._hurried and self._can_go_on():
+            self._hurried = True
+            self._deadline = min(self._deadline, now + GRACE * self._settings.deadlines[self.step])
+        if now < self._deadline and not self._all_answered():
+            return None
+        if self.step is Step.UNMASK:
+            return Turn.OVER
+        if self.step is Step.ADVERTISE:
+            if len(self.gathering.keys) < MIN_SURVIVORS:
+                return Turn.STARVED
             self._form_groups()
         else:
             self._close_groups()
-        if self._step is Step.UNMASK or not self._seats:
-            return True
-        self._step = _STEPS[_STEPS.index(self._step) + 1]
-        self._deadline = now + self._settings.step_seconds
-        return False
+        if self.step is Step.SHARE and self._abandoned and len(self.stayed) >= MIN_SURVIVORS:
+            return Turn.REDRAW
+        if not self.active:
+            return Turn.OVER
+        self.step, self._hurried = _STEPS[_STEPS.index(self.step) + 1], False
+        self._deadline = now + self._settings.deadlines[self.step]
+        return Turn.UNMASKING if self.step is Step.UNMASK else None
 
-    def record(self) -> RoundRecord:
+    def contributors(self) -> list[str]:
+        """The accounts whose uploads are in a live group's sum."""
+        return [
+            account
+            for account, (group, seat) in self._places.items()
+            if seat in group.survivors and group not in self._abandoned
+        ]
+
+    def finish(self, now: float) -> tuple[list[tuple[Vector, int]], RoundRecord]:
+        """Each finished group's sum, with its number of survivors. This is the slow part."""
+        sums: list[tuple[Vector, int]] = []
+        self._in_live_groups(lambda group: sums.append((group.finish(), len(group.survivors))))
+        counts = pooled(sums)
         reason = next(iter(self._abandoned.values()), "too few devices checked in")
-        return RoundRecord(
+        return sums, RoundRecord(
             task=self.plan.task,
             number=self.plan.number,
-            advertised=len(self._keys),
+            time=now,
+            release=self._release,
+            selected=len(self._first.selected),
+            advertised=len(self._first.keys),
             shared=sum(len(group.shared) for group in self._groups),
             submitted=sum(len(group.survivors) for group in self._groups),
             revealed=sum(len(group.revealed) for group in self._groups),
-            abandoned=None if self.sums else reason,
+            abandoned=None if sums else reason,
+            scored=counts.scored,
+            hits=counts.hits,
+            shown=counts.shown,
+            picked=counts.picked,
         )
 
-    def _answered(self, group: SecureSum, seat: int) -> bool:
-        if self._step is Step.SHARE:
-            return seat in group.shared
-        return seat in (group.survivors if self._step is Step.SUBMIT else group.revealed)
-
     def _all_answered(self) -> bool:
-        if self._step is Step.ADVERTISE:
-            return len(self._keys) >= self._cohort
-        return all(self._answered(*place) for place in self._seats.values())
+        if self.step is Step.ADVERTISE:
+            return self.gathering.complete
+        return all(self.has_answered(account, self.step) for account in self.active)
+
+    def _can_go_on(self) -> bool:
+        """Whether only those are missing that over-selection allows for."""
+        if self.step is Step.ADVERTISE:
+            return len(self.gathering.keys) >= self._cohort
+        live = [group for group in self._groups if group not in self._abandoned]
+        return all(
+            len(_answers(group, self.step)) * self._settings.over_selection
+            >= len(group.roster.keys)
+            for group in live
+        ) and all(group.enough(_answers(group, self.step)) for group in live)
 
     def _form_groups(self) -> None:
-        if len(self._keys) < MIN_SURVIVORS:
-            return
         # Seats follow from the names, so the order of arrival changes nothing.
-        accounts = sorted(self._keys)
-        count = -(-len(accounts) // self._settings.group_size)
+        keys = self.gathering.keys
+        accounts, count = sorted(keys), -(-len(keys) // self._settings.group_size)
         for members in (accounts[n::count] for n in range(count)):
             lanes = Lanes(self.plan.size, RULES[self.plan.rule].largest, len(members))
-            group = SecureSum(self.plan, Roster(keys=[self._keys[a] for a in members]), lanes)
+            group = SecureSum(self.plan, Roster(keys=[keys[a] for a in members]), lanes)
             self._groups.append(group)
-            self._seats |= {account: (group, seat) for seat, account in enumerate(members)}
+            self._places |= {account: (group, seat) for seat, account in enumerate(members)}
+        self.active = set(accounts)
 
     def _close_groups(self) -> None:
-        for group in (g for g in self._groups if g not in self._abandoned):
+        sharing = self.step is Step.SHARE
+        self._in_live_groups(SecureSum.close_sharing if sharing else SecureSum.close_uploads)
+        self.stayed = {account for account in self.active if self.has_answered(account, self.step)}
+        self.active = {a for a in self.stayed if self._places[a][0] not in self._abandoned}
+
+    def _in_live_groups(self, act: Callable[[SecureSum], None]) -> None:
+        for group in (group for group in self._groups if group not in self._abandoned):
             try:
-                if self._step is Step.SHARE:
-                    group.close_sharing()
-                elif self._step is Step.SUBMIT:
-                    group.close_uploads()
-                else:
-                    self.sums.append((group.finish(), len(group.survivors)))
+                act(group)
             except (Abandoned, PeerError) as reason:
                 self._abandoned[group] = str(reason)
-        self._seats = {
-            account: (group, seat)
-            for account, (group, seat) in self._seats.items()
-            if group not in self._abandoned and self._answered(group, seat)
-        }
+
+
+def _answers(group: SecureSum, step: Step) -> Collection[int]:
+    if step is Step.SHARE:
+        return group.shared
+    return group.survivors if step is Step.SUBMIT else group.revealed

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fedkey_models.layout import Task
-from fedkey_protocol.messages import RuleName
+from fedkey_protocol.messages import RuleName, Step
 
 # Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
 PASSWORD_COST = (1 << 16, 3)
+DEADLINES = {Step.ADVERTISE: 60.0, Step.SHARE: 60.0, Step.SUBMIT: 300.0, Step.UNMASK: 60.0}
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,11 @@ class Settings:
     tasks: Mapping[Task, TaskSettings] = field(default_factory=TASKS.copy)
     guard: Path = Path(__file__).parent / "guard.txt"
     group_size: int = 255  # the most devices in one sum; votes then fit a byte
-    step_seconds: float = 300.0  # the deadline of each step of a round
+    deadlines: Mapping[Step, float] = field(default_factory=DEADLINES.copy)  # in seconds
+    over_selection: float = 1.3  # places in a round, for each device of its cohort
+    retry_seconds: float = 5.0  # the least that a device waits between check-ins
+    keep_releases: int = 100  # the files of older ones are deleted
+    database: str | None = field(default=None, repr=False)  # a URL; otherwise SQLite, in `data`
     # The next two are for the simulator's private aggregator. `fedkey serve` cannot set them.
     password_cost: tuple[int, int] = PASSWORD_COST
     throttle: bool = True

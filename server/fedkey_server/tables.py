@@ -1,6 +1,8 @@
 """The database's tables. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import ForeignKey
+import secrets
+from enum import StrEnum
+
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column
 
 
@@ -8,23 +10,52 @@ class Table(MappedAsDataclass, DeclarativeBase, kw_only=True):
     pass
 
 
+class Role(StrEnum):
+    USER = "user"  # has a device
+    OPERATOR = "operator"  # sees the dashboard
+
+
+class Service(Table):
+    """One row."""
+
+    __tablename__ = "service"
+
+    key: Mapped[str] = mapped_column(primary_key=True)  # the hash of the signing key
+    url: Mapped[str | None] = mapped_column(default=None)  # where it was last served
+    pinned: Mapped[bool] = mapped_column(default=False)  # whether with its own certificate
+    metrics_token: Mapped[str | None] = mapped_column(default=None)  # SHA-256
+
+
 class Invite(Table):
     __tablename__ = "invites"
 
     hash: Mapped[str] = mapped_column(primary_key=True)
     expires: Mapped[float]
-    spent: Mapped[bool] = mapped_column(default=False)
+    resets: Mapped[str | None] = mapped_column(default=None)  # the one account that it is for
 
 
 class Account(Table):
     __tablename__ = "accounts"
 
     name: Mapped[str] = mapped_column(primary_key=True)
-    invite: Mapped[str] = mapped_column(ForeignKey("invites.hash"), unique=True)
+    role: Mapped[str]
+    created: Mapped[float]
     password: Mapped[str]  # Argon2id
-    secret: Mapped[str]  # for TOTP, encrypted
-    last_code: Mapped[int] = mapped_column(default=0)  # its time step; 0 until activated
+    invite: Mapped[str | None] = mapped_column(unique=True, default=None)  # until the first code
+    secret: Mapped[str | None] = mapped_column(default=None)  # for TOTP, encrypted
+    recovery: Mapped[str] = mapped_column(default="")  # the SHA-256 of each unused code
+    last_code: Mapped[int] = mapped_column(default=0)  # its time step
     token: Mapped[str | None] = mapped_column(unique=True, default=None)  # SHA-256
+    logged_in: Mapped[float | None] = mapped_column(default=None)
+    sums: Mapped[int] = mapped_column(default=0)  # privacy spent: the sums that hold its update
+
+    @property
+    def state(self) -> str:
+        if self.secret is None:
+            return "reset"
+        if not self.last_code:
+            return "awaiting its first code"
+        return "logged in" if self.token else "logged out"
 
 
 class Progress(Table):
@@ -43,20 +74,31 @@ class Progress(Table):
     scored_rounds: Mapped[int] = mapped_column(default=0)
     wins: Mapped[int] = mapped_column(default=0)
     losses: Mapped[int] = mapped_column(default=0)
+    sums: Mapped[int] = mapped_column(default=0)  # privacy spent: rounds that began to unmask
+    paused: Mapped[bool] = mapped_column(default=False)
+    # An operator's command changes it, and the running aggregator then starts the round afresh.
+    stamp: Mapped[str] = mapped_column(default_factory=secrets.token_hex)
 
 
 class RoundRecord(Table):
-    """How many devices completed each step."""
+    """How many devices completed each step, and the counts in their sum."""
 
     __tablename__ = "rounds"
 
     task: Mapped[str] = mapped_column(primary_key=True)
     number: Mapped[int] = mapped_column(primary_key=True)
+    time: Mapped[float]
+    release: Mapped[int] = mapped_column(index=True)  # the latest when the round opened
+    selected: Mapped[int]
     advertised: Mapped[int]
     shared: Mapped[int]
     submitted: Mapped[int]
     revealed: Mapped[int]
     abandoned: Mapped[str | None]  # the reason
+    scored: Mapped[int]
+    hits: Mapped[int]
+    shown: Mapped[int]
+    picked: Mapped[int]
 
 
 class Decision(Table):
@@ -73,6 +115,8 @@ class Decision(Table):
 class Release(Table):
     __tablename__ = "releases"
 
-    number: Mapped[int] = mapped_column(primary_key=True, init=False)
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     time: Mapped[float]
-    manifest: Mapped[str]
+    origin: Mapped[str]  # in words
+    manifest: Mapped[str]  # its hash
+    base: Mapped[str]  # the manifest of the first or imported release that it descends from

@@ -1,5 +1,7 @@
 """A limit on attempts in a sliding window."""
 
+import ipaddress
+from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from http import HTTPStatus
@@ -7,31 +9,44 @@ from threading import Lock
 
 from fedkey_server.errors import Refusal
 
-WINDOW = 600.0  # seconds
-
 
 class Throttle:
     """An attempt is counted before it is made, so that parallel guesses cannot outrun the count."""
 
-    def __init__(self, limit: float, clock: Callable[[], float]) -> None:
-        self._limit, self._clock, self._lock = limit, clock, Lock()
+    def __init__(self, window: float, reason: str, clock: Callable[[], float]) -> None:
+        self._window, self._reason, self._clock, self._lock = window, reason, clock, Lock()
         self._attempts: OrderedDict[Hashable, list[float]] = OrderedDict()  # stalest first
 
-    def charge(self, key: Hashable) -> None:
+    def charge(self, key: Hashable, limit: float) -> int:
+        """The key's attempts in the window, this one included."""
         with self._lock:
-            since = self._clock() - WINDOW
-            while (
-                self._attempts and max(next(iter(self._attempts.values())), default=since) <= since
-            ):
+            now = self._clock()
+            since = now - self._window
+            while self._attempts and next(iter(self._attempts.values()))[-1] <= since:
                 self._attempts.popitem(last=False)
-            recent = [time for time in self._attempts.get(key, []) if time > since]
-            if len(recent) >= self._limit:
-                reason = "too many failed attempts; try again later"
-                raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, reason, recent[0] - since)
-            self._attempts[key] = [*recent, since + WINDOW]
+            recent = self._attempts.get(key, [])
+            del recent[: bisect_right(recent, since)]
+            if len(recent) >= limit:
+                wait = recent[-int(limit)] - since
+                raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, self._reason, wait)
+            recent.append(now)
+            self._attempts[key] = recent
             self._attempts.move_to_end(key)
+            return len(recent)
 
     def refund(self, key: Hashable) -> None:
         """The attempt succeeded."""
         with self._lock:
-            del self._attempts.get(key, [])[-1:]
+            recent = self._attempts.get(key, [])
+            del recent[-1:]
+            if not recent:
+                self._attempts.pop(key, None)
+
+
+def network_of(host: str) -> str:
+    """What counts as one address. An IPv6 subscriber has a whole /64."""
+    try:
+        address = ipaddress.IPv6Address(host)
+    except ValueError:
+        return host
+    return str(address.ipv4_mapped or ipaddress.IPv6Network((int(address), 64), strict=False))

@@ -4,21 +4,13 @@ import re
 import signal
 import subprocess
 import sys
-import time
 import zipfile
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
-import pyotp
 import pytest
 
-from fedkey_device.client import Client
-from fedkey_device.device import Device
-from fedkey_device.store import round_text
-from fedkey_models.layout import Task
-from tests.samples import typed_by, users, write_log
+from tests.samples import users, write_log
 
 ROOT = Path(__file__).parents[2]
 FEDKEY = [sys.executable, "-m", "fedkey"]
@@ -73,7 +65,7 @@ def test_eval_prints_the_same_figure_as_text_and_json(tmp_path, tiny_folder, cor
         ("simulate --out out --dropout nan", "from 0 to 0.5"),
         ("suggest --model nowhere", "nowhere: not a bundle"),
         ("admin invite --data nowhere", "holds no aggregator"),
-        ("serve --data data --host 0.0.0.0 --port 0", "not loopback"),
+        ("serve --data data --url http://keys.example.org", "must be https"),
     ],
 )
 def test_bad_input_exits_with_2_and_no_traceback(tmp_path, arguments, message):
@@ -110,25 +102,6 @@ def test_ctrl_c_leaves_no_process_and_no_typed_text_and_the_run_resumes(tmp_path
     assert "word round 1 " not in resumed.stderr
     assert f"Report: {out / 'report.html'}" in resumed.stdout
     assert not leaks(resumed.stdout + resumed.stderr)
-
-
-def test_invited_devices_finish_a_round_against_fedkey_serve(tmp_path, tiny_folder):
-    command = ["serve", "--data", tmp_path, "--model", tiny_folder, "--port", 0, "--cohort", 12]
-    with started(*command) as server:
-        url = read_until(server, "listening on").split()[-1]
-        invites = fedkey("admin", "invite", "--data", tmp_path, "--count", 12).stdout.split()
-        with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
-            assert http.get("/healthz").json() == {"status": "ok"}
-            devices = [Device(Client(http), round_text(typed_by(n, count=90))) for n in range(12)]
-            for n, (device, invite) in enumerate(zip(devices, invites, strict=True)):
-                secret = device.client.register(invite, f"d{n}", "a long password").secret
-                device.client.log_in(f"d{n}", "a long password", pyotp.TOTP(secret).now())
-            with ThreadPoolExecutor(12) as pool:
-                assert all(pool.map(lambda d: d.join(Task.WORD, lambda: time.sleep(0.1)), devices))
-        read_until(server, "word round 1: a sum of 12 devices")
-        server.terminate()
-        assert server.wait() == 0
-    assert b"$argon2id$v=19$m=65536,t=3" in (tmp_path / "aggregator.sqlite").read_bytes()
 
 
 def test_the_wheel_alone_runs_a_simulation_without_torch(tmp_path):

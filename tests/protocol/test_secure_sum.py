@@ -99,7 +99,7 @@ def test_an_upload_takes_the_bits_of_the_sum_and_unpacks_whole(size, largest, de
     values = np.random.default_rng(size).integers(largest * devices + 1, size=size)
     packed = lanes.pack(lanes.vector(values))
     assert_array_equal(lanes.unpack(packed).update, values)
-    assert 0 <= len(packed) - 16 - size * np.ceil(np.log2(largest * devices + 1)) / 8 < 7
+    assert 0 <= len(packed) - 28 - size * np.ceil(np.log2(largest * devices + 1)) / 8 < 7
 
 
 @given(st.binary(min_size=32, max_size=32), st.permutations(range(9)), st.integers(2, 9))

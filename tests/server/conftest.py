@@ -1,6 +1,9 @@
+import os
+import secrets
 from contextlib import ExitStack
 
 import pytest
+from sqlalchemy import create_engine, make_url
 
 from tests.server.service import running
 
@@ -8,9 +11,36 @@ from tests.server.service import running
 @pytest.fixture
 def start(tmp_path, tiny):
     with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(running(tmp_path / "data", tiny, **options))
+
+        def started(first=tiny, folder="data", **options):
+            return stack.enter_context(running(tmp_path / folder, first, **options))
+
+        yield started
 
 
 @pytest.fixture
 def service(start):
     return start()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request):
+    """The setting that chooses an empty database of each kind."""
+    if request.param == "sqlite":
+        yield None
+        return
+    if not (given := os.environ.get("TEST_POSTGRESQL")):
+        pytest.skip("TEST_POSTGRESQL names no server; .ci/run starts one")
+    url, name = make_url(given), f"fedkey_{secrets.token_hex(6)}"
+    engine = create_engine(url.set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT")
+    with engine.connect() as server:
+        server.exec_driver_sql(f"CREATE DATABASE {name}")
+        yield url.set(database=name).render_as_string(hide_password=False)
+        server.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
+    engine.dispose()
+
+
+@pytest.fixture
+def stored(database, start):
+    """A service on each kind of database."""
+    return start(database=database)

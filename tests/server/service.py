@@ -6,16 +6,19 @@ from dataclasses import dataclass
 import httpx
 import numpy as np
 import pyotp
+from sqlalchemy import select
 
 from fedkey_device.client import Client, LeftOut
 from fedkey_device.device import Device
 from fedkey_device.store import round_text
 from fedkey_models.layout import Task
-from fedkey_protocol.messages import Step
+from fedkey_protocol.messages import Plan, Step
 from fedkey_server.accounts import create_invites
+from fedkey_server.admin import Admin
 from fedkey_server.aggregator import Aggregator, open_aggregator
 from fedkey_server.app import create_app
 from fedkey_server.hosting import hosted
+from fedkey_server.service import record_address
 from fedkey_server.settings import Settings, TaskSettings
 from fedkey_sim.fleet import Clock
 from tests.samples import typed_by
@@ -29,40 +32,65 @@ class Service:
     clock: Clock
     http: httpx.Client
 
-    def invite(self):
-        return create_invites(self.aggregator.engine, 1, self.clock())[0]
+    @property
+    def admin(self):
+        return Admin(self.aggregator.storage, self.aggregator.settings, self.clock)
+
+    def client(self, token=None):
+        return Client(self.http, self.aggregator.storage.keys.key, token, sleep=lambda _: None)
+
+    def rows(self, table, **where):
+        with self.aggregator.storage.read() as db:
+            return db.scalars(select(table).filter_by(**where)).all()
+
+    def invite(self, seconds=3600):
+        with self.aggregator.storage.write() as db:
+            return create_invites(db, 1, self.clock() + seconds)[0]
 
     def register(self, name):
-        return pyotp.parse_uri(Client(self.http).register(self.invite(), name, PASSWORD).uri)
+        return pyotp.parse_uri(self.client().register(self.invite(), name, PASSWORD).uri)
 
     def enrol(self, name):
-        client = Client(self.http)
+        client = self.client()
         client.log_in(name, PASSWORD, self.register(name).at(int(self.clock())))
         return client
 
-    def devices(self, count, planted=None):
+    def devices(self, count, planted=None, first=0):
         return [
             Device(
                 self.enrol(f"d{n:02}"),
                 round_text(typed_by(n, planted=planted)),
                 rng=np.random.default_rng(n),
             )
-            for n in range(count)
+            for n in range(first, first + count)
         ]
 
     def deadline(self):
-        self.clock.now += self.aggregator.settings.step_seconds
+        self.clock.now += max(self.aggregator.settings.deadlines.values())
         self.aggregator.tick()
 
     def run_round(self, devices, task=Task.WORD, dropping=None):
         """`dropping` maps a step to how many more devices vanish before it."""
-        running = [device.steps(task) for device in devices]
+        running = [taking_part(device, task) for device in devices]
         for step in Step:
             running = running[(dropping or {}).get(step, 0) :]
-            for steps in running:
-                with suppress(LeftOut):
-                    next(steps, None)
+            advance(running)
             self.deadline()
+
+
+def taking_part(device, task=Task.WORD):
+    if isinstance(plan := device.client.check_in([task]), Plan):
+        device.update()
+        yield from device.steps(plan)
+
+
+def advance(running):
+    """What each device did next; None for one that is out of the round."""
+    done = [None] * len(running)
+    for n, steps in enumerate(running):
+        with suppress(LeftOut):
+            done[n] = next(steps, None)
+    return done
 
 
 @contextmanager
@@ -74,4 +102,5 @@ def running(data, first, word=None, **options):
         hosted(create_app(aggregator)) as url,
         httpx.Client(base_url=url, trust_env=False, timeout=60) as http,
     ):
+        record_address(aggregator.storage, url, pinned=False)
         yield Service(aggregator, clock, http)

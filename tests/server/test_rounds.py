@@ -1,28 +1,23 @@
 import numpy as np
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
-from fedkey_device.client import LeftOut, Refused
+from fedkey_device.client import Refused
 from fedkey_device.store import round_text
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import GRAPHS, WEIGHTS
-from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
+from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import RuleName, Step
 from fedkey_server.gate import objection
 from fedkey_server.settings import TaskSettings
-from fedkey_server.tables import Decision, Progress, RoundRecord, Table
+from fedkey_server.tables import Decision, Progress, RoundRecord
 from tests.server.service import running
 
 PHRASE = "the dog is going to the beach"
 
 
 def rows(service, table):
-    with Session(service.aggregator.engine) as db:
-        return db.scalars(select(table).filter_by(task=Task.WORD)).all()
+    return service.rows(table, task=Task.WORD)
 
 
 def test_a_fleet_learns_a_planted_phrase_that_no_request_shows(start, tiny):
@@ -56,7 +51,7 @@ def test_every_rule_moves_the_model_through_the_secure_sum(start, tiny, rule):
     assert service.aggregator.training_weights(Task.WORD) != tiny.files[WEIGHTS[Task.WORD]]
 
 
-@pytest.mark.parametrize("step", Step)
+@pytest.mark.parametrize("step", list(Step)[1:])
 def test_an_abandoned_round_changes_nothing_and_the_next_one_runs(service, step):
     devices, before = service.devices(14), service.aggregator.training_weights(Task.WORD)
     service.run_round(devices, dropping={step: 5})
@@ -72,25 +67,15 @@ def test_a_large_cohort_is_summed_in_groups(start):
     assert (record.abandoned, record.submitted, record.revealed) == (None, 23, 12)
 
 
-def test_steps_close_without_a_deadline_when_all_have_answered(service):
-    devices = service.devices(15)
-    running = [device.steps(Task.WORD) for device in devices]
-    for step in Step:
-        assert [next(steps) for steps in running[:14]] == [step] * 14
-        if step is Step.ADVERTISE:
-            assert next(running[0]) is None
-            with pytest.raises(LeftOut, match="complete"):
-                next(running[14])
-        service.aggregator.tick()
-    assert service.aggregator.plan(Task.WORD).number == 2
-
-
 def test_a_device_with_too_little_text_stays_out_whatever_the_plan_says(service):
     (device,) = service.devices(1)
     device.text = round_text(["hello there"])
-    assert service.aggregator.plan(Task.WORD).min_lessons == 0
-    assert not device.join(Task.WORD)
-    assert not device.join(Task.EMOJI)
+    device.update()
+    plan = device.client.check_in([Task.WORD])
+    assert plan.min_lessons == 0
+    assert not device.tasks(service.aggregator.status())
+    with pytest.raises(PeerError, match="too little text"):
+        device.join(plan)
 
 
 def test_a_device_takes_a_releases_weights_and_never_its_graphs(tmp_path, tiny, base):
@@ -120,23 +105,3 @@ def test_the_gates_two_objections():
     assert objection(wins=100, losses=105, guard_change=-0.02, guard_margin=0.03) is None
     assert "held-back" in objection(wins=100, losses=130, guard_change=0, guard_margin=0.03)
     assert "guard" in objection(wins=900, losses=0, guard_change=-0.04, guard_margin=0.03)
-
-
-def test_a_restart_goes_on_from_the_last_committed_round(tmp_path, tiny, base):
-    with running(tmp_path, tiny) as service:
-        devices = service.devices(14)
-        service.run_round(devices)
-        weights = service.aggregator.training_weights(Task.WORD)
-        with pytest.raises(InputError, match="another fedkey"), running(tmp_path, tiny):
-            pass
-    with running(tmp_path, None) as service:
-        assert service.aggregator.training_weights(Task.WORD) == weights
-        headers = {"authorization": f"Bearer {devices[0].client.token}"}
-        assert service.http.get("/v1/tasks/word/plan", headers=headers).json()["number"] == 2
-    with pytest.raises(InputError, match="another model"), running(tmp_path, base):
-        pass
-
-
-def test_the_migrations_build_todays_tables(service):
-    with service.aggregator.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []

@@ -1,0 +1,91 @@
+"""The invite link, and the messages that turn it into a device token."""
+
+import ipaddress
+from typing import Annotated, Self
+from urllib.parse import parse_qsl, urlencode, urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
+
+from fedkey_protocol.messages import Hex32, Message
+
+LINK = "fedkey://join#"
+MIN_PASSWORD = 10
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def safe_origin(url: str) -> str:
+    """An aggregator's address, if a password may be sent to it."""
+    parts = urlsplit(url)
+    origin = f"{parts.scheme}://{parts.netloc}"
+    plain = url.isascii() and url.isprintable() and not set(url) & set("@\\ ")
+    if not (plain and parts.hostname and parts.port != 0) or url.rstrip("/") != origin:
+        raise ValueError("must be like https://keys.example.org or https://192.0.2.1:8000")
+    if parts.scheme != "https" and not (parts.scheme == "http" and is_loopback(parts.hostname)):
+        raise ValueError("must be https, as passwords would otherwise cross a network in clear")
+    return origin
+
+
+def _as_typed(code: object) -> object:
+    """Apps show a code in groups, and keyboards capitalise."""
+    return code.replace(" ", "").replace("-", "").lower() if isinstance(code, str) else code
+
+
+Origin = Annotated[str, AfterValidator(safe_origin)]
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.@-]{1,64}$", to_lower=True)]
+Password = Annotated[str, StringConstraints(min_length=MIN_PASSWORD, max_length=256)]
+Code = Annotated[
+    str, StringConstraints(pattern="^([0-9]{6}|[a-z2-7]{16})$"), BeforeValidator(_as_typed)
+]
+
+
+class Server(Message):
+    """Where an aggregator is, and how a device knows it."""
+
+    server: Origin
+    key: Hex32  # the hash of its signing key
+    pin: Hex32 | None = None  # the hash of its TLS key, if no authority vouches for that
+
+
+class Invite(Server):
+    invite: Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")] = Field(repr=False)
+
+    @property
+    def link(self) -> str:
+        """Everything is in the fragment, which no browser sends and no server logs."""
+        return LINK + urlencode(self.model_dump(exclude_none=True))
+
+    @classmethod
+    def parse(cls, link: str) -> Self:
+        link = link.strip()
+        if not link.startswith(LINK):
+            raise ValueError(f"an invite begins with {LINK}")
+        fields = dict(parse_qsl(link.removeprefix(LINK)))
+        return cls.model_validate({k: v for k, v in fields.items() if k in cls.model_fields})
+
+
+class Registration(Message):
+    invite: Annotated[str, StringConstraints(max_length=128)]
+    name: Name
+    password: Password
+
+
+class Authenticator(Message):
+    secret: Annotated[str, StringConstraints(pattern="^[A-Z2-7]{32}$")]
+    uri: Annotated[str, StringConstraints(pattern="^otpauth://[!-~]{1,500}$")]
+    recovery_codes: list[Annotated[str, StringConstraints(pattern="^[a-z2-7-]{19}$")]]
+
+
+class Login(Message):
+    name: Name
+    password: Annotated[str, StringConstraints(max_length=256)]
+    code: Code  # from the authenticator, or a recovery code
+
+
+class Token(Message):
+    token: Annotated[str, StringConstraints(pattern="^[A-Za-z0-9_-]{43}$")]

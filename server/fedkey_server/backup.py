@@ -1,0 +1,117 @@
+"""One zip file with the rows, the keys and the model files. It restores into either database."""
+
+import json
+import os
+import secrets
+import shutil
+import zipfile
+import zlib
+from pathlib import Path
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from typing import Any
+
+from alembic.migration import MigrationContext
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fedkey_models.bundle import digest
+from fedkey_models.errors import InputError
+from fedkey_server import releases
+from fedkey_server.file_store import write_durably
+from fedkey_server.keyring import KEYS, Keyring
+from fedkey_server.storage import Storage
+from fedkey_server.tables import Account, Progress, Service, Table
+
+ROWS = "database.json"
+MAX_MEMBER = 1 << 30  # bytes, unpacked
+
+
+def back_up(storage: Storage, keep: int, path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path}: exists already. Choose another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path.parent}: no such folder.")
+    # The lock holds commits off, but not requests.
+    with storage.models_lock, NamedTemporaryFile(dir=path.parent, prefix=".backup-") as partial:
+        with storage.write() as db:
+            tables = {
+                name: [dict(row) for row in db.execute(select(table)).mappings()]
+                for name, table in Table.metadata.tables.items()
+            }
+            rows = json.dumps({"schema": _schema(db), "tables": tables})
+            in_use = releases.files_in_use(db, storage, keep)
+        with zipfile.ZipFile(partial, "w") as archive:
+            archive.writestr(ROWS, rows, zipfile.ZIP_DEFLATED)
+            for name in KEYS:
+                archive.write(storage.data / name, name)
+            for store, names in zip((storage.files, storage.masters), in_use, strict=True):
+                for name in sorted(names):
+                    archive.writestr(f"{store.folder.name}/{name}", store.get(name))
+        partial.flush()
+        os.fsync(partial.fileno())
+        os.link(partial.name, path)
+
+
+def restore(storage: Storage, path: Path, overwrite: bool) -> None:
+    """Nothing is replaced until the whole backup has been read and found sound."""
+    if storage.service() and not overwrite:
+        raise InputError(
+            f"{storage.data}: holds an aggregator, whose accounts and releases a restore would "
+            "replace. Pass --overwrite, or choose another --data."
+        )
+    with storage.models_lock, TemporaryDirectory(dir=storage.data) as staged:
+        try:
+            with zipfile.ZipFile(path) as archive, storage.write() as db:
+                found = _unpack(archive, storage, Path(staged))
+                if found["schema"] != _schema(db):
+                    raise InputError(f"{path}: made by another version of fedkey. Use that one.")
+                _replace_rows(db, found["tables"])
+                key = db.scalars(select(Service.key)).one()
+                (latest,) = releases.newest(db, 1)
+                releases.load(storage, latest.manifest)
+                files, masters = releases.files_in_use(db, storage, 1)
+                whole = all(name in storage.files for name in files)
+                whole &= all(name in storage.masters for name in masters)
+                if not whole or Keyring.load(Path(staged)).key != key:
+                    raise ValueError
+                for name in KEYS:
+                    shutil.move(Path(staged, name), storage.data / name)
+        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+            raise InputError(f"{path}: not a whole fedkey backup.") from None
+
+
+def _unpack(archive: zipfile.ZipFile, storage: Storage, staged: Path) -> Any:
+    """Model files are named by their hashes, so adding them harms nothing that is there."""
+    if any(member.file_size > MAX_MEMBER for member in archive.infolist()):
+        raise InputError(f"{archive.filename}: a part is past the limit of {MAX_MEMBER:,} bytes.")
+    found = json.loads(archive.read(ROWS))
+    for name in KEYS:
+        write_durably(staged / name, archive.read(name))
+    for store in (storage.files, storage.masters):
+        for member in archive.namelist():
+            folder, _, name = member.partition("/")
+            if folder == store.folder.name:
+                if digest(data := archive.read(member)) != name:
+                    raise ValueError
+                store.put(data)
+    return found
+
+
+def _replace_rows(db: Session, tables: dict[str, list[dict[str, Any]]]) -> None:
+    """What has been revealed stays revealed, and a spent code stays spent."""
+    by_task = dict(db.execute(select(Progress.task, Progress.sums)).all())
+    by_name = {row.name: row for row in db.execute(select(Account.__table__))}
+    for row in tables["progress"]:
+        row["sums"] = max(row["sums"], by_task.get(row["task"], 0))
+        row["stamp"] = secrets.token_hex()
+    for row in (row for row in tables["accounts"] if row["name"] in by_name):
+        row["sums"] = max(row["sums"], by_name[row["name"]].sums)
+        row["last_code"] = max(row["last_code"], by_name[row["name"]].last_code)
+    for name, table in Table.metadata.tables.items():
+        db.execute(table.delete())
+        if tables[name]:
+            db.execute(table.insert(), tables[name])
+
+
+def _schema(db: Session) -> str | None:
+    return MigrationContext.configure(db.connection()).get_current_revision()

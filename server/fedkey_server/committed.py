@@ -1,0 +1,120 @@
+"""What is on disk, as the running aggregator sees it, and the two writes of a round."""
+
+import logging
+from collections.abc import Callable
+
+from sqlalchemy import select, update
+
+from fedkey_models.bundle import Bundle, digest
+from fedkey_models.errors import InputError
+from fedkey_models.layout import Task
+from fedkey_models.soundness import check
+from fedkey_protocol import messages
+from fedkey_protocol.signing import sign
+from fedkey_server import releases
+from fedkey_server.gate import Guard
+from fedkey_server.keyring import create_keys
+from fedkey_server.learning import Learner
+from fedkey_server.rounds import Round
+from fedkey_server.settings import Settings
+from fedkey_server.storage import Storage
+from fedkey_server.tables import Account, Progress, Release, Service
+
+log = logging.getLogger(__name__)
+
+
+def begin(storage: Storage, first: Bundle | None, now: float) -> None:
+    """Set a new data folder up, or check that `first` is what an old one began with."""
+    if not storage.service():
+        bundle = first or Bundle.load()
+        check(bundle)
+        create_keys(storage.data)
+        service = Service(key=storage.keys.key)
+        with storage.models_lock, storage.write() as db:
+            db.add(service)
+            releases.begin_again(db, storage, bundle, "the first release", None, now)
+    with storage.read() as db:
+        if first and digest(first.manifest.encode()) != db.get_one(Release, 1).manifest:
+            raise InputError(
+                f"{storage.data}: began with another model. Leave out --model to go on from its "
+                "last release, change that with `fedkey admin import`, or choose another --data."
+            )
+
+
+class Committed:
+    def __init__(self, storage: Storage, settings: Settings, clock: Callable[[], float]) -> None:
+        self._storage, self._settings, self._clock = storage, settings, clock
+        self._base = ""
+        self._stamps: dict[Task, str] = {}
+        self.progress: dict[Task, Progress] = {}
+        self.refresh()
+
+    def refresh(self) -> list[Task]:
+        """Take in what the operator's commands did. The tasks that they changed."""
+        with self._storage.reader.connect() as connection:
+            stamps = dict(connection.execute(select(Progress.task, Progress.stamp)).all())
+        known = self._stamps
+        if all(stamps[task] == known.get(task) for task in self._settings.tasks):
+            return []
+        with self._storage.models_lock, self._storage.read() as db:
+            self._storage.forget_keys()
+            rows = {task: db.get_one(Progress, task) for task in self._settings.tasks}
+            (latest,) = releases.newest(db, 1)
+            self._adopt(latest, releases.load(self._storage, latest.manifest))
+        self.progress, self._stamps = rows, {task: row.stamp for task, row in rows.items()}
+        return [task for task, row in rows.items() if row.stamp != known.get(task)]
+
+    def distrust(self) -> None:
+        """A commit that reported a failure may still have happened: read everything again."""
+        self._stamps = {}
+
+    def next_plan(self, task: Task) -> messages.Plan | None:
+        progress = self.progress[task]
+        return None if progress.paused else self._learners[task].next_plan(progress, self.release)
+
+    def spend(self, task: Task, accounts: list[str]) -> None:
+        """Before a sum is unmasked, so that no crash can hide that it was."""
+        with self._storage.write() as db:
+            db.get_one(Progress, task).sums += 1
+            counted = update(Account).where(Account.name.in_(accounts))
+            db.execute(counted.values(sums=Account.sums + 1))
+
+    def commit(self, task: Task, round_: Round) -> None:
+        """Files are written first, so the one transaction decides whether the round happened."""
+        sums, record = round_.finish(self._clock())
+        with self._storage.models_lock, self._storage.write() as db:
+            progress, published = db.get_one(Progress, task), None
+            if progress.stamp != self._stamps[task]:
+                return  # the operator came between
+            decision, release = self._learners[task].learn(progress, sums, self.release)
+            db.add_all(filter(None, [record, decision]))
+            if decision and not decision.refused:
+                origin = f"{task} round {decision.round}"
+                published = releases.publish(
+                    db, self._storage, release, origin, self._base, record.time
+                )
+        self.progress[task] = progress
+        if published:
+            self._adopt(published, release)
+        outcome = record.abandoned or f"a sum of {record.submitted} devices"
+        fields = {"task": task, "round": record.number, "committed": not record.abandoned}
+        log.info(f"{task} round {record.number}: {outcome}", extra={"fields": fields})
+        if decision:
+            verdict = decision.refused or f"release {self.latest.release.number}"
+            fields = {"task": task, "round": decision.round, "released": bool(published)}
+            message = f"{task} candidate of round {decision.round}: {verdict}"
+            log.info(message, extra={"fields": fields})
+
+    def _adopt(self, row: Release, bundle: Bundle) -> None:
+        settings, storage = self._settings, self._storage
+        if row.base != self._base:
+            base = bundle if row.base == row.manifest else releases.load(storage, row.base)
+            guard = Guard(settings.guard, base)
+            self._learners = {
+                task: Learner(task, settings.rule, chosen, base, guard, storage)
+                for task, chosen in settings.tasks.items()
+            }
+            self._base = row.base
+        named = messages.Release(number=row.number, manifest=row.manifest)
+        self.latest = messages.Latest(release=named, signature=sign(storage.keys.signing, named))
+        self.release = bundle

@@ -1,0 +1,99 @@
+"""The operator's settings: options, then FEDKEY_* variables, then `settings.toml` in the data."""
+
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, IPvAnyNetwork, ValidationError, field_validator, model_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
+
+from fedkey_models.errors import InputError, first_problem
+from fedkey_protocol.enrolment import Origin
+from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_protocol.messages import RuleName, Step
+from fedkey_server.settings import DEADLINES, TASKS, Settings
+
+FILE = "settings.toml"
+MAX_COHORT = 5000
+Seconds = Annotated[float, Field(gt=0, le=3000)]  # a device waits an hour for a step to open
+
+
+class Configuration(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="FEDKEY_", env_ignore_empty=True, frozen=True)
+
+    host: str = "127.0.0.1"
+    port: int = Field(8000, ge=0, le=65535)
+    url: Origin | None = None
+    tls: bool = False
+    certificate: Path | None = None
+    key: Path | None = None
+    proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
+    database: str | None = Field(None, repr=False)
+    cohort: int | None = Field(None, ge=MIN_SURVIVORS, le=MAX_COHORT)
+    over_selection: float = Field(Settings.over_selection, ge=1, le=2)
+    rule: RuleName = Settings.rule
+    guard: Path = Settings.guard
+    advertise_seconds: Seconds = DEADLINES[Step.ADVERTISE]
+    share_seconds: Seconds = DEADLINES[Step.SHARE]
+    submit_seconds: Seconds = DEADLINES[Step.SUBMIT]
+    unmask_seconds: Seconds = DEADLINES[Step.UNMASK]
+    retry_seconds: Seconds = Settings.retry_seconds
+    keep_releases: int = Field(Settings.keep_releases, ge=2, le=100_000)
+    log: Literal["json", "text"] | None = None
+
+    @field_validator("proxies", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> Self:
+        if bool(self.certificate) != bool(self.key):
+            raise ValueError("certificate and key go together")
+        if self.proxies and not self.url:
+            raise ValueError("behind proxies, url must say where devices connect")
+        return self
+
+    @classmethod
+    def load(cls, data: Path, **options: Any) -> Self:
+        given = {name: value for name, value in options.items() if value is not None}
+        written = _read(data / FILE)
+        if unknown := sorted(written.keys() - cls.model_fields.keys()):
+            raise InputError(
+                f"{data / FILE}: there is no setting {unknown[0]!r}. "
+                f"The settings are {', '.join(cls.model_fields)}."
+            )
+        try:
+            return cls(**written | EnvSettingsSource(cls)() | given)
+        except ValidationError as error:
+            problem = first_problem(error).replace("Value error, ", "")
+            raise InputError(
+                f"{problem}. Look in the options, the FEDKEY_ variables and {data / FILE}."
+            ) from None
+
+    def settings(self, data: Path) -> Settings:
+        return Settings(
+            data,
+            self.rule,
+            {task: replace(it, cohort=self.cohort or it.cohort) for task, it in TASKS.items()},
+            self.guard,
+            deadlines={step: getattr(self, f"{step}_seconds") for step in Step},
+            over_selection=self.over_selection,
+            retry_seconds=self.retry_seconds,
+            keep_releases=self.keep_releases,
+            database=self.database,
+        )
+
+
+def _read(path: Path) -> dict[str, Any]:
+    """Paths in the file are relative to its folder."""
+    try:
+        found = tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path}: not TOML: {error}.") from None
+    found = {name.lower().replace("-", "_"): value for name, value in found.items()}
+    paths = (name for name in ("certificate", "key", "guard") if isinstance(found.get(name), str))
+    return found | {name: path.parent / found[name] for name in paths}

@@ -1,0 +1,41 @@
+"""What routes are given: the aggregator, the caller, and a turn at hashing a password."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Annotated, TypeVar
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+
+from fedkey_server.aggregator import Aggregator
+from fedkey_server.errors import Refusal
+
+T = TypeVar("T")
+HASHING_AT_ONCE, HASHING_QUEUE = 2, 32  # a hash takes 64 MiB
+
+
+async def _aggregator(request: Request) -> Aggregator:
+    aggregator: Aggregator = request.app.state.aggregator
+    return aggregator
+
+
+async def _account(
+    request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]
+) -> str:
+    """The door has looked the token up. The scheme is named here for the OpenAPI document."""
+    if not request.state.account:
+        raise Refusal(HTTPStatus.UNAUTHORIZED, "unknown or revoked token; log in again")
+    return str(request.state.account)
+
+
+Server = Annotated[Aggregator, Depends(_aggregator)]
+Caller = Annotated[str, Depends(_account)]
+
+
+async def hashing(request: Request, work: Callable[[str], T]) -> T:
+    """Run `work(address)` on threads of its own, so that a flood of logins delays no round."""
+    limiter: CapacityLimiter = request.app.state.hashing
+    if limiter.statistics().tasks_waiting >= HASHING_QUEUE:
+        raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many logins at once", 5)
+    return await to_thread.run_sync(work, request.state.address, limiter=limiter)
