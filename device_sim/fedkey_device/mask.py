@@ -13,7 +13,6 @@ from fedkey_models.bundle import INFERENCE_GRAPH, Bundle
 from fedkey_models.layout import Floats, Ints, Layout, Task
 from fedkey_models.network import Network
 from fedkey_models.weights import quantize_tensors
-from fedkey_protocol.rules.fedmask import FedMask, keeps
 
 MIN_TOKENS = 100
 PASSES = (40_000, 10_000)  # each takes this many of the newest tokens, so new habits come last
@@ -27,8 +26,8 @@ class Mask(NamedTuple):
     steps: Floats  # one for each row of a matrix or a bias vector
     units: Ints  # those that are computed at all
 
-    def network(self, bundle: Bundle, strength: float) -> Network:
-        """The bundle's next-word model, `strength` of the way to the masked one."""
+    def apply(self, bundle: Bundle, strength: float) -> bytes:
+        """The bundle's next-word weights, moved `strength` times as far as the mask says."""
         layout, weights = bundle.layout(Task.WORD), bundle.weights(Task.WORD)
         bits = layout.split(np.unpackbits(self.bits, count=layout.size).view(np.int8))
         tensors, first = layout.split(weights), 0
@@ -46,9 +45,11 @@ class Mask(NamedTuple):
             tensors["gates_bias"][gates],
         )
         tensors["projection"] = tensors["projection"][:, self.units]
-        layout = replace(layout, units=len(self.units))
-        graph = bundle.files[INFERENCE_GRAPH[Task.WORD]]
-        return Network(layout, graph, quantize_tensors(tensors))
+        return quantize_tensors(tensors)
+
+    def network(self, bundle: Bundle, applied: bytes) -> Network:
+        layout = replace(bundle.layout(Task.WORD), units=len(self.units))
+        return Network(layout, bundle.files[INFERENCE_GRAPH[Task.WORD]], applied)
 
 
 def train_mask(
@@ -83,6 +84,8 @@ def _signed(bundle: Bundle, streams: list[Ints], rng: np.random.Generator) -> Ma
 
 def _structured(bundle: Bundle, streams: list[Ints], rng: np.random.Generator) -> Mask:
     """Li et al. 2021: prune once by weight × gradient, then learn which of the rest to keep."""
+    from fedkey_protocol.rules.fedmask import FedMask, keeps  # suggesting needs no protocol
+
     layout, frozen = bundle.layout(Task.WORD), bundle.weights(Task.WORD)
     trainer = bundle.trainer(Task.WORD)
     saliency = layout.split(np.abs(frozen * trainer.train(frozen, streams[-1], rng)))["projection"]

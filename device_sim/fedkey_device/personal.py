@@ -15,7 +15,8 @@ from fedkey_models.redaction import Typed
 from fedkey_models.text import Unit, split
 
 # The first of each is the usual one, and keeps its place unless another beats it by the margin.
-STRENGTHS, TRUSTS = (1.0, 0.5, 0.0), (1.0, 2.0, 0.5, 0.0)
+STEP_STRENGTHS, DROP_STRENGTHS = (1.0, 1.5, 0.5, 0.0), (0.0, 1.0)
+TRUSTS = (1.0, 2.0, 0.5, 0.0)
 MARGIN = 3.0  # in nats, over all the words weighed
 MAX_WEIGHED = 600  # words
 Question = tuple[int, int, int]  # a message, a unit of it, and that word's number in the lexicon
@@ -24,6 +25,7 @@ Question = tuple[int, int, int]  # a message, a unit of it, and that word's numb
 class Personal(NamedTuple):
     mask: Mask | None = None
     strength: float = 0.0  # of the mask; 0 drops it
+    weights: bytes = b""  # with the mask applied; kept, so that opening takes little memory
     trust: float = TRUSTS[0]  # in the counts; 0 drops them
     vocabulary: str = ""  # that the mask fits
     release: str = ""  # that both were weighed on
@@ -31,11 +33,12 @@ class Personal(NamedTuple):
     def network(self, bundle: Bundle) -> Network:
         if self.mask is None or not self.strength:
             return bundle.network(Task.WORD)
-        return self.mask.network(bundle, self.strength)
+        return self.mask.network(bundle, self.weights)
 
     def encode(self) -> bytes:
         names = np.frombuffer(f"{self.vocabulary} {self.release}".encode(), np.uint8)
         tensors = {"weighed": np.array([self.strength, self.trust]), "names": names}
+        tensors["weights"] = np.frombuffer(self.weights, np.uint8)
         return save(tensors | (self.mask._asdict() if self.mask else {}))
 
     @classmethod
@@ -43,7 +46,9 @@ class Personal(NamedTuple):
         tensors = load(data)
         strength, trust = tensors.pop("weighed").tolist()
         vocabulary, release = tensors.pop("names").tobytes().decode().split()
-        return cls(Mask(**tensors) if tensors else None, strength, trust, vocabulary, release)
+        weights = tensors.pop("weights").tobytes()
+        mask = Mask(**tensors) if tensors else None
+        return cls(mask, strength, weights, trust, vocabulary, release)
 
 
 def vocabulary_of(bundle: Bundle) -> str:
@@ -62,9 +67,10 @@ def weigh(
     """By the likelihood of the newest held-back words that the person typed unaided."""
     messages, asked = _questions(bundle, held_back)
     habits = Habits(bundle.lexicon, training if asked else [])
-    # Unweighed, a mask that prunes would do harm, so then the usual thing is to do without.
-    usual = STRENGTHS if mask and len(mask.steps) else STRENGTHS[::-1]
-    tried = [Personal(mask, strength) for strength in (usual if mask else [0.0])]
+    tried = [Personal()]
+    if mask:
+        strengths = (STEP_STRENGTHS if len(mask.steps) else DROP_STRENGTHS)[: None if asked else 1]
+        tried = [Personal(mask, s, mask.apply(bundle, s) if s else b"") for s in strengths]
     chances = np.array([_chances(bundle, p.network(bundle), messages, asked) for p in tried])
     likelihoods = np.zeros((len(tried), len(TRUSTS)))
     for n, (message, unit, word) in enumerate(asked):
@@ -74,8 +80,8 @@ def weigh(
     likelihoods[0] += MARGIN
     likelihoods[:, 0] += MARGIN
     best, trusted = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
-    strength = tried[best].strength
-    return Personal(mask, strength, TRUSTS[trusted], vocabulary_of(bundle), release_of(bundle))
+    vocabulary, release = vocabulary_of(bundle), release_of(bundle)
+    return tried[best]._replace(trust=TRUSTS[trusted], vocabulary=vocabulary, release=release)
 
 
 def _questions(

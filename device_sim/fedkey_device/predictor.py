@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -51,12 +52,12 @@ class Predictor:
         return cls(bundle, bundle.network(Task.WORD), Habits(bundle.lexicon))
 
     def place(self, context: Sequence[Unit], reading: Reading | None = None) -> Place:
-        reading = reading or self.network.read_one(self.bundle.tokenizer.encode_units(context))
+        reading = reading or self._read(tuple(self.bundle.tokenizer.encode_units(context)))
         return Place(reading, self.habits.leaning(context, self.trust))
 
     def words(self, place: Place, typed: str) -> list[str]:
         """Next words, or completions and corrections. `typed` is in lower case."""
-        meant = self._meant(typed)
+        meant = _meant(typed, self.bundle.lexicon.alphabet)
         fits = [_fits(index, typed, meant, whole=False) for index in self._indexes]
         return [word.spelling for word in self._best(place, *fits)]
 
@@ -64,7 +65,7 @@ class Predictor:
         """The word to put in place of a finished one, if it is misspelt and one word is sure."""
         if self.is_spelt_right(typed) or not self.bundle.has_dictionary:
             return None
-        meant = self._meant(typed)
+        meant = _meant(typed, self.bundle.lexicon.alphabet)
         fits = [_fits(index, typed, meant, whole=True) for index in self._indexes]
         if not (found := self._best(place, *fits)):
             return None
@@ -87,19 +88,17 @@ class Predictor:
         return self.bundle.lexicon, self.habits.own
 
     @cached_property
+    def _read(self) -> Callable[[tuple[int, ...]], Reading]:
+        """The context stays the same for all the letters of a word."""
+        return lru_cache(maxsize=1)(self.network.read_one)
+
+    @cached_property
     def _allowed(self) -> NDArray[np.bool_]:
         lexicon = self.bundle.lexicon
         allowed: NDArray[np.bool_] = lexicon.is_polite | self.offensive
         if self.forgotten:
             allowed &= [not self.forgotten(word) for word in lexicon.words]
         return allowed
-
-    def _meant(self, typed: str) -> dict[str, float]:
-        meant: dict[str, float] = {}
-        if len(typed) in CORRECTED_LENGTHS and not typed.isdigit():
-            for word, chance in slips(typed, self.bundle.lexicon.alphabet):
-                meant[word] = max(chance, meant.get(word, 0))
-        return meant
 
     def _best(self, place: Place, known: Floats, own: Floats) -> list[Word]:
         lexicon, leaning = self.bundle.lexicon, place.leaning
@@ -114,6 +113,13 @@ class Predictor:
             if len(found) < enough and self.may_offer(word := self.habits.own.words[n]):
                 found.append(Word(float(scores[n]), self.habits.spellings[word]))
         return sorted(found, key=lambda word: -word.score)[:SHOWN]
+
+
+def _meant(typed: str, alphabet: str) -> dict[str, float]:
+    """What one slip turns into these letters, with the chance of the likeliest such slip."""
+    if len(typed) not in CORRECTED_LENGTHS or typed.isdigit():
+        return {}
+    return dict(sorted(slips(typed, alphabet), key=itemgetter(1)))
 
 
 def _fits(index: WordIndex, typed: str, meant: dict[str, float], whole: bool) -> Floats:

@@ -94,8 +94,13 @@ class Graph:
             **(directions if backwards else {}),
         )
 
-    def serialize(self, name: str, outputs: dict[str, tuple[Value, int]]) -> bytes:
-        """The model, given each float output's name, value and rank."""
+    def serialize(
+        self, name: str, outputs: dict[str, tuple[Value, int]], inputs: int | None = None
+    ) -> bytes:
+        """The model, given each float output's name, value and rank.
+
+        Only the first `inputs` stay declared. The others are to be appended as constants.
+        """
         declared = []
         for output, (value, rank) in outputs.items():
             self._nodes.append(helper.make_node("Identity", [value.name], [output]))
@@ -105,6 +110,7 @@ class Graph:
             graph, ir_version=IR_VERSION, opset_imports=[helper.make_opsetid("", OPSET)]
         )
         checker.check_model(model)
+        del model.graph.input[inputs or len(self._inputs) :]
         serialized: bytes = model.SerializeToString()
         return serialized
 

@@ -1,6 +1,6 @@
 """The int8 graph that suggests: tokens [T, B] and a state in, logits after the last token out.
 
-Weights are inputs, named as in the weights file. A runtime binds them as constants.
+It names weights as the weights file does, and holds none: see `runtime.with_weights`.
 """
 
 from collections.abc import Callable
@@ -37,7 +37,9 @@ def inference_graph(task: Task) -> bytes:
     embedded = embedded * scale.op("Gather", tokens).op("Unsqueeze", [2])
     cell, state = graph.scan(step, start, [embedded, keeps(tokens)])
     outputs = {"logits": head(state) + head_bias, "next_cell": cell, "next_state": state}
-    return graph.serialize(f"{task} inference", {name: (v, 2) for name, v in outputs.items()})
+    return graph.serialize(
+        f"{task} inference", {name: (v, 2) for name, v in outputs.items()}, inputs=3
+    )
 
 
 def keeps(tokens: Value) -> Value:
@@ -47,7 +49,7 @@ def keeps(tokens: Value) -> Value:
 
 def _linear(matrix: Value, scale: Value) -> Callable[[Value], Value]:
     # Unsigned on both sides: x86 without VNNI saturates when it multiplies uint8 by int8.
-    unsigned = _unsigned(matrix.op("Transpose").op("Cast", to=FLOAT))
+    unsigned = matrix.op("Transpose").op("Cast", to=TensorProto.UINT8).op("BitwiseXor", ZERO)
 
     def apply(x: Value) -> Value:
         # A scale for each row, so that a row's result does not depend on the rest of its batch.

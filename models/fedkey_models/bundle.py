@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -23,7 +24,7 @@ from fedkey_models.weights import dequantize
 FORMAT = 1
 BASE = Path(__file__).parent / "base"
 MANIFEST, TOKENIZER, WORDS = "manifest.json", "tokenizer.model", "words.txt"
-DICTIONARY = "dictionary.txt"  # more words that are spelt right, each between two line feeds
+DICTIONARY = "dictionary.txt"  # more words that are spelt right: sorted, each between line feeds
 WEIGHTS = {task: f"{task}.weights.safetensors" for task in Task}
 STEPS = {task: f"{task}.steps.safetensors" for task in Task}
 INFERENCE_GRAPH = {task: f"{task}.onnx" for task in Task}
@@ -131,7 +132,13 @@ class Bundle:
         return _lexicon(self.files[WORDS], self.tokenizer)
 
     def in_dictionary(self, word: str) -> bool:
-        return f"\n{word}\n".encode() in self.files[DICTIONARY]
+        """A binary search of the file as it is, which spares the memory of a set."""
+        data, wanted = self.files[DICTIONARY], word.encode()
+
+        def line_at(place: int) -> bytes:
+            return data[data.rfind(b"\n", 0, place + 1) + 1 : data.find(b"\n", place + 1)]
+
+        return line_at(bisect_left(range(len(data) - 1), wanted, key=line_at)) == wanted
 
     @property
     def has_dictionary(self) -> bool:

@@ -41,15 +41,15 @@ class Lexicon(WordIndex):
 
     def __init__(self, spellings: list[str], tokenizer: Tokenizer) -> None:
         """`spellings` come commonest first."""
-        usual = {s.lower(): s for s in spellings if s.isalpha() or not looks_secret(s)}
+        plain = (s for s in spellings if s.isalpha() or not looks_secret(s))
+        usual = {s if s.islower() else s.lower(): s for s in plain}
         super().__init__(usual)
-        self.spellings = [word if usual[word] == word else usual[word] for word in self.words]
+        self.spellings = [usual[word] for word in self.words]
         self.alphabet = alphabet_of(list(usual)[:3000])
-        encoded = tokenizer.encode_words(self.words)
-        self.lengths = np.array([len(tokens) for tokens in encoded], np.int64)
-        self.tokens = np.zeros((len(encoded), max(self.lengths, default=1)), np.int32)
-        present = np.arange(self.tokens.shape[1]) < self.lengths[:, None]
-        self.tokens[present] = [token for tokens in encoded for token in tokens]
+        flat, self.lengths = tokenizer.encode_words(self.words)
+        kind = np.min_scalar_type(tokenizer.size)
+        self.tokens = np.zeros((len(self.words), self.lengths.max(initial=1)), kind)
+        self.tokens[np.arange(self.tokens.shape[1]) < self.lengths[:, None]] = flat
         self._firsts = self.tokens[:, 0].astype(np.int64)
         self.is_polite = ~np.array([is_offensive(word) for word in self.words], bool)
         self.polite = np.flatnonzero(self.is_polite)

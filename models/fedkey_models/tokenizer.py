@@ -1,5 +1,6 @@
 """Units to token ids. A piece that ends in a space ends its word, so whole words decode exactly."""
 
+from array import array
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import accumulate
@@ -8,6 +9,7 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from fedkey_models.errors import InputError
+from fedkey_models.layout import Ints
 from fedkey_models.text import Kind, Unit, split
 
 # Ids in the order that the vocabulary is built: <unk>, <s>, these two, then the emoji classes.
@@ -44,9 +46,13 @@ class Tokenizer:
     def _encode_word(self, word: str) -> tuple[int, ...]:
         return tuple(self._pieces.encode(word))
 
-    def encode_words(self, words: list[str]) -> list[list[int]]:
-        encoded: list[list[int]] = self._pieces.encode(words, num_threads=1)
-        return encoded
+    def encode_words(self, words: list[str]) -> tuple[Ints, Ints]:
+        """All their tokens, and how many each word has."""
+        tokens, lengths = array("q"), array("q")
+        for encoded in map(self._pieces.encode, words):
+            tokens.extend(encoded)
+            lengths.append(len(encoded))
+        return np.array(tokens), np.array(lengths)
 
     def encode_unit(self, unit: Unit) -> tuple[int, ...]:
         if unit.kind is Kind.GAP:

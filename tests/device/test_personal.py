@@ -19,7 +19,7 @@ HABIT = "the quiet table sings"
 
 
 def masked_rank(keyboard):
-    return word_ranks(keyboard.bundle, [HABIT], keyboard.predictor.network)[0][-1]
+    return word_ranks(keyboard.bundle, [HABIT], keyboard.predictor.network)[0][2]
 
 
 def test_a_new_word_is_offered_after_two_uses_and_not_after_one():
@@ -101,8 +101,9 @@ def test_the_mask_learns_is_kept_on_disk_and_carries_over_to_a_release(base, tin
 
 
 def test_parts_that_predict_worse_than_the_global_model_are_dropped(base):
-    stale = ["I table", "the sings", "you quiet", "to zebra", "a banana", "What kettle"] * 1500
+    stale = [f"{sentence.split()[0]} table" for sentence in SENTENCES] * 20
     mask = train_mask(base, stale, MaskRule.SIGNED, np.random.default_rng(0))
+    mask = mask._replace(bits=~mask.bits, steps=10 * mask.steps)
     personal = weigh(base, mask, stale, list(map(Typed, SENTENCES)))
     assert (personal.strength, personal.trust) == (0, 0)
     assert personal.network(base) is base.network(Task.WORD)
@@ -118,7 +119,7 @@ def test_a_fedmask_mask_skips_its_pruned_units_and_gives_what_zeroing_them_gives
     weights = base.weights(Task.WORD) * kept
     layout.split(weights)["projection"][:, np.setdiff1d(range(layout.units), mask.units)] = 0
     zeroed = base.with_files({WEIGHTS[Task.WORD]: quantize(layout, weights)}).network(Task.WORD)
-    sparse = mask.network(base, 1).read_one(tokens)
+    sparse = mask.network(base, mask.apply(base, 1)).read_one(tokens)
     assert sparse.cell.shape[1] == len(mask.units) < layout.units
     assert np.abs(sparse.logits - zeroed.read_one(tokens).logits).mean() < 0.05
 

@@ -3,8 +3,10 @@ import shutil
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import DICTIONARY, WEIGHTS, Bundle
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
 from fedkey_models.weights import dequantize, quantize
@@ -62,3 +64,10 @@ def test_int8_rounds_to_half_a_step_of_its_row(tiny):
     for name, tensor in layout.split(weights).items():
         allowed = np.abs(tensor).max(axis=1, keepdims=True) / 253.9 if tensor.ndim == 2 else 0
         assert (np.abs(rounded[name] - tensor) <= allowed).all()
+
+
+@given(st.sets(st.text("abé中", min_size=1, max_size=3)), st.text("abé中", min_size=1, max_size=3))
+def test_the_dictionary_holds_exactly_its_words(tiny, words, other):
+    bundle = tiny.with_files({DICTIONARY: "\n".join(["", *sorted(words), ""]).encode()})
+    assert all(map(bundle.in_dictionary, words))
+    assert bundle.in_dictionary(other) == (other in words)
