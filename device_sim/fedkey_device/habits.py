@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedkey_models.layout import Floats, Ints
+from fedkey_models.layout import Floats
 from fedkey_models.lexicon import Lexicon
 from fedkey_models.text import Kind, Unit, normalize, opens_sentence, skin_toned, split
 from fedkey_models.word_index import WordIndex
@@ -34,7 +34,7 @@ class Habits:
     def __init__(self, lexicon: Lexicon, messages: Sequence[str] = ()) -> None:
         self._lexicon, self._start = lexicon, len(lexicon.words)
         self._others: dict[str, int] = {}
-        self._encoded: dict[str, Ints] = {}
+        self._encoded: dict[str, bytes] = {}  # 32-bit numbers
         self._emoji: set[str] = set()
         self.spellings: dict[str, str] = {}  # of own words and of emoji, as the person types them
         self.update(messages)
@@ -45,9 +45,9 @@ class Habits:
         self._encoded = {
             text: old[text] if text in old else self._encode(text) for text in messages
         }
-        starts = np.full(ORDERS, self._start)
-        parts = [starts, *(self._encoded[text] for text in messages), starts[:1]]
-        self._history = np.concatenate(parts, dtype=np.int32)
+        start = self._encode("")
+        parts = [start * ORDERS, *(self._encoded[text] for text in messages), start]
+        self._history = np.frombuffer(b"".join(parts), np.int32)
         ages = np.arange(len(self._history), dtype=np.float32)[::-1]
         self._weights = np.exp2(-ages / HALF_LIFE)
         size = self._start + 1 + len(self._others)
@@ -90,7 +90,7 @@ class Habits:
     def _number(self, text: str) -> int:
         return self._lexicon.numbers.get(text, self._others.get(text, -1))
 
-    def _encode(self, text: str) -> Ints:
+    def _encode(self, text: str) -> bytes:
         units, plain = split(text), normalize(text)
         for n, unit in enumerate(units):
             if unit.text in self._lexicon.numbers:
@@ -105,4 +105,5 @@ class Habits:
                 # A capital tells something only in the middle of a sentence.
                 earlier = self.spellings.get(unit.text, typed)
                 self.spellings[unit.text] = earlier if opens_sentence(units[:n]) else typed
-        return np.array([self._start, *(self._number(unit.text) for unit in units)], np.int64)
+        numbers = [self._start, *(self._number(unit.text) for unit in units)]
+        return np.array(numbers, np.int32).tobytes()

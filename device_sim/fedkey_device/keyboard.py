@@ -56,7 +56,7 @@ class Keyboard:
         """Take finished messages. The word counts follow at once, the mask at the next `train`."""
         if field is Field.TEXT:
             self.store.add(messages)
-            self.predictor.habits.update(self._history())
+            self.predictor.habits.update(self.store.texts())
 
     def count(self, shown: int, picked: int, field: Field = Field.TEXT) -> None:
         """Note suggestions shown and picked. A round reports them inside its secure sum."""
@@ -71,8 +71,7 @@ class Keyboard:
     def use(self, bundle: Bundle) -> None:
         """Go on with another release. The mask carries over, or is rebuilt for a new vocabulary."""
         self.bundle = bundle
-        data = self.store.learnt("personal")
-        personal = Personal.decode(data) if data else None
+        personal = self._stored()
         if personal and personal.vocabulary != vocabulary_of(bundle):
             self.train()
         elif personal and personal.release != release_of(bundle):
@@ -84,7 +83,7 @@ class Keyboard:
         habits = self.predictor.habits
         words = sorted(habits.own.words, key=habits.uses, reverse=True)
         uses = {habits.spellings[word]: habits.uses(word) for word in words}
-        return Learnt(len(self.store.messages()), uses, self.personal.strength, self.personal.trust)
+        return Learnt(len(self.store.texts()), uses, self.personal.strength, self.personal.trust)
 
     def forget(self, word: str) -> None:
         """Take a word out of the store and the models, and never learn or offer it again."""
@@ -99,8 +98,9 @@ class Keyboard:
         self.store.offensive = allowed
         self.use(self.bundle)
 
-    def _history(self) -> list[str]:
-        return [typed.text for typed, _ in self.store.messages()]
+    def _stored(self) -> Personal | None:
+        data = self.store.learnt("personal")
+        return Personal.decode(data) if data else None
 
     def _weigh(self, mask: Mask | None) -> None:
         messages = self.store.messages()
@@ -114,7 +114,7 @@ class Keyboard:
         self.predictor = Predictor(
             self.bundle,
             personal.network(self.bundle),
-            Habits(self.bundle.lexicon, self._history()),
+            Habits(self.bundle.lexicon, self.store.texts()),
             personal.trust,
             self.store.offensive,
             self.store.forgotten(),

@@ -1,5 +1,7 @@
 """A personal mask: one bit for each frozen weight, trained on one person's history."""
 
+from __future__ import annotations  # so that suggesting does not load numpy.random
+
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple

@@ -82,6 +82,10 @@ class Store:
         self.expire()
         return [(typed, number % HOLD_BACK_EVERY == 0) for number, typed in self._rows()]
 
+    def texts(self) -> list[str]:
+        self.expire()
+        return [text for (text,) in self._db.execute("SELECT text FROM messages ORDER BY id")]
+
     def for_round(self) -> RoundText:
         """Nothing, if the person has switched rounds off."""
         messages = self.messages() if self.joins_rounds else []

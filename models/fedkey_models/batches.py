@@ -3,6 +3,8 @@
 A batch is the named inputs of a training graph. Token arrays are [time, row].
 """
 
+from __future__ import annotations  # so that suggesting does not load numpy.random
+
 from collections.abc import Iterator, Sequence
 from typing import Any
 

@@ -1,5 +1,7 @@
 """A device's training: a score δ for each frozen weight, by SGD on ONNX Runtime."""
 
+from __future__ import annotations  # so that suggesting does not load numpy.random
+
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 

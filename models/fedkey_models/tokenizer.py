@@ -34,7 +34,7 @@ class Tokenizer:
             if self._pieces.is_control(token)
         ]
         self._emoji_ids = {emoji: FIRST_EMOJI + n for n, emoji in enumerate(self.emoji)}
-        self.encode_word = lru_cache(maxsize=1 << 15)(self._encode_word)
+        self.encode_word = lru_cache(maxsize=1 << 14)(self._encode_word)
         # Reserved and emoji pieces score 0, so they count as frequent; byte pieces as rare.
         self.frequency = np.exp(
             [
