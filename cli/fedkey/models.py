@@ -20,7 +20,7 @@ def pretrain(
         Argument(
             metavar="FILE...",
             help="Public text: a message a line, or .jsonl with a text field, or folders of "
-            ".jsonl; any may be .xz. Its words end up in the bundle.",
+            "either; any may be .xz or .gz. Its words end up in the bundle.",
         ),
     ],
     out: Out,

@@ -2,15 +2,18 @@
 
 import hashlib
 import html
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from fedkey_models.errors import InputError
-from fedkey_models.jsonl import read_lines, read_rows
+from fedkey_models.jsonl import parse_row, read_lines
 from fedkey_models.text import Kind, split
 
 SET_ASIDE_BELOW = 26  # of 256: a tenth
+_ARRAY, _OBJECT = re.compile(r"\s*\[\s*(?:\{|$)"), re.compile(r'\s*\{\s*"')
 
 
 @dataclass(frozen=True)
@@ -41,26 +44,45 @@ def read_source(path: Path) -> Source:
 
 def _rows(path: Path) -> Iterator[tuple[str, bool, bool]]:
     """Each row's text, whether it is in a test split, and whether its hash is low."""
-    if ".jsonl" in path.suffixes:
-        rows = read_rows(path)
-    else:
-        rows = ((place, {"text": line.strip()}) for place, line in read_lines(path))
-    for place, row in rows:
+    for number, row in _objects(path):
         text, label = row.get("text"), row.get("label")
         if not isinstance(text, str):
-            raise InputError(f'{place}: "text" must be a string.')
+            raise InputError(f'{path}, line {number}: "text" is missing, or is not a string.')
         low = hashlib.sha256(text.encode(errors="replace")).digest()[0] < SET_ASIDE_BELOW
         if isinstance(label, str) and [unit.kind for unit in split(label)] == [Kind.EMOJI]:
             text = f"{text} {label}"
-        yield html.unescape(text), row.get("split") == "test", low
+        yield html.unescape(text), str(row.get("split")).strip().lower() == "test", low
+
+
+def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line as a row with keys in lower case. Markup is never learnt as if it were words."""
+    suffixes = {suffix.lower() for suffix in path.suffixes}
+    is_json = None
+    for number, line in read_lines(path):
+        if is_json is None:
+            if suffixes & {".csv", ".tsv"} or _ARRAY.match(line):
+                raise InputError(
+                    f"{path}: a table or a JSON array. Convert it: fedkey logs {path} > text.jsonl"
+                )
+            is_json = bool(suffixes & {".jsonl", ".ndjson", ".json"} or _OBJECT.match(line))
+        row = parse_row(line, path, number) if is_json else {"text": line.strip()}
+        yield number, {key.strip().lower(): value for key, value in row.items()}
+    if is_json is None:
+        raise InputError(f"{path}: holds no text.")
 
 
 def find_files(paths: list[Path]) -> list[Path]:
-    """The files named, and the JSON Lines files under the folders named."""
+    """The files named, and under each folder named its JSON Lines files, or else its text files."""
     files = []
     for path in paths:
-        found = sorted(path.rglob("*.jsonl*")) if path.is_dir() else [path]
+        found = _under(path, ".jsonl") or _under(path, ".txt") if path.is_dir() else [path]
         if not found:
-            raise InputError(f"{path}: no .jsonl or .jsonl.xz file in this folder.")
+            raise InputError(f"{path}: no .jsonl or .txt file in this folder.")
         files += found
     return files
+
+
+def _under(folder: Path, suffix: str) -> list[Path]:
+    endings = (suffix, f"{suffix}.xz", f"{suffix}.gz")
+    visible = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return sorted(path for path in visible if path.name.lower().endswith(endings))

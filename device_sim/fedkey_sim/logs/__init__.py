@@ -1,27 +1,57 @@
 """Typing logs: who typed what, and when."""
 
+import logging
+import os
+import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from fedkey_models.errors import InputError
+from fedkey_sim.logs.archives import refusing_damage, sources
 from fedkey_sim.logs.chitchat import read_default_log
-from fedkey_sim.logs.entry import Entry
-from fedkey_sim.logs.jsonl import read_jsonl
+from fedkey_sim.logs.context import Context
+from fedkey_sim.logs.entry import Entry, Found, Skip
+from fedkey_sim.logs.formats import Standing, recognise
 from fedkey_sim.logs.people import by_user, deal, entries_by_user, name_some
+from fedkey_sim.logs.sources import codec_for
 from fedkey_sim.reading import AS_IT_IS, Reading
 
 __all__ = ["Entry", "by_user", "entries_by_user", "read_history", "read_logs"]
 
+log = logging.getLogger(__name__)
 
-def read_logs(paths: Sequence[Path], reading: Reading = AS_IT_IS) -> Iterator[Entry]:
-    """The entries of the files, or of the default log if there are none."""
-    entries = (e for e in _read(paths) if reading.user in (None, e.user))
-    if reading.devices is not None:
-        return deal(entries, reading.devices, reading.skew)
-    if reading.skew is not None:
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_NOT_LOGS = "files with no messages in a known format"
+_ATTACHED = "text files that came with an export, read only if named"
+
+
+def read_logs(
+    paths: Sequence[Path], reading: Reading = AS_IT_IS, report: Callable[[str], None] = log.info
+) -> Iterator[Entry]:
+    """The entries of the files, or of the default log if there are none.
+
+    After the last one, `report` gets the lines of a summary.
+    """
+    if reading.skew is not None and reading.devices is None:
         raise InputError("--skew needs --devices N.")
-    return entries
+    context = Context(reading)
+    summary, where = context.summary, _list(paths)
+    found = _tidy(_read_all(paths, context)) if paths else read_default_log()
+    if reading.user is not None:
+        found = _only(reading.user, found, where)
+    entries = summary.count(found)
+    yield from entries if reading.devices is None else deal(entries, reading.devices, reading.skew)
+    if not summary.users:
+        skipped = "".join(f"\nSkipped: {line}" for line in summary.left_out())
+        skipped += "".join(f"\nNote: {note}" for note in summary.notes)
+        raise InputError(f"{where}: holds no message that a person typed.{skipped}")
+    if reading.devices:
+        summary.note(f"the messages are dealt to {reading.devices:,} synthetic users.")
+    if paths:
+        for line in summary.lines():
+            report(line)
 
 
 def read_history(paths: Sequence[Path], reading: Reading = AS_IT_IS) -> list[Entry]:
@@ -30,18 +60,77 @@ def read_history(paths: Sequence[Path], reading: Reading = AS_IT_IS) -> list[Ent
     if len(users) != 1:
         names = name_some(Counter({user: len(own) for user, own in users.items()}))
         raise InputError(
-            f"{', '.join(map(str, paths))}: holds the messages of {len(users):,} people: {names}. "
+            f"{_list(paths)}: holds the messages of {len(users):,} people: {names}. "
             "Pick one with --user NAME."
         )
     return next(iter(users.values()))
 
 
-def _read(paths: Sequence[Path]) -> Iterator[Entry]:
-    if not paths:
-        yield from read_default_log()
-    for path in dict.fromkeys(paths):
-        entry = None
-        for entry in read_jsonl(path):
-            yield entry
-        if entry is None:
-            raise InputError(f"{path}: holds no message.")
+def _list(paths: Sequence[Path]) -> str:
+    return ", ".join(map(str, paths)) or "the default log"
+
+
+def _read_all(paths: Sequence[Path], context: Context) -> Iterator[Found]:
+    reading, summary = context.reading, context.summary
+    encoding, done = codec_for(reading.encoding), set()
+    for path in paths:
+        in_export = None
+        for source in sources(path, encoding):
+            with refusing_damage(source):
+                kind = recognise(source, reading)
+                loose = not source.named and kind.standing is Standing.LOOSE
+                if loose and in_export is None:
+                    in_export = _holds_export(path, encoding, reading)
+                if not source.named and kind.standing is Standing.NONE:
+                    summary.skipped_files[_NOT_LOGS].append(source.name)
+                elif loose and in_export:
+                    summary.skipped_files[_ATTACHED].append(source.name)
+                elif (place := os.path.realpath(source.name)) in done:
+                    summary.skipped_files["files given twice"].append(source.name)
+                else:
+                    done.add(place)
+                    summary.formats[kind.name] += 1
+                    yield from kind.read(source, context)
+
+
+def _holds_export(path: Path, encoding: str, reading: Reading) -> bool:
+    if not (path.is_dir() or path.is_file()):  # a pipe has nothing left for a second look
+        return False
+    return any(recognise(s, reading).standing is Standing.EXPORT for s in sources(path, encoding))
+
+
+def _tidy(found: Iterable[Found]) -> Iterator[Found]:
+    for item in found:
+        if not isinstance(item, Entry):
+            yield item
+            continue
+        user, text = _plain_name(item.user), _whole(item.text)
+        if not text or text.isspace():
+            yield Skip.NO_TEXT
+        elif not user:
+            yield Skip.NO_USER
+        else:
+            yield item if user is item.user and text is item.text else Entry(user, item.time, text)
+
+
+def _plain_name(user: str) -> str:
+    return (user if user.isascii() else unicodedata.normalize("NFC", _whole(user))).strip()
+
+
+def _whole(text: str) -> str:
+    """JSON can spell half of an emoji, as when an export cuts a message short."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _only(user: str, found: Iterable[Found], where: str) -> Iterator[Found]:
+    user, others, seen = _plain_name(user), Counter[str](), False
+    for item in found:
+        if isinstance(item, Entry) and item.user != user:
+            others[item.user] += 1
+            yield Skip.OTHER_USER
+        else:
+            seen = seen or isinstance(item, Entry)
+            yield item
+    if others and not seen:
+        alike = Counter({name: n for name, n in others.items() if user.lower() in name.lower()})
+        raise InputError(f"{where}: nobody is named {user!r}. It has {name_some(alike or others)}.")

@@ -1,6 +1,7 @@
-"""One typed message."""
+"""What a reader yields: a typed message, or the reason for leaving something out."""
 
 from datetime import datetime
+from enum import Enum
 from typing import NamedTuple
 
 
@@ -8,3 +9,21 @@ class Entry(NamedTuple):
     user: str
     time: datetime | None
     text: str
+
+
+class Skip(Enum):
+    NOTICE = "notices and calls"
+    MEDIA = "media and other attachments without text"
+    PLACEHOLDER = "notices and placeholders that carry an author"
+    DELETED = "deleted messages"
+    FORWARDED = "forwarded messages"
+    BOT = "messages of bots"
+    REACTION = "reactions"
+    NOT_SENT = "messages that the phone's owner did not send"
+    NO_TEXT = "rows without text"
+    NO_USER = "rows without a user"
+    HEADING = "title and heading lines"
+    OTHER_USER = "messages of other people than --user"
+
+
+Found = Entry | Skip

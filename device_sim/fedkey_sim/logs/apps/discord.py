@@ -1,0 +1,37 @@
+"""The JSON of DiscordChatExporter."""
+
+import re
+from datetime import datetime
+
+from fedkey_sim.logs.context import Context
+from fedkey_sim.logs.entry import Entry, Found, Skip
+from fedkey_sim.logs.json_logs import App, Message
+
+TYPED = ("Default", "Reply", "0", "19")  # a type that the exporter has no name for is a number
+_CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)\d+>")
+_MENTION = re.compile(r"<@!?(\d+)>")
+
+
+def _wrote(message: Message) -> bool:
+    author = message.get("author")
+    return (
+        isinstance(author, dict) and "name" in author and {"timestamp", "content"} <= set(message)
+    )
+
+
+def _convert(message: Message, _: Message, context: Context) -> Found:
+    author, text = message["author"], message["content"]
+    if author.get("isBot"):
+        return Skip.BOT
+    if str(message.get("type", "Default")) not in TYPED:
+        return Skip.NOTICE
+    if not text:  # forwarded text is never in `content`
+        return Skip.FORWARDED if message.get("forwardedMessage") else Skip.MEDIA
+    if "<" in text:  # exported with --markdown false
+        names = {user["id"]: f"@{user['name']}" for user in message.get("mentions", [])}
+        text = _MENTION.sub(lambda m: names.get(m[1], f"@{m[1]}"), _CUSTOM_EMOJI.sub(r"\1", text))
+    user = context.names["Discord"].of(str(author.get("id") or author["name"]), author["name"])
+    return Entry(user, datetime.fromisoformat(message["timestamp"]), text)
+
+
+APP = App("Discord", _wrote, _convert)

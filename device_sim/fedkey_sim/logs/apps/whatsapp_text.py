@@ -1,0 +1,116 @@
+"""Tells what a person typed from what WhatsApp wrote in their name.
+
+iOS opens its own words with a direction mark in every language. Android marks nothing, so its
+placeholders are known by their shape or from `whatsapp_phrases.txt`.
+"""
+
+import re
+from functools import lru_cache
+from importlib.resources import files
+
+from fedkey_sim.logs.entry import Skip
+from fedkey_sim.logs.stamps import DIRECTION_MARKS, without_marks
+
+LTR, RTL = "\u200e", "\u200f"
+MAX_PLACEHOLDER = 300  # characters
+
+
+def _phrases() -> dict[str, Skip]:
+    table = files(__package__).joinpath("whatsapp_phrases.txt").read_text("utf-8")
+    rows = (line.split(": ", 1) for line in table.splitlines() if not line.startswith("#"))
+    return {phrase.lower(): Skip[reason] for reason, row in rows for phrase in row.split(" | ")}
+
+
+_PHRASES = _phrases()
+_QUOTED = re.compile(r'"[^"]*"|„[^“”]*[“”]|“[^”]*”|”[^”]*”|«[^»]*»|「[^」]*」')
+_OPEN_QUOTE = re.compile(r'(?<!\d)["“”„«「]')
+_DEED = re.compile(r" (?:changed (?:the|this) (?:subject|group)|created (?:the )?group)\b")
+_FILE = r"[^\n]{1,200}\.(?=\d?[^\W\d])\w{2,5}"
+_FILE_NAME = re.compile(rf"{_FILE}(?<!\.com)|[^\n]* •")
+_ATTACHED = re.compile(
+    rf"(?:[{LTR}{RTL}]{_FILE}|[A-Z]{{3}}-\d{{8}}-WA\d+\.\w*) \([^()]{{3,40}}\)"
+    rf"|{_FILE} \((?:file attached|archivo adjunto|arquivo anexado|Datei angehängt|fichier joint"
+    r"|file allegato|bestand bijgevoegd|file terlampir|файл добавлен)\)"
+)
+# The words differ by language, but in Latin script nearly all hold one of these.
+_OMITTED = re.compile(
+    r"<(?=[^<>]*(?:[^\0-\x7f]|medi|omit|omis|revelado|multivides|attached:))[^\W\d][^<>]{3,200}>",
+    re.I,
+)
+_EDITED = re.compile(
+    rf"\s*(?:[{LTR}{RTL}]<[^<>]*|<(?=[^<>]* )[^<>]*(?:edit|bearbeitet|modifi|bewerkt|upraven|edyt"
+    r"|düzenlendi|измен|відредаг|تعديل|एडिट)[^<>]*)>$"
+)
+_PLACE = re.compile(
+    r"(?:[^\s:]+\s?){1,2}: https://maps\.google\.com/\?q=-?[\d.]+,-?[\d.]+$"
+    r"|[\s\S]*(?:: |\n)https://foursquare\.com/v/\w+$"
+)
+# A full sentence, one with a name set into it, or the words for a call, a file or a newcomer.
+_RTL_NOTICE = re.compile(
+    rf"\.$|(?<=^.)[{LTR}{RTL}]|(?<!@)[\u2068\u202a]|مكالمة (?:صوتية|فيديو)|لم يتم إدراج"
+    r"|שיחה קולית|שיחת וידאו|(?:انضم|غادر|أضاف|أنشأ) "
+)
+_UNMARKED = re.compile(
+    rf"Messages and calls are end-to-end encrypted\.|{_FILE}.* document omitted$"
+)
+
+
+def is_notice(author: str, text: str) -> bool:
+    """Whether the colon after `author` lies inside a notice, as in a group's new subject."""
+    if _is_cut_notice(author):
+        return True
+    return " '" in author and text.rstrip(".\n").endswith("'")
+
+
+@lru_cache(maxsize=4096)
+def _is_cut_notice(author: str) -> bool:
+    return bool(_OPEN_QUOTE.search(_QUOTED.sub("", author)) or _DEED.search(author))
+
+
+def typed_on_ios(text: str, mark: str, attachment: bool) -> str | Skip:
+    """`mark` opens WhatsApp's own words in this chat."""
+    if (attachment and mark in text) or text.startswith("<attached: "):
+        return _caption(text.partition(mark)[0] if attachment else "")
+    typed = _typed(_unedited(text))
+    if isinstance(typed, Skip) or not text.startswith(mark):
+        return typed
+    # Right-to-left keyboards can put the same mark before a person's own text.
+    return typed if mark == RTL and not _RTL_NOTICE.search(text, 1) else Skip.PLACEHOLDER
+
+
+def _caption(text: str) -> str | Skip:
+    """A document's name stands where a picture's caption does."""
+    text = text.strip()
+    return _typed(text) if text and not _FILE_NAME.fullmatch(text) else Skip.MEDIA
+
+
+def typed_on_android(text: str) -> str | Skip:
+    first, _, caption = (text := _unedited(text)).partition("\n")
+    first = first.rstrip()
+    if first[-1:] in ">)" and (
+        _OMITTED.fullmatch(without_marks(first)) or _ATTACHED.fullmatch(first)
+    ):
+        return _caption(caption)
+    return _typed(text)
+
+
+def _unedited(text: str) -> str:
+    if not text.endswith(">"):
+        return text
+    return (text[:-MAX_PLACEHOLDER] + _EDITED.sub("", text[-MAX_PLACEHOLDER:])).rstrip()
+
+
+def _typed(text: str) -> str | Skip:
+    if not text.isascii():  # isolates enclose the name in a mention
+        text = text.replace("\u2068", "").replace("\u2069", "").strip(DIRECTION_MARKS + " ")
+    if text.startswith("POLL:\n") and "OPTION: " in text:
+        return Skip.MEDIA
+    if len(text) > MAX_PLACEHOLDER:
+        return text
+    if known := _PHRASES.get(text.lower().removesuffix(".").removesuffix("。")):
+        return known
+    if "https://" in text and _PLACE.match(text):
+        return Skip.MEDIA
+    if ("omitted" in text or "encrypted" in text) and _UNMARKED.match(text):
+        return Skip.PLACEHOLDER
+    return text
