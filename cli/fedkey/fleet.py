@@ -36,12 +36,24 @@ def simulate(
     ] = DEFAULT.dropout,
     rule: Annotated[RuleName, Option(help="The learning rule.")] = DEFAULT.rule,
     seed: Annotated[int, Option(help="The same seed gives the same model.")] = DEFAULT.seed,
+    in_time_order: Annotated[
+        bool,
+        Option(
+            "--in-time-order",
+            help="A device has only what it had typed so far, and trains on each message once.",
+        ),
+    ] = False,
     workers: Annotated[int | None, Option(min=1, show_default="one for each core")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Replay a typing log on a fleet of devices, against a real aggregator."""
     settings = SimulationSettings(
-        rounds=rounds, cohort=cohort, dropout=dropout, rule=rule, seed=seed
+        rounds=rounds,
+        cohort=cohort,
+        dropout=dropout,
+        rule=rule,
+        seed=seed,
+        in_time_order=in_time_order,
     )
     with resumable():
         from fedkey.printing import print_simulation

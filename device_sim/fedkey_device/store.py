@@ -67,7 +67,7 @@ class Store:
         """Keep messages, oldest first, without their secrets and forgotten words."""
         forgotten, now = self.forgotten(), self._clock()
         typed = (Typed(m) if isinstance(m, str) else m for m in messages)
-        kept = (_without(_scrubbed(m), forgotten) for m in typed)
+        kept = (_without(scrubbed(m), forgotten) for m in typed)
         rows = ((now, text, json.dumps(spans)) for text, spans in kept if text.strip())
         with self._change() as db:
             db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, ?)", rows)
@@ -80,7 +80,7 @@ class Store:
     def messages(self) -> list[tuple[Typed, bool]]:
         """Oldest first, each with whether it is held back from training."""
         self.expire()
-        return [(typed, number % HOLD_BACK_EVERY == 0) for number, typed in self._rows()]
+        return [(typed, is_held_back(number)) for number, typed in self._rows()]
 
     def texts(self) -> list[str]:
         self.expire()
@@ -192,6 +192,10 @@ class Store:
             raise InputError(f"{self._place}: {error}.") from None
 
 
+def is_held_back(number: int) -> bool:
+    return number % HOLD_BACK_EVERY == 0
+
+
 def round_text(messages: Iterable[str]) -> RoundText:
     """What a device that has typed these messages brings to a round."""
     store = Store()
@@ -201,7 +205,7 @@ def round_text(messages: Iterable[str]) -> RoundText:
     return text
 
 
-def _scrubbed(message: Typed) -> Typed:
+def scrubbed(message: Typed) -> Typed:
     """Cut to size between words, and with no secret and nothing that SQLite cannot hold."""
     text = message.text[: MAX_MESSAGE + 1].replace("\0", " ").encode(errors="replace").decode()
     if len(text) > MAX_MESSAGE:

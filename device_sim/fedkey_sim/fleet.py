@@ -105,7 +105,7 @@ class Fleet:
             pseudonym,
             token,
             invite,
-            self._texts[user],
+            schedule.texts(number).get(user, self._texts[user]),
             schedule.drops_before(number, user),
             training_seed=schedule.draw("training", number, user),
             rounding_seed=schedule.draw("rounding", number),

@@ -1,5 +1,7 @@
 """What `metrics.json` holds: totals over many devices, and nothing of any one of them."""
 
+from datetime import date
+
 from pydantic import BaseModel, ConfigDict
 
 from fedkey_device.suggestions import Suggestions
@@ -13,6 +15,14 @@ class Point(BaseModel):
     """The model in training after a round, whether or not it was released."""
 
     round: int
+    accuracy: Accuracy
+
+
+class Period(BaseModel):
+    """The model in training after a round, on what was typed from then until the next period."""
+
+    round: int
+    start: date
     accuracy: Accuracy
 
 
@@ -56,6 +66,7 @@ class TaskMetrics(BaseModel):
     bits_per_weight: int  # in a full group's upload
     traffic: Traffic  # in training rounds
     curve: list[Point]
+    over_time: list[Period]  # in a replay in time order
     rounds: list[RoundCounts]
     decisions: list[GateDecision]
 

@@ -1,9 +1,12 @@
 """Who is asked into each round and who drops out, from the seed, the round and the user id."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import count
 from math import comb
+from typing import NamedTuple
 
 from fedkey_device.device import MIN_LESSONS
 from fedkey_device.store import RoundText
@@ -33,14 +36,28 @@ def safe_cohort(dropout: float) -> int:
     return next(size for size in count(MIN_SURVIVORS) if too_few(size) <= 0.1)
 
 
+class Turn(NamedTuple):
+    """A training round of a replay in time order."""
+
+    time: datetime
+    texts: dict[str, RoundText]  # of its cohort
+
+
 @dataclass(frozen=True)
 class TaskSchedule:
     task: Task
     eligible: list[str]
     server: TaskSettings
     simulation: SimulationSettings
+    turns: Sequence[Turn] = ()
+
+    def texts(self, number: int) -> dict[str, RoundText]:
+        """What devices bring to this round in place of all their text."""
+        return self.turns[number - 1].texts if number <= len(self.turns) else {}
 
     def cohort(self, number: int) -> list[str]:
+        if texts := self.texts(number):
+            return list(texts)
         order = sorted(self.eligible, key=lambda user: self.draw("cohort", number, user))
         return order[: self.server.cohort]
 

@@ -13,6 +13,7 @@ class SimulationSettings(BaseModel):
     dropout: float = 0.1  # each chosen device's chance to vanish before one of the four steps
     rule: RuleName = RuleName.SIGNED
     seed: int = 0
+    in_time_order: bool = False
 
     @property
     def emoji_rounds(self) -> int:

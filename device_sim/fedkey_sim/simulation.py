@@ -4,46 +4,33 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
-from pydantic import BaseModel
-from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from fedkey_device.predictor import Predictor
 from fedkey_device.store import round_text
 from fedkey_device.suggestions import suggest
-from fedkey_models.bundle import WEIGHTS, Bundle, digest
+from fedkey_models.bundle import Bundle, digest
 from fedkey_models.files import write_atomically
 from fedkey_models.folders import RunFolder
-from fedkey_models.layout import Ints, Task
-from fedkey_protocol.rules import RULES
-from fedkey_protocol.vectors import Lanes
-from fedkey_server.tables import Decision, RoundRecord
-from fedkey_sim.benchmark import Scored, accuracy, scores, split_users
+from fedkey_models.layout import Task
+from fedkey_sim.benchmark import accuracy, scores, split_users
 from fedkey_sim.fit import measure_fit
-from fedkey_sim.fleet import Fleet, open_fleet
-from fedkey_sim.logs import by_user, read_logs
+from fedkey_sim.fleet import open_fleet
+from fedkey_sim.logs import entries_by_user, read_logs
 from fedkey_sim.metrics import (
     Example,
-    GateDecision,
     Metrics,
-    Point,
-    RoundCounts,
-    TaskMetrics,
-    Traffic,
 )
 from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.report import render_report
-from fedkey_sim.schedule import TaskSchedule, plan_tasks
+from fedkey_sim.schedule import plan_tasks
 from fedkey_sim.settings import SimulationSettings
+from fedkey_sim.task_run import TaskRun
+from fedkey_sim.timeline import Timeline
 
 log = logging.getLogger(__name__)
 
 MODEL, METRICS, REPORT = "model", "metrics.json", "report.html"
-CURVE_POINTS = 6
 PROMPTS = (
     "",
     "What is your ",
@@ -58,13 +45,6 @@ PROMPTS = (
 )
 
 
-class Notes(BaseModel):
-    """What a resumed run needs of a task, beyond what the aggregator has committed."""
-
-    curve: list[Point] = []
-    traffic: Traffic = Traffic()
-
-
 def simulate(
     logs: Sequence[Path],
     out: Path,
@@ -77,13 +57,17 @@ def simulate(
     folder = RunFolder(out, "simulate", (MODEL, METRICS, REPORT))
     folder.check(overwrite)
     log.info("reading the log")
-    users = by_user(read_logs(logs, reading))
+    entries = entries_by_user(read_logs(logs, reading))
+    users = {user: [entry.text for entry in own] for user, own in entries.items()}
     parts = split_users(users)
     fit = measure_fit(base, users.values())
     for warning in fit.warnings:
         log.warning(warning)
     texts = {user: round_text(messages) for user, messages in parts.training.items()}
     schedules = plan_tasks(texts, len(users), base.tokenizer, settings)
+    timeline = Timeline(entries, parts, base.tokenizer) if settings.in_time_order else None
+    if timeline:
+        schedules = {task: timeline.schedule(usual) for task, usual in schedules.items()}
     identity = settings.model_dump() | {
         "model": digest(base.manifest.encode()),
         "log": _fingerprint(users),
@@ -96,7 +80,7 @@ def simulate(
             log.info(f"{len(texts):,} of {len(users):,} users train; scoring the first release")
             before = {task: fleet.score(parts.scored, task, {}) for task in Task}
             tasks = {
-                task: _TaskRun(fleet, schedule, parts.scored, before[task], work).run()
+                task: TaskRun(fleet, schedule, parts.scored, before[task], work, timeline).run()
                 for task, schedule in schedules.items()
             }
             log.info("scoring the last release")
@@ -129,63 +113,3 @@ def _fingerprint(users: dict[str, list[str]]) -> str:
     for item in users.items():
         hasher.update(json.dumps(item).encode())
     return hasher.hexdigest()
-
-
-@dataclass(frozen=True)
-class _TaskRun:
-    fleet: Fleet
-    schedule: TaskSchedule
-    scored: Sequence[Scored]
-    base_counts: Ints
-    work: Path
-
-    def run(self) -> TaskMetrics:
-        task, last = self.schedule.task, self.schedule.server.rounds or 0
-        path = self.work / f"{task}.json"
-        notes = Notes.model_validate_json(path.read_bytes()) if path.exists() else Notes()
-        marks = np.ceil(np.arange(CURVE_POINTS + 1) * last / CURVE_POINTS)
-        while plan := self.fleet.aggregator.plan(task):
-            done = plan.number - 1
-            if done in marks and done not in [point.round for point in notes.curve]:
-                notes.curve += self._measure(done)
-            write_atomically(path, notes.model_dump_json().encode())
-            outcomes = self.fleet.run_round(self.schedule, plan.number)
-            finished = [outcome for outcome in outcomes if outcome.finished]
-            if plan.size:
-                notes.traffic.devices += len(finished)
-                notes.traffic.sent += sum(outcome.sent for outcome in finished)
-                notes.traffic.received += sum(outcome.received for outcome in finished)
-            what = f"round {plan.number} of {last}" if plan.size else "closing vote"
-            ending = f"{len(finished)} of {len(outcomes)} devices finished"
-            log.info(f"{task} {what}: {ending if finished else 'abandoned, too many dropped'}")
-        return self._metrics(notes)
-
-    def _measure(self, done: int) -> list[Point]:
-        task, counts = self.schedule.task, self.base_counts
-        if done:
-            weights = self.fleet.aggregator.training_weights(task)
-            counts = self.fleet.score(self.scored, task, {WEIGHTS[task]: weights})
-        if not (found := accuracy(counts, self.base_counts)):
-            return []
-        log.info(f"{task} top-3 after {done} rounds: {found.top3:.1%}")
-        return [Point(round=done, accuracy=found)]
-
-    def _metrics(self, notes: Notes) -> TaskMetrics:
-        task, server, aggregator = self.schedule.task, self.schedule.server, self.fleet.aggregator
-        size, rule = aggregator.release.layout(task).size, RULES[aggregator.settings.rule]
-        groups = -(-server.cohort // aggregator.settings.group_size)
-        with Session(aggregator.engine) as db:
-            rounds = db.scalars(select(RoundRecord).filter_by(task=task).order_by("number")).all()
-            decisions = db.scalars(select(Decision).filter_by(task=task).order_by("round")).all()
-            return TaskMetrics(
-                eligible=len(self.schedule.eligible),
-                cohort=server.cohort,
-                min_lessons=server.min_lessons,
-                training_rounds=server.rounds or 0,
-                weights=size,
-                bits_per_weight=Lanes(size, rule.largest, -(-server.cohort // groups)).bits,
-                traffic=notes.traffic,
-                curve=notes.curve,
-                rounds=[RoundCounts.model_validate(row) for row in rounds],
-                decisions=[GateDecision.model_validate(row) for row in decisions],
-            )

@@ -1,6 +1,7 @@
 """Where things go in the report's SVG charts."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -41,16 +42,43 @@ def accuracy_curve(run: TaskMetrics) -> Curve:
     """In percent. The band is the interval of the gain, laid on the first release's accuracy."""
     base = run.curve[0].accuracy.top3
     spans = [[100 * (base + g) for g in p.accuracy.gain_interval or (0, 0)] for p in run.curve]
-    low, high = min(map(min, spans)), max(map(max, spans))
-    margin = max(0.1, (high - low) / 10)
-    x = Axis(0, run.training_rounds, LEFT, RIGHT)
-    y = Axis(low - margin, high + margin, BOTTOM, TOP, finest=0.1)
-    lower, upper = (
-        [(x.at(p.round), y.at(span[side])) for p, span in zip(run.curve, spans, strict=True)]
-        for side in (0, 1)
+    x, values = (
+        Axis(0, run.training_rounds, LEFT, RIGHT),
+        [100 * p.accuracy.top3 for p in run.curve],
     )
-    line = [(x.at(p.round), y.at(100 * p.accuracy.top3)) for p in run.curve]
-    return Curve(x, y, line, lower + upper[::-1])
+    return _curve(x, [p.round for p in run.curve], values, spans, values)
+
+
+def curves_over_time(run: TaskMetrics) -> tuple[Curve, list[tuple[float, float]]]:
+    """The model in training, and the line of the first release. Periods stand evenly apart."""
+    scores = [period.accuracy for period in run.over_time]
+    firsts = [100 * (a.top3 - (a.gain or 0)) for a in scores]
+    spans = [
+        [first + 100 * gain for gain in a.gain_interval or (0, 0)]
+        for first, a in zip(firsts, scores, strict=True)
+    ]
+    x = Axis(-0.5, len(scores) - 0.5, LEFT, RIGHT)
+    curve = _curve(x, range(len(scores)), [100 * a.top3 for a in scores], spans, firsts)
+    return curve, [(x.at(n), curve.y.at(first)) for n, first in enumerate(firsts)]
+
+
+def _curve(
+    x: Axis,
+    places: Sequence[int],
+    values: list[float],
+    spans: list[list[float]],
+    shown: list[float],
+) -> Curve:
+    """The axis also takes in the values of `shown`."""
+    low, high = min(*map(min, spans), *shown), max(*map(max, spans), *shown)
+    margin = max(0.1, (high - low) / 10)
+    y = Axis(low - margin, high + margin, BOTTOM, TOP, finest=0.1)
+
+    def line(heights: list[float]) -> list[tuple[float, float]]:
+        return [(x.at(place), y.at(height)) for place, height in zip(places, heights, strict=True)]
+
+    lower, upper = (line([span[side] for span in spans]) for side in (0, 1))
+    return Curve(x, y, line(values), lower + upper[::-1])
 
 
 FATES = {

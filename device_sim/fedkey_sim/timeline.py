@@ -1,0 +1,106 @@
+"""Replay in time order: a device has only what it had typed so far, and trains on it once."""
+
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import accumulate
+
+from fedkey_device.device import MIN_LESSONS
+from fedkey_device.store import RoundText, is_held_back, scrubbed
+from fedkey_models.errors import InputError
+from fedkey_models.layout import Task
+from fedkey_models.local_training import MAX_TOKENS, lessons
+from fedkey_models.redaction import Typed
+from fedkey_models.text import count_emoji
+from fedkey_models.tokenizer import Tokenizer
+from fedkey_protocol.messages import Step
+from fedkey_sim.benchmark import MAX_SCORED_MESSAGES, Scored, Split, is_held_out
+from fedkey_sim.logs import Entry
+from fedkey_sim.schedule import TaskSchedule, Turn
+
+Timed = list[tuple[datetime, str]]
+TRIES_A_ROUND = 4  # moments at which a round may begin, if enough devices have new text
+
+
+@dataclass
+class _Backlog:
+    """One device's messages for one task, and how many it has trained on."""
+
+    training: Timed
+    held_back: Timed
+    totals: list[int]  # of the lessons before each training message
+    done: int = 0
+
+    def due(self, now: datetime) -> tuple[int, int]:
+        """Where the text for a round at this moment ends, and the lessons in it."""
+        typed = bisect_right(self.training, now, key=_time)
+        fitting = bisect_right(self.totals, self.totals[self.done] + MAX_TOKENS) - 1
+        end = min(typed, max(fitting, self.done + 1))
+        return end, self.totals[end] - self.totals[self.done]
+
+    def text(self, now: datetime) -> RoundText:
+        held_back = self.held_back[: bisect_right(self.held_back, now, key=_time)]
+        training = [text for _, text in self.training[self.done : self.due(now)[0]]]
+        return RoundText(training, [Typed(text) for _, text in held_back])
+
+
+class Timeline:
+    def __init__(self, users: dict[str, list[Entry]], parts: Split, tokenizer: Tokenizer) -> None:
+        timed = {user: _timed(entries) for user, entries in users.items()}
+        self._training = {user: timed[user][: len(own)] for user, own in parts.training.items()}
+        self._scored = [own for u, own in timed.items() if is_held_out(u) == parts.held_out]
+        self._times = sorted(time for own in self._training.values() for time, _ in own)
+        self._tokenizer = tokenizer
+
+    def schedule(self, usual: TaskSchedule) -> TaskSchedule:
+        """Rounds are spread evenly over the messages. One waits until it has a full cohort."""
+        task, rounds, size = usual.task, usual.server.rounds or 0, usual.server.cohort
+        backlogs = {user: self._backlog(task, own) for user, own in self._training.items()}
+        turns: list[Turn] = []
+        for n in range(TRIES_A_ROUND, rounds * TRIES_A_ROUND + 1):
+            if n < (len(turns) + 1) * TRIES_A_ROUND:
+                continue
+            now = self._times[max(0, n * len(self._times) // (rounds * TRIES_A_ROUND) - 1)]
+            number, bar = len(turns) + 1, usual.server.min_lessons
+            due = {user: backlog.due(now)[1] for user, backlog in backlogs.items()}
+            ready = [user for user in due if due[user] >= MIN_LESSONS[task]]
+            if len(ready) < size:
+                continue
+            ready.sort(key=lambda u: (-min(due[u], bar), usual.draw("cohort", number, u)))
+            turns.append(Turn(now, {user: backlogs[user].text(now) for user in ready[:size]}))
+            for user in ready[:size]:
+                if usual.drops_before(number, user) in (None, Step.UNMASK):
+                    backlogs[user].done = backlogs[user].due(now)[0]
+        server = replace(usual.server, min_lessons=0, rounds=len(turns))
+        return replace(usual, server=server, turns=turns)
+
+    def between(self, start: datetime | None, end: datetime) -> list[Scored]:
+        """What the scored users typed in this period."""
+        found = [
+            [text for time, text in own if (start is None or start < time) and time <= end]
+            for own in self._scored
+        ]
+        return [Scored(own[:MAX_SCORED_MESSAGES], list(filter(count_emoji, own))) for own in found]
+
+    @property
+    def start(self) -> datetime:
+        return self._times[0]
+
+    def _backlog(self, task: Task, messages: Timed) -> _Backlog:
+        stored = ((time, scrubbed(Typed(text)).text) for time, text in messages)
+        kept = list(enumerate((pair for pair in stored if pair[1].strip()), 1))
+        training = [pair for number, pair in kept if not is_held_back(number)]
+        sizes = (lessons(task, [text], self._tokenizer, MAX_TOKENS) for _, text in training)
+        held_back = [pair for number, pair in kept if is_held_back(number)]
+        return _Backlog(training, held_back, list(accumulate(sizes, initial=0)))
+
+
+def _time(pair: tuple[datetime, str]) -> datetime:
+    return pair[0]
+
+
+def _timed(entries: list[Entry]) -> Timed:
+    timed = [(e.time.replace(tzinfo=e.time.tzinfo or UTC), e.text) for e in entries if e.time]
+    if len(timed) < len(entries):
+        raise InputError("--in-time-order needs a time on every message, and the log lacks some.")
+    return timed

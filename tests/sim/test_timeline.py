@@ -1,0 +1,57 @@
+import json
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from fedkey_device.store import round_text
+from fedkey_models.errors import InputError
+from fedkey_models.layout import Task
+from fedkey_protocol.messages import Step
+from fedkey_sim.benchmark import split_users
+from fedkey_sim.logs import Entry
+from fedkey_sim.schedule import plan_tasks
+from fedkey_sim.settings import SimulationSettings
+from fedkey_sim.simulation import simulate
+from fedkey_sim.timeline import Timeline
+from tests.samples import users, write_log
+
+SETTINGS = SimulationSettings(rounds=5, cohort=16, in_time_order=True)
+START = datetime(2024, 1, 1, tzinfo=UTC)
+
+
+def test_a_device_brings_only_its_past_and_trains_on_each_message_once(tiny):
+    entries = {
+        user: [Entry(user, START + timedelta(n), f"on day {n} we met") for n in range(100)]
+        for user in users(30)
+    }
+    parts = split_users({user: [e.text for e in own] for user, own in entries.items()})
+    texts = {user: round_text(own) for user, own in parts.training.items()}
+    usual = plan_tasks(texts, 30, tiny.tokenizer, SETTINGS)[Task.WORD]
+    schedule, trained = Timeline(entries, parts, tiny.tokenizer).schedule(usual), Counter()
+    assert [(turn.time - START).days for turn in schedule.turns] == [19, 39, 59, 79, 99]
+    for number, (now, brought) in enumerate(schedule.turns, 1):
+        assert len(brought) == 16
+        for user, (training, held_back, *_) in brought.items():
+            days = [int(text.split()[2]) for text in (*training, *(t.text for t in held_back))]
+            assert max(days) == (now - START).days
+            assert set(training) <= set(texts[user].training)
+            if schedule.drops_before(number, user) in (None, Step.UNMASK):
+                trained.update((user, text) for text in training)
+    assert set(trained.values()) == {1}
+
+
+def test_the_report_plots_accuracy_over_time(tiny, tmp_path):
+    log = write_log(tmp_path / "log.jsonl", users(30))
+    run = simulate([log], tmp_path / "out", tiny, SETTINGS, workers=1).tasks[Task.WORD]
+    assert [period.round for period in run.over_time] == list(range(run.training_rounds))
+    assert run.over_time[0].accuracy.gain == 0
+    assert not any(record.abandoned for record in run.rounds[:2])
+    assert "accuracy over time" in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_a_log_without_times_is_refused(tiny, tmp_path):
+    rows = [{"user": user, "text": "see you at the park " * 9} for user in users(60)]
+    (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with pytest.raises(InputError, match="needs a time on every message"):
+        simulate([tmp_path / "log.jsonl"], tmp_path / "out", tiny, SETTINGS, workers=1)
