@@ -45,7 +45,7 @@ _READING = {
     "user_column": _log_option(str, "The column that says who typed.", metavar="NAME"),
     "time_column": _log_option(str, "The column that says when.", metavar="NAME"),
     "text_column": _log_option(str, "The column of the messages.", metavar="NAME"),
-    "encoding": _log_option(str, "Of tables and text, such as cp1252 or utf-16.", metavar="NAME"),
+    "encoding": _log_option(str, "Of the files, such as cp1252 or utf-16.", metavar="NAME"),
 }
 _DEALING = {
     "devices": _log_option(int, "Deal the messages to N synthetic users.", metavar="N"),

@@ -94,7 +94,7 @@ def _read_all(paths: Sequence[Path], context: Context) -> Iterator[Found]:
 
 
 def _holds_export(path: Path, encoding: str, reading: Reading) -> bool:
-    if not (path.is_dir() or path.is_file()):  # a pipe has nothing left for a second look
+    if path.is_fifo():  # a pipe has nothing left for a second look
         return False
     return any(recognise(s, reading).standing is Standing.EXPORT for s in sources(path, encoding))
 

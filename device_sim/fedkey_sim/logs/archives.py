@@ -53,8 +53,9 @@ def sources(path: Path, encoding: str) -> Iterator[Source]:
     in_folder = path.is_dir()
     for file in _files_under(path) if in_folder else [path]:
         source = Source(str(file), _opener(file), encoding, named=not in_folder)
-        if not file.exists():
-            raise InputError(f"{file}: No such file or directory.")
+        if not (file.is_file() or file.is_fifo()):
+            cause = "not a file or a folder" if file.exists() else "No such file or directory"
+            raise InputError(f"{file}: {cause}.")
         with _on_disk(source, file.is_file()) as copy:
             with copy.open() as stream:
                 size = stream.seek(0, os.SEEK_END)

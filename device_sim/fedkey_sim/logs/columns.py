@@ -23,7 +23,11 @@ TEXT = """text message messagetext messagebody messagecontent content contents b
     testo messaggio текст сообщение"""
 TIME = """time timestamp datetime createdat sentat timestampms createdutc created sent senttime
     messagetime ts when hora zeit uhrzeit zeitstempel heure ora время"""
-DATE = "date datesent sentdate messagedate day fecha datum дата"
+DATE = "date datesent sentdate messagedate fecha datum дата"
+
+_DAY_AND_FRACTION = re.compile(r"\d{5} 0[.,]\d+")  # as a spreadsheet counts them
+_TIME_OF_DAY = re.compile(r"\D{0,9}\d\d?[:.]\d\d(?::[\d.]+)?(?:[^\d./-].*)?")
+_MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")
 
 
 class Columns(NamedTuple):
@@ -122,10 +126,10 @@ def _time(values: Sequence[Any], columns: Columns) -> Any:
     time = None if columns.time is None else values[columns.time]
     if columns.date is None or not (date := values[columns.date]):
         return time
-    if isinstance(time, str) and re.fullmatch(
-        r"\D{0,9}\d\d?[:.]\d\d(?::[\d.]+)?(?:[^\d./-].*)?", time
-    ):
-        return f"{re.sub(r'[ T]0?0:00(:00)?$', '', str(date))} {time}"
+    if _DAY_AND_FRACTION.fullmatch(f"{date} {time}"):
+        return f"{date}{str(time)[1:]}"
+    if isinstance(time, str) and _TIME_OF_DAY.fullmatch(time):
+        return f"{_MIDNIGHT.sub('', str(date))} {time}"
     return time or date
 
 

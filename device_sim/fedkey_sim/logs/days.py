@@ -19,6 +19,7 @@ DATE = re.compile(
 )
 _PART = re.compile(rf"({'|'.join(_ERAS)})?(\d+)")
 _BUDDHIST, _MINGUO = -543, 1911
+_TEN_YEARS = 3653  # days
 
 
 @lru_cache(maxsize=1 << 15)
@@ -95,6 +96,8 @@ class Dates:
                 travel[order] += abs(step)
                 backward |= {order} if step < 0 else set()
             orders, last = list(days), days
+            if DateOrder.YMD in orders and _detour(orders, travel) > _TEN_YEARS:
+                orders.remove(DateOrder.YMD)  # early, to spare a pass over the rest
             if len(orders) == 1:
                 return orders[0]
             if days.get(DateOrder.DMY) != days.get(DateOrder.MDY):
@@ -102,14 +105,11 @@ class Dates:
         if self._given in orders:
             return self._given
         # Nearly any 19/03/24 could be in 2019. That takes evidence: dates that lie closer so.
-        others: list[DateOrder] = [order for order in orders if order is not DateOrder.YMD]
-        if DateOrder.YMD in orders and travel[DateOrder.YMD] >= min(
-            map(travel.__getitem__, others)
-        ):
-            orders = others
+        if DateOrder.YMD in orders and _detour(orders, travel) >= 0:
+            orders.remove(DateOrder.YMD)
         if not example:  # day and month are equal throughout
             example = (line, written)
-            orders = [order for order in orders if order is not DateOrder.MDY]
+            orders = [order for order in orders if order is not DateOrder.MDY] or orders
         if self._in_time_order:
             orders = [order for order in orders if order not in backward] or orders
         if len(orders) > 1:
@@ -123,6 +123,12 @@ class Dates:
             f"{' or '.join(f'{day.day} {day:%B %Y}' for day in days)}: every date in the file fits "
             f"either order. Pass {' or '.join(f'--date-order {order}' for order in orders)}."
         )
+
+
+def _detour(orders: list[DateOrder], travel: dict[DateOrder, int]) -> int:
+    """How much further the dates jump about with the year first than in the best other order."""
+    others = (travel[order] for order in orders if order is not DateOrder.YMD)
+    return travel[DateOrder.YMD] - min(others, default=travel[DateOrder.YMD])
 
 
 def is_year_first(written: str) -> bool:

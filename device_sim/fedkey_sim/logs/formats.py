@@ -19,6 +19,7 @@ from fedkey_sim.reading import Reading
 HEAD_SIZE, HEAD_LINES = 1 << 16, 50
 JSON_APPS = (telegram.APP, meta.APP, meta.ENCRYPTED, discord.APP, slack.APP, slack.USERS)
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"]|[\[{]\s*$)')
+_MESSAGE_KEY = re.compile(r'"(?:chats|messages?|text|content|body|ts)"\s*:', re.I)
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|!--|html|smses)", re.I)
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
@@ -55,10 +56,10 @@ def recognise(source: Source, reading: Reading) -> Format:
         return _binary(source, expected)
     if _MARKUP.match(head):
         return _markup(source, head)
-    if whatsapp.begins_chat(lines):
+    if source.suffix not in table.SUFFIXES and whatsapp.begins_chat(lines):
         return Format("WhatsApp", Standing.EXPORT, whatsapp.read)
     if _JSON.match(head) and source.suffix not in table.SUFFIXES:
-        return _json(source, reading)
+        return _json(source, head, reading)
     if found := table.find_table(lines, source.suffix, reading):
         name = "TSV" if found.separator == "\t" else "CSV"
         return Format(name, _standing(found.names, reading) or Standing.LOOSE, found.read)
@@ -83,7 +84,7 @@ def _binary(source: Source, expected: bool) -> Format:
     return _refusal(
         Standing.NONE,
         f"{source.name}: not text, nor a zip, gz or xz archive that holds some. "
-        'Save a workbook as "CSV UTF-8".',
+        'Save a workbook as "CSV UTF-8". For "Unicode text", pass --encoding utf-16.',
     )
 
 
@@ -97,20 +98,22 @@ def _markup(source: Source, head: str) -> Format:
     )
 
 
-def _json(source: Source, reading: Reading) -> Format:
+def _json(source: Source, head: str, reading: Reading) -> Format:
     try:
-        lines = json_logs.is_json_lines(source)
+        lines = json_logs.is_json_lines(source, reading)
         items = json_logs.in_lines if lines else json_logs.in_document
         first = [item for _, (_, item, _) in zip(range(HEAD_LINES), items(source), strict=False)]
     except InputError as error:
         # Passing over a damaged part of an export would lose its messages.
-        return _refusal(Standing.LOG if source.suffix in _JSON_SUFFIXES else Standing.LOOSE, error)
+        return _refusal(Standing.LOG if _MESSAGE_KEY.search(head) else Standing.LOOSE, error)
     rows = [item for item in first if isinstance(item, dict)]
     for app in JSON_APPS:
         if rows and app.wrote(rows[0]):
             return Format(app.name, Standing.EXPORT, partial(app.read, items))
     if not first:
-        return _refusal(Standing.NONE, f"{source.name}: holds no list of messages.")
+        return _refusal(
+            Standing.NONE, f'{source.name}: holds no list of messages, alone or as "messages".'
+        )
     standings = (_standing(tuple(row), reading) for row in rows)
     standing = next(filter(None, standings), Standing.NONE if rows else Standing.LOOSE)
     name = "JSON Lines" if lines else "JSON"

@@ -8,11 +8,12 @@ from typing import Any
 
 from fedkey_models.errors import InputError
 from fedkey_models.jsonl import MAX_LINE, parse_row
-from fedkey_sim.logs.columns import Row, read_rows
+from fedkey_sim.logs.columns import Row, find_columns, read_rows
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found, Skip
 from fedkey_sim.logs.json_stream import LISTS, Item, JsonStream
 from fedkey_sim.logs.sources import Source
+from fedkey_sim.reading import Reading
 
 Items = Callable[[Source], Iterator[Item]]
 Message = dict[str, Any]
@@ -51,7 +52,7 @@ def in_document(source: Source) -> Iterator[Item]:
         yield from JsonStream(file, source.name).items()
 
 
-def is_json_lines(source: Source) -> bool:
+def is_json_lines(source: Source, reading: Reading) -> bool:
     """Whether the first line is a row, rather than a document or the start of one."""
     first = source.head(MAX_LINE).lstrip().partition("\n")[0].rstrip()
     try:
@@ -61,7 +62,9 @@ def is_json_lines(source: Source) -> bool:
     if not isinstance(row, dict):
         return False
     listed = any(key.lower() in LISTS and isinstance(value, list) for key, value in row.items())
-    return "messages" not in row and "chats" not in row and (not listed or "text" in row)
+    if isinstance(row.get("messages"), list) or isinstance(row.get("chats"), dict):
+        return False
+    return not listed or bool(find_columns(tuple(row), reading))
 
 
 def read_json_rows(items: Items, source: Source, context: Context) -> Iterator[Found]:

@@ -39,13 +39,11 @@ class Table:
     def _rows(self, source: Source) -> Iterator[Row | Skip]:
         width, header = len(self.names), list(self.names)
         for line, cells in self._cells(source):
-            cells = list(map(str.strip, cells))
+            cells = list(map(str.strip, cells if width > 1 else [self.separator.join(cells)]))
             if line == self.header_line or not any(cells):
                 continue
             if line < self.header_line or (cells == header and self.header_line):
                 yield Skip.HEADING
-            elif width == 1 and len(cells) > 1:
-                yield Row(line, self.names, [f"{self.separator} ".join(filter(None, cells))])
             elif any(cells[width:]):
                 raise InputError(
                     f"{source.name}, line {line}: {len(cells)} cells, but the table has {width} "
@@ -72,7 +70,7 @@ class Table:
             lines(),
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
-            skipinitialspace=True,
+            skipinitialspace=len(self.names) > 1,
             strict=True,  # or one open quotation mark would swallow the rows after it
         )
         try:

@@ -75,6 +75,7 @@ def test_a_folder_of_text_files_has_a_user_for_each(folder):
 def test_a_damaged_log_in_a_folder_is_not_passed_over(folder):
     files = {"chat.txt": CHAT, "message_1.json": b'{"messages": [{"sender_name": "private'}
     assert "message_1.json, line 1: cut short" in folder.refusal(zipped(files))
+    assert folder.read(zipped({"chat.txt": CHAT, "ads.json": b'[{"label": '})) == ROWS
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,19 @@ def test_rows_need_only_a_text(folder):
     assert "rows without a user: 1" in folder.summary
 
 
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"type": "message", "ts": "2024-01-31", "user": "a", "text": "hi"},
+        {"sender_name": "a", "timestamp_ms": 1, "text": "hi"},
+        {"author": {"id": "a", "name": "b"}, "timestamp": 1, "content": "hi"},
+        {"user": "a", "body": "hi", "messages": 3, "items": []},
+    ],
+)
+def test_rows_that_resemble_an_apps_are_still_rows(folder, row):
+    assert [(user, text) for user, _, text in folder.read(json.dumps(row))] == [("a", "hi")]
+
+
 def test_options_name_other_keys(folder):
     options = {"user_column": "Wer", "time_column": "wann", "text_column": "was"}
     row = {"wer": "a", "wann": 1700000000123, "was": "hi", "text": "not this"}

@@ -74,6 +74,14 @@ def test_options_name_other_columns_or_number_them(folder):
     assert "--user-column" in folder.summary
 
 
+def test_a_single_column_keeps_its_separators(folder):
+    assert folder.texts('Text\nyes, 1,000\n"a, b"', "ann.csv") == ["yes, 1,000", "a, b"]
+
+
+def test_a_day_and_its_fraction_in_two_columns(folder):
+    assert folder.read("date,time,text\n45322,0.75,hi")[0][1] == "2024-01-31T18:00:00"
+
+
 def test_quotation_marks_in_an_unquoted_tsv_are_text(folder):
     typed = ['"Hi" she said', '"open', "ok"]
     assert folder.texts("user\ttext\n" + "".join(f"a\t{text}\n" for text in typed)) == typed

@@ -14,9 +14,8 @@ _MENTION = re.compile(r"<@!?(\d+)>")
 
 def _wrote(message: Message) -> bool:
     author = message.get("author")
-    return (
-        isinstance(author, dict) and "name" in author and {"timestamp", "content"} <= set(message)
-    )
+    known = isinstance(author, dict) and ("isBot" in author or "type" in message)
+    return known and "content" in message and isinstance(message.get("timestamp"), str)
 
 
 def _convert(message: Message, _: Message, context: Context) -> Found:

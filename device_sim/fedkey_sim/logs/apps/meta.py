@@ -39,6 +39,12 @@ def repaired(text: str) -> str:
         return text
 
 
+def _wrote(message: Message) -> bool:
+    return {"sender_name", "timestamp_ms"} <= set(message) and not {"text", "message"} & set(
+        message
+    )
+
+
 def _convert(message: Message, _: Message, __: Context) -> Found:
     if message.get("is_unsent"):
         return Skip.DELETED
@@ -74,5 +80,5 @@ def _skip(sender: str, text: str) -> Skip | None:
     return Skip.MEDIA if text.endswith(" sent an attachment.") else None
 
 
-APP = App("Messenger or Instagram", lambda m: {"sender_name", "timestamp_ms"} <= set(m), _convert)
+APP = App("Messenger or Instagram", _wrote, _convert)
 ENCRYPTED = App("Messenger", lambda m: {"senderName", "isUnsent"} <= set(m), _convert_encrypted)

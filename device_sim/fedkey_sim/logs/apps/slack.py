@@ -20,7 +20,8 @@ _UPLOAD = re.compile(r"<@[^<>]*> (?:uploaded|shared) a file")
 
 
 def _wrote(message: Message) -> bool:
-    return "ts" in message and (message.get("type") == "message" or "subtype" in message)
+    timed = re.fullmatch(r"[\d.]+", str(message.get("ts")))
+    return bool(timed) and (message.get("type") == "message" or "subtype" in message)
 
 
 def _convert(message: Message, _: Message, context: Context) -> Found:

@@ -53,7 +53,8 @@ def _first_start(line: str) -> Start | None:
 
 
 def begins_chat(lines: list[str]) -> bool:
-    return bool(_first_start(next(filter(str.strip, lines), "")))
+    start = _first_start(next(filter(str.strip, lines), ""))
+    return start is not None and (start.clock is not None or bool(start.author))
 
 
 def holds_chat(lines: list[str]) -> bool:
