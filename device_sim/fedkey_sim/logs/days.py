@@ -96,7 +96,7 @@ class Dates:
                 travel[order] += abs(step)
                 backward |= {order} if step < 0 else set()
             orders, last = list(days), days
-            if DateOrder.YMD in orders and _detour(orders, travel) > _TEN_YEARS:
+            if not self._given and DateOrder.YMD in orders and _detour(orders, travel) > _TEN_YEARS:
                 orders.remove(DateOrder.YMD)  # early, to spare a pass over the rest
             if len(orders) == 1:
                 return orders[0]

@@ -39,7 +39,7 @@ class Times:
     ) -> None:
         def dates() -> Iterator[tuple[int, str]]:
             for line, value in scan():
-                if isinstance(value, str) and (parts := split_stamp(value[:MAX_STAMP])):
+                if isinstance(value, str) and (parts := split_stamp(value.strip()[:MAX_STAMP])):
                     yield line, parts[0]
 
         self._name, self._summary = name, context.summary

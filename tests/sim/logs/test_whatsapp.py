@@ -78,6 +78,7 @@ def test_the_date_order_comes_from_the_whole_file(folder):
     assert first("05/03/2024", "02/04/2024") == "2024-03-05"  # or time would run backward
     assert first("02/03/2024", date_order="mdy") == "2024-02-03"
     assert first("02/03/2024", "19/03/2024", date_order="mdy") == "2024-03-02"
+    assert first("11/03/19", "24/03/20", date_order="ymd") == "2011-03-19"
     assert "--date-order dmy or --date-order mdy" in folder.refusal(chat_on("03/04/24", "05/04/24"))
     assert "--date-order ymd" in folder.refusal(chat_on("24/03/19", "24/03/20"))
     assert "line 2" in folder.refusal(chat_on("19/03/2024", "03/20/2024"))
