@@ -12,6 +12,7 @@ import typer
 from fedkey import aggregator, fleet, keyboard, logs, models
 from fedkey.admin import admin
 from fedkey.bench import bench
+from fedkey.device import device
 from fedkey_models.errors import InputError
 
 # Typer's own tracebacks can show local variables, which may hold typed text.
@@ -23,6 +24,7 @@ app.command("eval")(fleet.evaluate)
 app.command()(logs.logs)
 app.command()(aggregator.serve)
 app.add_typer(admin, name="admin")
+app.command()(device)
 app.command()(models.pretrain)
 app.add_typer(bench, name="bench")
 
@@ -45,7 +47,7 @@ def options(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    for package in ("fedkey_models", "fedkey_export", "fedkey_sim"):
+    for package in ("fedkey_device", "fedkey_models", "fedkey_export", "fedkey_sim"):
         logging.getLogger(package).setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as orderly as Ctrl-C
     try:

@@ -35,6 +35,7 @@ class Device:
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
     # A simulation replaces the key that a pair of devices rounds with, so that it can be repeated.
     rounding_key: Callable[[SecureDevice], bytes] = SecureDevice.rounding_key
+    fresh_text: Callable[[], RoundText] | None = None  # asked again just before training
     reported: Callable[[RoundText], None] = lambda text: None  # its shown and picked are in a sum
     _held: dict[str, bytes] = field(default_factory=dict, repr=False)  # the last plan's weights
 
@@ -75,6 +76,10 @@ class Device:
         yield Step.SHARE
 
         inbox = yield from self._await(f"{path}/inbox", Shares)
+        if self.fresh_text:
+            self.text = self.fresh_text()
+            if not self._has_text(task, plan.min_lessons):
+                raise LeftOut("the text was wiped, or rounds were switched off")
         self.client.put(f"{path}/upload", self._upload(task, plan, models, secure, inbox))
         yield Step.SUBMIT
 

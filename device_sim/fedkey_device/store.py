@@ -5,8 +5,9 @@ import json
 import secrets
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,6 +73,23 @@ class Store:
         with self._change() as db:
             db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, ?)", rows)
             self._expire()
+
+    def add_new(self, log: Sequence[str]) -> int:
+        """Keep the messages of a log that are not held yet, as it may have been given before."""
+        with closing(Store()) as scratch:  # the log as it would be kept, within the window
+            scratch.add(log)
+            forgotten = self.forgotten()
+            offered = [_without(typed, forgotten).text for _, typed in scratch._rows()]
+        held, new = Counter(typed.text for _, typed in self._rows()), []
+        for text in filter(str.strip, offered):
+            held[text] -= 1
+            if held[text] < 0:
+                new.append(text)
+        with self._change() as db:
+            rows = ((self._clock(), text) for text in new)
+            db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, '[]')", rows)
+            self._expire()
+        return len(new)
 
     def expire(self) -> None:
         with self._change():

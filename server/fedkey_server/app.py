@@ -13,7 +13,7 @@ from pydantic import BaseModel
 
 from fedkey_models.errors import first_problem
 from fedkey_protocol.errors import PeerError
-from fedkey_server import api, round_api
+from fedkey_server import api, dashboard, metrics, round_api
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.dependencies import HASHING_AT_ONCE
 from fedkey_server.door import Door
@@ -47,9 +47,10 @@ def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
     app.state.aggregator, app.state.uploading = aggregator, Counter()
     app.state.encrypted = url.startswith("https")
     app.state.hashing = CapacityLimiter(HASHING_AT_ONCE)
-    for router in (round_api.router, api.router):
+    for router in (round_api.router, api.router, dashboard.router, metrics.router):
         app.include_router(router)
-    app.add_middleware(Door, aggregator)
+    app.state.metrics = metrics.Metrics(aggregator)
+    app.add_middleware(Door, aggregator, app.state.metrics)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

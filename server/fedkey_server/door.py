@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 import re
+import time
 from contextlib import suppress
 from http import HTTPStatus
 from itertools import accumulate
@@ -15,6 +16,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.errors import Refusal
+from fedkey_server.metrics import Metrics
 from fedkey_server.storage import FAILURES, describe
 from fedkey_server.throttle import Throttle, network_of
 
@@ -41,14 +43,14 @@ def refusal_response(refusal: Refusal) -> JSONResponse:
 
 
 class Door:
-    def __init__(self, app: ASGIApp, aggregator: Aggregator) -> None:
-        self._app, self._aggregator = app, aggregator
+    def __init__(self, app: ASGIApp, aggregator: Aggregator, metrics: Metrics) -> None:
+        self._app, self._aggregator, self._metrics = app, aggregator, metrics
         self._rate = Throttle(60, "too many requests", aggregator.clock)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        request = Request(scope, receive)
+        request, began = Request(scope, receive), time.monotonic()
         request.state.account = None
         step = _ROUND.fullmatch(scope["path"]) if request.method == "PUT" else None
 
@@ -59,6 +61,8 @@ class Door:
                 message["headers"] = [*message["headers"], *_HEADERS]
                 if all(name != b"cache-control" for name, _ in message["headers"]):
                     message["headers"].append((b"cache-control", b"no-store"))
+                route = getattr(scope.get("route"), "name", "none")
+                self._metrics.answered(route, message["status"], time.monotonic() - began)
             await send(message)
 
         try:
