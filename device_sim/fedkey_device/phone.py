@@ -4,7 +4,7 @@ import logging
 import random
 from pathlib import Path
 
-from fedkey_device.client import Client, LeftOut, LoggedOut, Refused
+from fedkey_device.client import Client, LeftOut, LoggedOut, Refused, Unavailable
 from fedkey_device.device import Device
 from fedkey_device.downloads import MODEL, keep, latest_bundle
 from fedkey_device.store import RoundText, Store
@@ -96,7 +96,9 @@ class Phone:
             if not self._kept or bundle.manifest != self._kept.manifest:
                 check(bundle)
                 keep(bundle, self._folder)
-        except (PeerError, InputError, OSError) as error:
+        except (LoggedOut, Unavailable):
+            raise
+        except (Refused, PeerError, InputError, OSError) as error:
             raise KeptLastModel(f"keeping the last good model: {error}") from None
         self._release, self._kept, self.device.bundle = release, bundle, bundle
         log.info(f"using release {release.number}")

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shutil
 import zipfile
 import zlib
 from pathlib import Path
@@ -24,6 +23,7 @@ from fedkey_server.tables import Account, Progress, Service, Table
 
 ROWS = "database.json"
 MAX_MEMBER = 1 << 30  # bytes, unpacked
+_DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RecursionError
 
 
 def back_up(storage: Storage, keep: int, path: Path) -> None:
@@ -66,17 +66,11 @@ def restore(storage: Storage, path: Path, overwrite: bool) -> None:
                 if found["schema"] != _schema(db):
                     raise InputError(f"{path}: made by another version of fedkey. Use that one.")
                 _replace_rows(db, found["tables"])
-                key = db.scalars(select(Service.key)).one()
-                (latest,) = releases.newest(db, 1)
-                releases.load(storage, latest.manifest)
-                files, masters = releases.files_in_use(db, storage, 1)
-                whole = all(name in storage.files for name in files)
-                whole &= all(name in storage.masters for name in masters)
-                if not whole or Keyring.load(Path(staged)).key != key:
+                if not _is_whole(db, storage, Path(staged)):
                     raise ValueError
                 for name in KEYS:
-                    shutil.move(Path(staged, name), storage.data / name)
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError):
+                    write_durably(storage.data / name, Path(staged, name).read_bytes())
+        except _DAMAGE:
             raise InputError(f"{path}: not a whole fedkey backup.") from None
 
 
@@ -95,6 +89,20 @@ def _unpack(archive: zipfile.ZipFile, storage: Storage, staged: Path) -> Any:
                     raise ValueError
                 store.put(data)
     return found
+
+
+def _is_whole(db: Session, storage: Storage, staged: Path) -> bool:
+    try:
+        key = Keyring.load(staged).key
+    except InputError:
+        return False
+    (latest,) = releases.newest(db, 1)
+    files, masters = releases.files_in_use(db, storage, 1)
+    return (
+        key == db.scalar(select(Service.key))
+        and all(name in storage.files for name in {*files, latest.manifest, latest.base})
+        and all(name in storage.masters for name in masters)
+    )
 
 
 def _replace_rows(db: Session, tables: dict[str, list[dict[str, Any]]]) -> None:

@@ -12,7 +12,7 @@ from fedkey_server.aggregator import Aggregator
 from fedkey_server.errors import Refusal
 
 T = TypeVar("T")
-HASHING_AT_ONCE, HASHING_QUEUE = 2, 32  # a hash takes 64 MiB
+HASHING_AT_ONCE, HASHING_QUEUE = 1, 32  # a hash takes 64 MiB and a whole core
 
 
 async def _aggregator(request: Request) -> Aggregator:
@@ -34,7 +34,7 @@ Caller = Annotated[str, Depends(_account)]
 
 
 async def hashing(request: Request, work: Callable[[str], T]) -> T:
-    """Run `work(address)` on threads of its own, so that a flood of logins delays no round."""
+    """Run `work(address)` on a thread of its own, so that a flood of logins delays no round."""
     limiter: CapacityLimiter = request.app.state.hashing
     if limiter.statistics().tasks_waiting >= HASHING_QUEUE:
         raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many logins at once", 5)

@@ -93,6 +93,34 @@ def test_different_stories_never_yield_both_secrets_of_a_device(told_it_dropped)
     assert min(kinds[True], kinds[False]) < Graph(15, b"").threshold
 
 
+@pytest.mark.parametrize("devices", [15, 66])
+def test_a_story_for_each_device_never_strips_a_victim_of_all_its_pads(devices):
+    """The server needs the victim's seed, and for each neighbour either one's padding key. It
+    tells every device that as many of those neighbours dropped as that device will believe.
+    """
+    cohort, seeds, keys = Cohort(devices, size=1).share().submit(), Counter(), Counter()
+    graph = Graph(devices, cohort.roster.digest())
+    targets = sorted(graph.holders(0) - {0})
+    for seat, device in enumerate(cohort.devices):
+        known = graph.holders(seat)
+        believable = len(known) - max(12, graph.threshold)
+        dropped = sorted((t for t in targets if t in known - {seat}), key=keys.__getitem__)
+        dropped = dropped[:believable]
+        request = UnmaskRequest(survivors=list(set(range(devices)) - {*dropped}), dropped=dropped)
+        for about in device.unmask(request).shares:
+            (keys if about in dropped else seeds)[about] += 1
+    assert seeds[0] >= graph.threshold
+    assert keys.total() < len(targets) * graph.threshold  # however it had spread its lies
+
+
+def test_a_neighbour_that_was_given_another_roster():
+    cohort = Cohort(13)
+    planted = Roster(keys=[*cohort.roster.keys[:12], SecureDevice(PLAN).keys])
+    cohort.server.take_shares(1, cohort.devices[1].share(planted))
+    with pytest.raises(PeerError, match="another plan or roster"):
+        cohort.share(without=[1]).upload(0)
+
+
 def test_a_rounding_key_belongs_to_one_pair_and_one_round():
     keys = [device.rounding_key() for device in Cohort(13).share().devices]
     assert keys[0:12:2] == keys[1:12:2]

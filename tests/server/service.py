@@ -6,11 +6,13 @@ from dataclasses import dataclass
 import httpx
 import numpy as np
 import pyotp
+from fastapi import FastAPI
 from sqlalchemy import select
 
 from fedkey_device.client import Client, LeftOut
 from fedkey_device.device import Device
 from fedkey_device.store import round_text
+from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Task
 from fedkey_protocol.messages import Plan, Step
 from fedkey_server.accounts import create_invites
@@ -31,6 +33,8 @@ class Service:
     aggregator: Aggregator
     clock: Clock
     http: httpx.Client
+    installed: Bundle
+    app: FastAPI
 
     @property
     def admin(self):
@@ -55,14 +59,15 @@ class Service:
         client.log_in(name, PASSWORD, self.register(name).at(int(self.clock())))
         return client
 
-    def devices(self, count, planted=None, first=0):
+    def devices(self, count, planted=None):
         return [
             Device(
                 self.enrol(f"d{n:02}"),
                 round_text(typed_by(n, planted=planted)),
+                self.installed,
                 rng=np.random.default_rng(n),
             )
-            for n in range(first, first + count)
+            for n in range(count)
         ]
 
     def deadline(self):
@@ -99,8 +104,8 @@ def running(data, first, word=None, **options):
     settings, clock = Settings(data, tasks=tasks, password_cost=(8, 1), **options), Clock()
     with (
         open_aggregator(settings, first, clock) as aggregator,
-        hosted(create_app(aggregator)) as url,
+        hosted(app := create_app(aggregator)) as url,
         httpx.Client(base_url=url, trust_env=False, timeout=60) as http,
     ):
         record_address(aggregator.storage, url, pinned=False)
-        yield Service(aggregator, clock, http)
+        yield Service(aggregator, clock, http, aggregator.release, app)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from fedkey_device.client import Refused
+from fedkey_device.device import Device
 from fedkey_device.store import round_text
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import GRAPHS, WEIGHTS
@@ -80,7 +81,7 @@ def test_a_device_with_too_little_text_stays_out_whatever_the_plan_says(service)
 
 def test_a_device_takes_a_releases_weights_and_never_its_graphs(tmp_path, tiny, base):
     with running(tmp_path, tiny.with_files(dict.fromkeys(GRAPHS[2:], b"crafted"))) as service:
-        (device,) = service.devices(1)
+        device = Device(service.enrol("ann"), round_text([]))
         device.update()
     assert device.bundle.files == tiny.files | {name: base.files[name] for name in GRAPHS}
 

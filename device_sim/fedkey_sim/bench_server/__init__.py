@@ -1,0 +1,38 @@
+"""`fedkey bench server`: a real `fedkey serve` under load, killed, and left running. Linux only."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from pydantic import BaseModel
+
+from fedkey_models.bundle import Bundle
+from fedkey_sim.bench_server.endurance import Kills, Memory, kills, memory
+from fedkey_sim.bench_server.load import Load, load
+from fedkey_sim.bench_server.served import TASK
+
+
+class ServerFigures(BaseModel):
+    """A part that was asked for zero times is None."""
+
+    weights: int
+    load: Load | None
+    kills: Kills | None
+    memory: Memory | None
+
+    @property
+    def sound(self) -> bool:
+        exact = not self.load or self.load.exact_rounds == len(self.load.devices_in_sum)
+        return exact and not (self.kills and (self.kills.lost_rounds or self.kills.wrong_states))
+
+
+def bench_server(
+    base: Bundle, devices: int, cohort: int, load_rounds: int, kill_count: int, rounds: int
+) -> ServerFigures:
+    with TemporaryDirectory(prefix="fedkey-bench-") as name:
+        work = Path(name)
+        return ServerFigures(
+            weights=base.layout(TASK).size,
+            load=load(work / "load", base, devices, cohort, load_rounds) if load_rounds else None,
+            kills=kills(work / "kills", base, kill_count) if kill_count else None,
+            memory=memory(work / "memory", base, rounds) if rounds else None,
+        )

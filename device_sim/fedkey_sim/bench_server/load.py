@@ -1,0 +1,119 @@
+"""Many devices checking in, and a large cohort with full-size uploads and dropouts."""
+
+import logging
+import time
+from contextlib import closing
+from functools import partial
+from itertools import combinations
+from pathlib import Path
+from threading import Event, Thread
+
+import httpx
+import numpy as np
+from pydantic import BaseModel
+
+from fedkey_models.bundle import Bundle
+from fedkey_protocol.messages import RuleName
+from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Floats, Master, Total
+from fedkey_protocol.vectors import Whole
+from fedkey_sim.bench_server.crowd import Crowd, Group
+from fedkey_sim.bench_server.served import TASK, serving
+from fedkey_sim.pool import Pool
+
+log = logging.getLogger(__name__)
+
+DROPOUT, PROBE_SECONDS = 0.15, 0.05
+
+
+class Load(BaseModel):
+    devices_checked_in: int
+    cohort: int
+    dropout: float
+    upload_bytes: int
+    devices_in_sum: list[int]  # for each round; 0 if no sum of its groups gives the new state
+    exact_rounds: int
+    peak_mb: float
+    health_probes: int
+    health_p99_ms: float
+    health_longest_ms: float
+
+
+class Prober:
+    """In a process of its own, so that the devices' threads do not delay its clock."""
+
+    def __init__(self, url: str) -> None:
+        self._http = httpx.Client(base_url=url, timeout=60, trust_env=False)
+        self._seconds: list[float] = []
+        self._stop, self._thread = Event(), Thread(target=self._probe, daemon=True)
+
+    def start(self) -> None:
+        self._http.get("/healthz")
+        self._thread.start()
+
+    def stop(self) -> list[float]:
+        self._stop.set()
+        self._thread.join()
+        return self._seconds
+
+    def _probe(self) -> None:
+        while not self._stop.wait(PROBE_SECONDS):
+            self._seconds.append(np.inf)  # if it fails
+            began = time.perf_counter()
+            self._http.get("/healthz").raise_for_status()
+            self._seconds[-1] = time.perf_counter() - began
+
+
+def load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int) -> Load:
+    log.info(f"load: enrolling {devices:,} devices")
+    with (
+        serving(data, base, devices, cohort=cohort) as served,
+        closing(Pool(1, partial(Prober, served.url))) as prober,
+    ):
+        prober.call_all("start")
+        (_, before), in_sum, sizes = served.state(), [], [0]
+        with Crowd(served, _random_votes, DROPOUT).running() as crowd:
+            for number in range(1, rounds + 1):
+                served.wait_for(number)
+                _, after = served.state()
+                groups = list(crowd.groups.get(number, {}).values())
+                in_sum.append(_voters(groups, before, after, base.steps(TASK)))
+                sizes += [group.upload_bytes for group in groups]
+                before = after
+                log.info(f"load: round {number} holds the exact sum of {in_sum[-1]} devices")
+            milliseconds = 1000 * np.array(prober.call_all("stop")[0])
+            return Load(
+                devices_checked_in=len(crowd.checked_in),
+                cohort=cohort,
+                dropout=DROPOUT,
+                upload_bytes=max(sizes),
+                devices_in_sum=in_sum,
+                exact_rounds=int(np.count_nonzero(in_sum)),
+                peak_mb=served.megabytes("VmHWM"),
+                health_probes=len(milliseconds),
+                health_p99_ms=np.quantile(milliseconds, 0.99),
+                health_longest_ms=milliseconds.max(),
+            )
+
+
+def stepped(master: Master, votes: Whole, voters: int, steps: Floats) -> Master:
+    return RULES[RuleName.SIGNED].apply(master, Total(votes, voters, 0), steps, 1)
+
+
+def same_moments(one: Master, other: Master) -> bool:
+    """The optimiser's moments follow from the sums alone, and one wrong vote changes them."""
+    return all(map(np.array_equal, one[1:], other[1:]))
+
+
+def _voters(groups: list[Group], before: Master, after: Master, steps: Floats) -> int:
+    """A group may have been abandoned, so each choice of groups is tried."""
+    for count in range(len(groups), 0, -1):
+        for chosen in combinations(groups, count):
+            votes, voters = np.sum([g.votes for g in chosen], 0), sum(g.voters for g in chosen)
+            if same_moments(stepped(before, votes, voters, steps), after):
+                return voters
+    return 0
+
+
+def _random_votes(device: int, size: int) -> Whole:
+    return np.random.default_rng().integers(2, size=size, dtype=np.uint8)
