@@ -1,7 +1,6 @@
 """The operator's commands."""
 
 import json
-import sys
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -215,7 +214,7 @@ def _show(invites: list["Invite"], qr: Path | None) -> None:
 
     from fedkey.prompts import show_qr
 
-    if len(invites) == 1 and sys.stderr.isatty():
+    if len(invites) == 1:
         show_qr(invites[0].link)
     print("\n".join(invite.link for invite in invites))
     if qr:

@@ -66,7 +66,7 @@ def restore(storage: Storage, path: Path, overwrite: bool) -> None:
                 if found["schema"] != _schema(db):
                     raise InputError(f"{path}: made by another version of fedkey. Use that one.")
                 _replace_rows(db, found["tables"])
-                if not _is_whole(db, storage, Path(staged)):
+                if not _is_whole(db, storage, Path(staged), set(archive.namelist())):
                     raise ValueError
                 for name in KEYS:
                     write_durably(storage.data / name, Path(staged, name).read_bytes())
@@ -91,18 +91,16 @@ def _unpack(archive: zipfile.ZipFile, storage: Storage, staged: Path) -> Any:
     return found
 
 
-def _is_whole(db: Session, storage: Storage, staged: Path) -> bool:
+def _is_whole(db: Session, storage: Storage, staged: Path, members: set[str]) -> bool:
     try:
         key = Keyring.load(staged).key
     except InputError:
         return False
     (latest,) = releases.newest(db, 1)
     files, masters = releases.files_in_use(db, storage, 1)
-    return (
-        key == db.scalar(select(Service.key))
-        and all(name in storage.files for name in {*files, latest.manifest, latest.base})
-        and all(name in storage.masters for name in masters)
-    )
+    needed = {f"files/{name}" for name in (*files, latest.manifest, latest.base)}
+    needed |= {f"masters/{name}" for name in masters}
+    return needed <= members and key == db.scalar(select(Service.key))
 
 
 def _replace_rows(db: Session, tables: dict[str, list[dict[str, Any]]]) -> None:

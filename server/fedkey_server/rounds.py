@@ -50,7 +50,7 @@ class Round:
             barred=resting,
         )
         self._first: Gathering = earlier._first if earlier else self.gathering
-        self._deadline = math.inf  # until the first device is selected
+        self._deadline = math.inf  # until the first check-in
         self._hurried = False
         self._places: dict[str, tuple[SecureSum, int]] = {}
         self._groups: list[SecureSum] = []
@@ -59,10 +59,11 @@ class Round:
         self.stayed: set[str] = set()  # those that answered the step that closed last
 
     def select(self, account: str, now: float) -> bool:
-        if self.step is not Step.ADVERTISE or not self.gathering.select(account, now):
+        if self.step is not Step.ADVERTISE:
             return False
+        # Even if it is turned away: those whom the round is waiting for may never come.
         self._deadline = min(self._deadline, now + self._settings.deadlines[self.step])
-        return True
+        return self.gathering.select(account, now)
 
     def advertise(self, account: str, keys: Keys) -> None:
         if self.gathering.keys.get(account) == keys:

@@ -127,15 +127,20 @@ def test_a_small_fleet_takes_the_tasks_in_turn_without_splitting(service):
     assert tasks == ["word", "emoji", "word", "emoji"]
 
 
-def test_those_who_have_just_finished_let_others_go_first(start):
+def test_those_who_have_just_finished_sit_out_while_others_are_expected(start):
     service = start(over_selection=1)
     devices = service.devices(28)
     running = [taking_part(device) for device in devices]
     for _ in Step:
         advance(running)
         service.aggregator.tick()
-    selected = [isinstance(device.client.check_in([Task.WORD]), Plan) for device in devices]
-    assert selected == [False] * 14 + [True] * 14
+
+    def selected(some):
+        return {isinstance(device.client.check_in([Task.WORD]), Plan) for device in some}
+
+    assert selected(devices[:14]) == {False}
+    service.deadline()  # the others have gone, so it stops waiting for them
+    assert selected(devices[:14]) == {True}
 
 
 def test_an_account_has_one_seat_however_many_devices_hold_its_token(service):

@@ -246,7 +246,7 @@ def test_a_damaged_backup_is_refused_and_replaces_nothing(backed_up, service, tm
                     archive.writestr(name, data)
         return damaged.read_bytes()
 
-    cases = [b"", whole[: len(whole) // 2], whole[:9000] + bytes(500) + whole[9500:]]
+    cases = [b"", whole[: len(whole) // 2], whole[:9000] + b"x" * 500 + whole[9500:]]
     cases += [zipped({"database.json": text}) for text in (b"[]", b"[" * 100_000, b"{}")]
     for kind in ("signing.key", "files/", "masters/"):
         cases += [zipped({n: it for n in members if kind in n}) for it in (None, b"x")]

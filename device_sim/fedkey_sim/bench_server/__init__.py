@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from fedkey_models.bundle import Bundle
 from fedkey_sim.bench_server.endurance import Kills, Memory, kills, memory
-from fedkey_sim.bench_server.load import Load, load
+from fedkey_sim.bench_server.load import Load, under_load
 from fedkey_sim.bench_server.served import TASK
 
 
@@ -32,7 +32,9 @@ def bench_server(
         work = Path(name)
         return ServerFigures(
             weights=base.layout(TASK).size,
-            load=load(work / "load", base, devices, cohort, load_rounds) if load_rounds else None,
+            load=under_load(work / "load", base, devices, cohort, load_rounds)
+            if load_rounds
+            else None,
             kills=kills(work / "kills", base, kill_count) if kill_count else None,
             memory=memory(work / "memory", base, rounds) if rounds else None,
         )

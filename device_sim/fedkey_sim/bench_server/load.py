@@ -64,7 +64,7 @@ class Prober:
             self._seconds[-1] = time.perf_counter() - began
 
 
-def load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int) -> Load:
+def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int) -> Load:
     log.info(f"load: enrolling {devices:,} devices")
     with (
         serving(data, base, devices, cohort=cohort) as served,

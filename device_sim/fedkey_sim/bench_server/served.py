@@ -65,10 +65,14 @@ class Served:
                 self._reader.join()
         self._process = None
 
+    @property
+    def pid(self) -> int:
+        assert self._process
+        return self._process.pid
+
     def megabytes(self, figure: str) -> float:
         """VmRSS is the resident memory now, VmHWM its peak."""
-        assert self._process
-        status = Path(f"/proc/{self._process.pid}/status").read_text()
+        status = Path(f"/proc/{self.pid}/status").read_text()
         return int(re.findall(rf"{figure}:\s*(\d+) kB", status)[0]) * 1024 / 1e6
 
     def state(self) -> tuple[Progress, Master]:
