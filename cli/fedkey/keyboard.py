@@ -165,7 +165,7 @@ def _learn(keyboard: "Keyboard", logs: list[Path], reading: Reading) -> None:
     from fedkey_sim.logs import read_history
 
     if logs:
-        keyboard.learn(*(entry.text for entry in read_history(logs, reading)))
+        keyboard.store.add_new([entry.text for entry in read_history(logs, reading)])
     keyboard.train(seed=0)
 
 

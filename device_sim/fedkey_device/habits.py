@@ -81,10 +81,11 @@ class Habits:
             words, which = np.unique(self._history[places], return_inverse=True)
             counts = np.bincount(which, self._weights[places])
             deference = (DEFERENCE + DEFERENCE_PER_WORD * len(words)) / trust
-            total = float(counts.sum()) + deference
-            model *= deference / total
-            extra *= deference / total
-            extra[words] += np.maximum(counts - DISCOUNT, 0) / total
+            own = np.maximum(counts - DISCOUNT, 0) / (counts.sum() + deference)
+            deferred = 1 - float(own.sum())
+            model *= deferred
+            extra *= deferred
+            extra[words] += own
         return Leaning(model, extra[: self._start], extra[self._own_numbers])
 
     def _number(self, text: str) -> int:

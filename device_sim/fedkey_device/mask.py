@@ -18,6 +18,8 @@ from fedkey_models.weights import quantize_tensors
 
 MIN_TOKENS = 100
 PASSES = (40_000, 10_000)  # each takes this many of the newest tokens, so new habits come last
+PACES = ((1.0, 0.45), (0.45, 0.0))  # of the passes
+SIGN_GAIN = 1.5  # signs × mean |δ| reach only 2 / π of the way along δ
 PRUNED = 0.1  # the share of units that a `fedmask` mask takes out
 
 
@@ -78,10 +80,10 @@ def _streams(bundle: Bundle, messages: Sequence[str], rng: np.random.Generator) 
 def _signed(bundle: Bundle, streams: list[Ints], rng: np.random.Generator) -> Mask:
     layout, frozen = bundle.layout(Task.WORD), bundle.weights(Task.WORD)
     delta = np.zeros_like(frozen)
-    for stream in streams:
-        delta += bundle.trainer(Task.WORD).train(frozen + delta, stream, rng)
+    for stream, pace in zip(streams, PACES, strict=True):
+        delta += bundle.trainer(Task.WORD).train(frozen + delta, stream, rng, pace=pace)
     steps = [np.abs(t.reshape(len(t), -1)).mean(axis=1) for t in layout.split(delta).values()]
-    return Mask(np.packbits(delta > 0), np.concatenate(steps), np.arange(layout.units))
+    return Mask(np.packbits(delta > 0), SIGN_GAIN * np.concatenate(steps), np.arange(layout.units))
 
 
 def _structured(bundle: Bundle, streams: list[Ints], rng: np.random.Generator) -> Mask:

@@ -15,7 +15,7 @@ from fedkey_models.redaction import Typed
 from fedkey_models.text import Unit, split
 
 # The first of each is the usual one, and keeps its place unless another beats it by the margin.
-STEP_STRENGTHS, DROP_STRENGTHS = (1.0, 1.5, 0.5, 0.0), (0.0, 1.0)
+STEP_STRENGTHS, DROP_STRENGTHS = (1.0, 0.5, 0.0), (0.0, 1.0)
 TRUSTS = (1.0, 2.0, 0.5, 0.0)
 MARGIN = 3.0  # in nats, over all the words weighed
 MAX_WEIGHED = 600  # words

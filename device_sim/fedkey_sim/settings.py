@@ -18,4 +18,4 @@ class SimulationSettings(BaseModel):
     @property
     def emoji_rounds(self) -> int:
         """People type far fewer emoji than words, so there is less to learn."""
-        return min(-(-self.rounds // 3), 20)
+        return min(-(-self.rounds // 3), 10)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from fedkey_models.layout import Floats, Ints
 
-OFFER_FROM = 0.2  # the model's chance that an emoji comes next
+OFFER_FROM = 0.1  # the model's chance that an emoji comes next
 VARIETY = 0.2  # α in P(emoji | text) / P(emoji)^α (Ramaswamy et al. 2019)
 
 

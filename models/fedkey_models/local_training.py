@@ -73,20 +73,26 @@ class LocalTrainer:
         rng: np.random.Generator,
         run_at: Callable[[Floats, Floats], Floats] = np.add,
         pull: float = 0.0,
+        pace: tuple[float, float] = (1.0, 1.0),
     ) -> Floats:
-        """δ, learnt by running the model at `run_at(frozen, δ)`, with a pull towards δ = 0."""
+        """δ, learnt by running the model at `run_at(frozen, δ)`, with a pull towards δ = 0.
+
+        The rate is scaled by `pace`, which goes from its first value to its second.
+        """
         task, delta = self.layout.task, np.zeros_like(frozen)
         state = {
             "cell": np.zeros((ROWS, self.layout.units), np.float32),
             "state": np.zeros((ROWS, self.layout.width), np.float32),
         }
-        for batch in batches(task, stream, self._tokenizer, ROWS, LENGTH):
+        planned = list(batches(task, stream, self._tokenizer, ROWS, LENGTH))
+        paces = np.linspace(*pace, len(planned), endpoint=False).tolist()
+        for batch, scale in zip(planned, paces, strict=True):
             if task is Task.WORD:
                 batch = with_candidates(batch, self._odds, rng)
             gradients, state = self.gradient(run_at(frozen, delta), batch, state)
             # Not a BLAS dot product, whose rounding depends on the number of threads.
             norm = sum(float(np.einsum("i,i", g.ravel(), g.ravel())) for g in gradients) ** 0.5
-            rate = RATE[task] / max(1.0, norm / MAX_GRADIENT_NORM)
+            rate = scale * RATE[task] / max(1.0, norm / MAX_GRADIENT_NORM)
             if pull:
                 delta *= 1 - RATE[task] * pull
             for scores, gradient in zip(self.layout.split(delta).values(), gradients, strict=True):

@@ -32,7 +32,7 @@ class TaskSettings:
 # A fleet that types few emoji must not erase the rest, so that model moves slowly, on a leash.
 TASKS = {
     Task.WORD: TaskSettings(min_lessons=640),
-    Task.EMOJI: TaskSettings(min_lessons=2, pace=0.3, anchor=0.05, guard_margin=0.08),
+    Task.EMOJI: TaskSettings(min_lessons=2, pace=0.6, anchor=0.05, guard_margin=0.08),
 }
 
 
