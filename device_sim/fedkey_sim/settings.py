@@ -8,7 +8,7 @@ from fedkey_protocol.messages import RuleName
 class SimulationSettings(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    rounds: int = 30  # of the next-word task
+    rounds: int = 20  # of the next-word task
     cohort: int = 24
     dropout: float = 0.1  # each chosen device's chance to vanish before one of the four steps
     rule: RuleName = RuleName.SIGNED
