@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from fedkey.options import Data, Model
-from fedkey_protocol.messages import RuleName
+from fedkey_protocol.rule_name import RuleName
 
 File = Annotated[Path | None, Option(metavar="FILE", help="For TLS, in PEM.")]
 

@@ -9,7 +9,7 @@ from typer import BadParameter, Option
 from fedkey.options import Json, Logs, MaskOption, Model, Out, Overwrite, reads_logs
 from fedkey.resumable import resumable
 from fedkey_device.mask_rule import MaskRule
-from fedkey_protocol.messages import RuleName
+from fedkey_protocol.rule_name import RuleName
 from fedkey_sim.reading import Reading
 from fedkey_sim.settings import SimulationSettings
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -136,7 +137,7 @@ def bench_keyboard(model: Model = None, as_json: Json = False) -> None:
     messages = max(split_users(by_user(read_logs([]))).training.values(), key=len)
     cost = bench_keyboard.bench_keyboard(model, messages)
     print(
-        cost.model_dump_json(indent=1)
+        json.dumps(asdict(cost), indent=1)
         if as_json
         else f"{cost.keystrokes:,} keystrokes, with {cost.stored_messages:,} messages stored:\n"
         f"median {cost.median_ms:.1f} ms, 99th percentile {cost.p99_ms:.1f} ms, "

@@ -115,6 +115,7 @@ class Predictor:
         return sorted(found, key=lambda word: -word.score)[:SHOWN]
 
 
+@lru_cache(maxsize=1)  # the strip and the correction ask in turn
 def _meant(typed: str, alphabet: str) -> dict[str, float]:
     """What one slip turns into these letters, with the chance of the likeliest such slip."""
     if len(typed) not in CORRECTED_LENGTHS or typed.isdigit():
@@ -128,9 +129,9 @@ def _fits(index: WordIndex, typed: str, meant: dict[str, float], whole: bool) ->
     if not index.words:
         return fits
     if not whole and len(typed) >= COMPLETED_DESPITE_A_SLIP_FROM:
-        for beginning, chance in meant.items():
+        for beginning, chance in meant.items():  # a likelier slip comes later, and overwrites
             if chance >= VOWEL and (words := index.starting_with(beginning)).stop:
-                np.maximum(fits[words], chance * UNFINISHED, out=fits[words])
+                fits[words] = chance * UNFINISHED
     for word in meant.keys() & index.numbers.keys():
         fits[index.numbers[word]] = max(meant[word], fits[index.numbers[word]])
     if not whole:

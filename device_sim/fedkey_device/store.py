@@ -51,6 +51,7 @@ class Store:
         self._db = sqlite3.connect(self._place, isolation_level=None, check_same_thread=False)
         with self._change() as db:
             db.execute("PRAGMA secure_delete = ON")  # deleted text is overwritten
+            db.execute("PRAGMA cache_size = -256")  # KiB
             (version,) = db.execute("PRAGMA user_version").fetchone()
             if version > VERSION:
                 raise InputError(f"{self._place}: written by a newer fedkey. Upgrade fedkey.")

@@ -14,7 +14,8 @@ import numpy as np
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
-from fedkey_protocol.messages import RuleName, Step
+from fedkey_protocol.messages import Step
+from fedkey_protocol.rule_name import RuleName
 from fedkey_server.accounts import create_invites
 from fedkey_server.aggregator import Aggregator, open_aggregator
 from fedkey_server.app import create_app

@@ -1,13 +1,12 @@
 """What a simulation can be told."""
 
-from pydantic import BaseModel, ConfigDict
+from dataclasses import dataclass
 
-from fedkey_protocol.messages import RuleName
+from fedkey_protocol.rule_name import RuleName
 
 
-class SimulationSettings(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
+@dataclass(frozen=True)
+class SimulationSettings:
     rounds: int = 20  # of the next-word task
     cohort: int = 24
     dropout: float = 0.1  # each chosen device's chance to vanish before one of the four steps

@@ -4,6 +4,7 @@ import hashlib
 import json
 import logging
 from collections.abc import Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 from fedkey_device.predictor import Predictor
@@ -68,7 +69,7 @@ def simulate(
     timeline = Timeline(entries, parts, base.tokenizer) if settings.in_time_order else None
     if timeline:
         schedules = {task: timeline.schedule(usual) for task, usual in schedules.items()}
-    identity = settings.model_dump() | {
+    identity = asdict(settings) | {
         "model": digest(base.manifest.encode()),
         "log": _fingerprint(users),
     }

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ def pretrain_bundle(
     sources = [read_source(path) for path in files]
     dictionary = read_dictionary(dictionaries)
     hashes = [digest(path.read_bytes()) for path in (*files, *dictionaries)]
-    identity = settings.model_dump() | {"text": hashes}
+    identity = asdict(settings) | {"text": hashes}
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     with RunFolder(out, "pretrain", (names.MANIFEST, *names.FILES)).claim(

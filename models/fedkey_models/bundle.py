@@ -2,16 +2,17 @@
 
 import hashlib
 import json
+import re
 from bisect import bisect_left
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Any, Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from fedkey_models.errors import InputError, first_problem
+from fedkey_models.errors import InputError
 from fedkey_models.files import write_atomically
 from fedkey_models.layout import Floats, Layout, Task
 from fedkey_models.lexicon import Lexicon
@@ -37,41 +38,57 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-class Manifest(BaseModel):
-    model_config = ConfigDict(frozen=True)
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    """Checked without pydantic, which would add 7 MB to a keyboard."""
 
     format: int = FORMAT
-    vocabulary: int = Field(gt=0)
-    width: int = Field(gt=0)
-    units: int = Field(gt=0)
-    emoji_prior: list[Annotated[float, Field(gt=0, le=1)]]  # each class's share of public text
-    files: dict[str, Annotated[str, Field(pattern="^[0-9a-f]{64}$")]]  # name to SHA-256
-
-    @model_validator(mode="after")
-    def _lists_every_file(self) -> Self:
-        if set(self.files) != set(FILES):
-            raise ValueError(f"files must be {', '.join(FILES)}")
-        return self
+    vocabulary: int
+    width: int
+    units: int
+    emoji_prior: list[float]  # each class's share of public text
+    files: dict[str, str]  # name to SHA-256
 
     @classmethod
     def parse(cls, data: bytes, place: str) -> Self:
         try:
-            version = json.loads(data)["format"]
-            if version != FORMAT:
-                raise InputError(
-                    f"{place}: format {version}, but this fedkey reads {FORMAT}. Upgrade fedkey."
-                )
-            return cls.model_validate_json(data)
-        except ValidationError as error:
-            raise InputError(f"{place}: {first_problem(error)}.") from None
+            given = json.loads(data)
+            version = given["format"]
         except (ValueError, KeyError, TypeError, RecursionError):
             raise InputError(f"{place}: not a bundle's manifest.") from None
+        if version != FORMAT:
+            raise InputError(
+                f"{place}: format {version!r:.20}, but this fedkey reads {FORMAT}. Upgrade fedkey."
+            )
+        for name, (expected, holds) in _FIELDS.items():
+            if not holds(given.get(name)):
+                raise InputError(f"{place}: {name} must be {expected}.")
+        return cls(**{name: given[name] for name in _FIELDS})
 
     def with_files(self, hashes: dict[str, str]) -> Self:
-        return self.model_copy(update={"files": self.files | hashes})
+        return replace(self, files=self.files | hashes)
 
     def encode(self) -> bytes:
-        return self.model_dump_json(indent=1).encode() + b"\n"
+        return json.dumps(asdict(self), indent=1).encode() + b"\n"
+
+
+def _are_shares(value: Any) -> bool:
+    return type(value) is list and all(type(n) in (int, float) and 0 < n <= 1 for n in value)
+
+
+def _are_hashes(value: Any) -> bool:
+    named = type(value) is dict and value.keys() == set(FILES)
+    return named and all(type(h) is str and re.fullmatch("[0-9a-f]{64}", h) for h in value.values())
+
+
+_FIELDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
+    **dict.fromkeys(
+        ("vocabulary", "width", "units"),
+        ("a whole number above 0", lambda n: type(n) is int and n > 0),
+    ),
+    "emoji_prior": ("a list of shares above 0", _are_shares),
+    "files": (f"the SHA-256 of each of {', '.join(FILES)}", _are_hashes),
+}
 
 
 @dataclass(frozen=True, eq=False)

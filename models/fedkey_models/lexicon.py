@@ -17,7 +17,7 @@ from fedkey_models.word_index import WordIndex
 _PATTERNS = files("fedkey_models").joinpath("offensive.txt").read_text("utf-8").split()
 _OFFENSIVE = regex.compile(f"(?:{'|'.join(_PATTERNS)})(?:'s)?")
 MAX_ALPHABET = 48
-MAX_STEPS = 10  # of the model in one search, which bounds the time of a keystroke
+MAX_STEPS = 6  # of the model in one search, which bounds the time of a keystroke
 UNREAD_TOKEN = 0.003  # the chance assumed for each token that a search had no step left for
 
 

@@ -7,6 +7,8 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
+from fedkey_protocol.rule_name import RuleName
+
 MAX_GROUP = 1024
 MAX_WEIGHTS = 1 << 26
 
@@ -33,14 +35,6 @@ class Step(StrEnum):
     SHARE = "share"
     SUBMIT = "submit"
     UNMASK = "unmask"
-
-
-class RuleName(StrEnum):
-    SIGNED = "signed"
-    FEDMASK = "fedmask"
-    FEDAVG = "fedavg"
-    FEDPROX = "fedprox"
-    FEDADAM = "fedadam"
 
 
 class Plan(Message):

@@ -11,7 +11,8 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, Setting
 from fedkey_models.errors import InputError, first_problem
 from fedkey_protocol.enrolment import Origin
 from fedkey_protocol.graph import MIN_SURVIVORS
-from fedkey_protocol.messages import RuleName, Step
+from fedkey_protocol.messages import Step
+from fedkey_protocol.rule_name import RuleName
 from fedkey_server.settings import DEADLINES, TASKS, Settings
 
 FILE = "settings.toml"

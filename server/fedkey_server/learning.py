@@ -9,7 +9,8 @@ from safetensors.numpy import load, save
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Task
 from fedkey_models.weights import quantize
-from fedkey_protocol.messages import Plan, RuleName
+from fedkey_protocol.messages import Plan
+from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Master, Total
 from fedkey_protocol.vectors import Counts, Vector

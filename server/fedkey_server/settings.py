@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fedkey_models.layout import Task
-from fedkey_protocol.messages import RuleName, Step
+from fedkey_protocol.messages import Step
+from fedkey_protocol.rule_name import RuleName
 
 # Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
 PASSWORD_COST = (1 << 16, 3)

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
@@ -48,3 +50,9 @@ def test_the_live_keyboard_corrects_picks_and_learns(capsys):
     sent = ["I don't want pizza 🍕", "thank you so much"]
     assert capsys.readouterr().out.splitlines() == [f"> {text}" for text in sent]
     assert keyboard.store.texts() == sent
+
+
+def test_suggesting_loads_none_of_the_heavy_packages():
+    script = "import sys, fedkey_device.keyboard as k; k.Keyboard().suggest('a b')"
+    found = subprocess.check_output([sys.executable, "-c", f"{script}; print(*sys.modules)"])
+    assert not {b"pydantic", b"onnx", b"numpy.random", b"cryptography"} & set(found.split())

@@ -3,6 +3,7 @@
 import json
 import logging
 from contextlib import closing
+from dataclasses import replace
 
 import httpx
 import pytest
@@ -88,7 +89,7 @@ def test_a_bad_release_leaves_the_last_good_model(service, liar, phone, tmp_path
     manifest = good.with_files({WORD: weights}).manifest
     name = files.put(weights) if fault != "a missing file" else ""
     if fault == "a newer format":
-        manifest = manifest.model_copy(update={"format": 2})
+        manifest = replace(manifest, format=2)
     key = Ed25519PrivateKey.generate() if fault == "another key" else None
     announce(service, manifest.encode(), key)
     liar.lies = {

@@ -25,7 +25,7 @@ def copy(tiny_folder, tmp_path):
         ("manifest.json", None, "not a bundle"),
         ("manifest.json", b"[" * 100_000, "not a bundle's manifest"),
         ("manifest.json", b'{"format": 2}', "format 2.*Upgrade"),
-        ("manifest.json", b'{"format": 1}', "vocabulary: Field required"),
+        ("manifest.json", b'{"format": 1}', "vocabulary must be a whole number"),
     ],
     ids=range(6),
 )

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from fedkey_protocol.messages import MAX_GROUP, RuleName
+from fedkey_protocol.messages import MAX_GROUP
+from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Master, Total, Update, thresholds
 from fedkey_protocol.rules.signed import tally, vote

@@ -8,7 +8,8 @@ from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import GRAPHS, WEIGHTS
 from fedkey_models.layout import Task
 from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import RuleName, Step
+from fedkey_protocol.messages import Step
+from fedkey_protocol.rule_name import RuleName
 from fedkey_server.gate import objection
 from fedkey_server.settings import TaskSettings
 from fedkey_server.tables import Decision, Progress, RoundRecord

@@ -1,5 +1,6 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -73,7 +74,7 @@ def test_one_worker_an_interruption_and_a_lost_worker_give_the_same_model(
     with pytest.raises(KeyboardInterrupt):
         simulate([log], tmp_path, tiny, SETTINGS, workers=1)
     with pytest.raises(InputError, match="differs in: rounds"):
-        simulate([log], tmp_path, tiny, SETTINGS.model_copy(update={"rounds": 5}), workers=1)
+        simulate([log], tmp_path, tiny, replace(SETTINGS, rounds=5), workers=1)
     simulate([log], tmp_path, tiny, SETTINGS, workers=1)
     assert not faults
     assert model(tmp_path) == model(finished)
@@ -83,7 +84,7 @@ def test_another_seed_gives_another_model_and_overwriting_spares_other_files(
     finished, log, tiny, tmp_path
 ):
     (tmp_path / "notes.txt").write_text("mine")
-    settings = SETTINGS.model_copy(update={"seed": 1})
+    settings = replace(SETTINGS, seed=1)
     with pytest.raises(InputError, match="did not write"):
         simulate([log], tmp_path, tiny, settings, workers=1)
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]

@@ -13,7 +13,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from fedkey_models.bundle import Bundle
-from fedkey_protocol.messages import RuleName
+from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Floats, Master, Total
 from fedkey_protocol.vectors import Whole

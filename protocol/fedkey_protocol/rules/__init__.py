@@ -1,6 +1,6 @@
 """The learning rules, by name."""
 
-from fedkey_protocol.messages import RuleName
+from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.rules.fedmask import FedMask
 from fedkey_protocol.rules.floats import FedAdam, FedAvg, FedProx
