@@ -58,6 +58,8 @@ def suggest(
             from fedkey.live import type_live
 
             type_live(keyboard, Field.INCOGNITO if incognito else Field.TEXT)
+            if data and not incognito:
+                keyboard.train()
             return
         for line in sys.stdin.buffer:
             words, emoji, sure, _ = keyboard.suggest(

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
@@ -142,3 +144,10 @@ def test_a_draft_corrects_undoes_picks_and_marks():
     (((text, assisted), _),) = keyboard.store.messages()
     assert [text[start:end] for start, end in assisted] == ["don't", "much"]
     assert keyboard.store.for_round().picked == 1 < keyboard.store.for_round().shown
+
+
+def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "keyboard.md").read_text("utf-8")
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0])
+    assert Keyboard(Path("my-keyboard")).learnt().words == {"Zebulon": 2}

@@ -1,6 +1,7 @@
 import gzip
 import logging
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -27,7 +28,7 @@ def test_a_bundle_in_another_language_suggests_whole_words(tmp_path, language):
     (tmp_path / "text.txt").write_text(
         "\n".join(random.Random(0).choices(sentences, k=1000)), "utf-8"
     )
-    settings = TINY.model_copy(update={"emoji_passes": 1})
+    settings = replace(TINY, emoji_passes=1)
     pretrain_bundle([tmp_path / "text.txt"], tmp_path / "out", settings, 1, False)
     bundle = Bundle.load(tmp_path / "out")
     keyboard = Keyboard(None, bundle)

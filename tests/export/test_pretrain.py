@@ -1,5 +1,6 @@
 import hashlib
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -28,7 +29,7 @@ def test_an_interrupted_run_resumes_to_the_same_bundle(tiny, corpus, tmp_path, m
         with pytest.raises(KeyboardInterrupt):
             pretrain_bundle([corpus], tmp_path, TINY, 1, False)
     with pytest.raises(InputError, match="differs in: seed"):
-        pretrain_bundle([corpus], tmp_path, TINY.model_copy(update={"seed": 1}), 1, False)
+        pretrain_bundle([corpus], tmp_path, replace(TINY, seed=1), 1, False)
     lines = []
     monkeypatch.setattr(trainer.log, "info", lines.append)
     pretrain_bundle([corpus], tmp_path, TINY, 1, False)
@@ -38,7 +39,7 @@ def test_an_interrupted_run_resumes_to_the_same_bundle(tiny, corpus, tmp_path, m
 
 def test_text_without_emoji_gives_a_bundle_too(tmp_path):
     (tmp_path / "a.txt").write_text("\n".join(SENTENCES[70:] * 3))
-    settings = TINY.model_copy(update={"passes": 1, "emoji_passes": 1})
+    settings = replace(TINY, passes=1, emoji_passes=1)
     pretrain_bundle([tmp_path / "a.txt"], tmp_path / "out", settings, 1, False)
     assert hits(Bundle.load(tmp_path / "out"), Task.WORD, SENTENCES).any()
 
