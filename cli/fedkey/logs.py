@@ -39,8 +39,8 @@ def bench_logs(
     if as_json:
         print(json.dumps({name: speed.model_dump() for name, speed in speeds.items()}, indent=1))
         return
-    print(f"{f'{messages:,} messages':<22}File MB  Seconds  For a tenth  Peak MB")
+    print(f"{f'{messages:,} messages':<22}File MB  Seconds  CPU s  For a tenth  Peak MB")
     for name, speed in speeds.items():
         run = speed.whole
-        times = f"{run.seconds:9.1f}{speed.tenth.seconds:13.1f}"
+        times = f"{run.seconds:9.1f}{run.cpu_seconds:7.1f}{speed.tenth.cpu_seconds:13.1f}"
         print(f"{name:<22}{run.file_mb:7.0f}{times}{run.peak_mb:9.0f}")
