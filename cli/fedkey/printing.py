@@ -58,7 +58,12 @@ def print_simulation(metrics: Metrics) -> None:
 def print_evaluation(result: Evaluation) -> None:
     found = {task: getattr(result, task) for task in Task if getattr(result, task)}
     rows = [
-        [TITLES[task], percent(a.top1), percent(a.top3), " to ".join(map(percent, a.top3_interval))]
+        [
+            TITLES[task],
+            percent(a.top1),
+            percent(a.top3),
+            " to ".join(map(percent, a.top3_interval or [None])),
+        ]
         for task, a in found.items()
     ]
     if result.emoji_always_commonest:

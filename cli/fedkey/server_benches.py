@@ -83,7 +83,7 @@ def bench_decay(
     )
     for point in found.curve:
         print(f"{point.round:5}  {point.training.top3:8.2%}  {point.release.top3:7.2%}")
-    low, high = last.gain_interval or (0, 0)
+    low, high = last.gain_span
     print(
         f"The gate released {found.released} candidates and refused {found.refused}.\n"
         f"The last release against the best above: {100 * (last.gain or 0):+.2f} points "

@@ -15,6 +15,7 @@ from fedkey_models.text import count_emoji
 
 MAX_SCORED_MESSAGES = 200
 RESAMPLES = 1000
+MIN_RESAMPLED = 5  # users; fewer would give an interval that is far too narrow
 
 
 def is_held_out(user: str) -> bool:
@@ -73,9 +74,14 @@ class Accuracy(BaseModel):
     questions: int
     top1: float
     top3: float
-    top3_interval: tuple[float, float]
+    top3_interval: tuple[float, float] | None
     gain: float | None = None  # in top-3 over the base, on the same questions
     gain_interval: tuple[float, float] | None = None
+
+    @property
+    def gain_span(self) -> tuple[float, float]:
+        """The interval, or without one the gain itself."""
+        return self.gain_interval or (self.gain or 0, self.gain or 0)
 
 
 def accuracy(counts: Ints, base: Ints | None = None) -> Accuracy | None:
@@ -96,7 +102,9 @@ def accuracy(counts: Ints, base: Ints | None = None) -> Accuracy | None:
     )
 
 
-def _interval(hits: Ints, questions: Ints) -> tuple[float, float]:
+def _interval(hits: Ints, questions: Ints) -> tuple[float, float] | None:
+    if len(hits) < MIN_RESAMPLED:
+        return None
     rng = np.random.default_rng(0)
     samples = (rng.integers(len(hits), size=len(hits)) for _ in range(RESAMPLES))
     low, high = np.quantile([hits[n].sum() / questions[n].sum() for n in samples], [0.025, 0.975])

@@ -100,11 +100,14 @@ def plan_tasks(
             )
             schedules[task] = TaskSchedule(task, eligible, server, settings)
         elif task is Task.WORD:
+            dealt = f", or deal its messages to synthetic users with --devices {2 * needed}"
+            everything = (message for text in texts.values() for message in text.training)
+            wanted = 2 * needed * MIN_LESSONS[task]
+            enough = not texts or lessons(task, everything, tokenizer, wanted) == wanted
             raise InputError(
                 f"the log is too small for a safe cohort. It needs {needed} training users with "
                 f"{MIN_LESSONS[task]} words or more each ({floor}), and has {len(able)}, among "
                 f"{users} in all. A fifth of users are held out for scoring, so bring about "
-                f"{-(-needed * 5 // 4)} or more, or deal its messages to synthetic users with "
-                f"--devices {2 * needed}."
+                f"{-(-needed * 5 // 4)} or more{dealt if enough else ', with more text'}."
             )
     return schedules

@@ -34,9 +34,9 @@ def test_with_nobody_held_out_the_scored_messages_are_not_trained_on():
 
 
 def test_the_gains_interval_is_paired_by_user():
-    before = np.array([[100, 0, hits] for hits in (10, 30, 50, 70)] + [[0, 0, 0]])
-    found = accuracy(before + np.outer([1, 1, 1, 1, 0], [0, 1, 2]), before)
-    assert (found.users, found.top1, found.top3) == (4, 0.01, 0.42)
+    before = np.array([[100, 0, hits] for hits in (10, 30, 40, 50, 70)] + [[0, 0, 0]])
+    found = accuracy(before + np.outer([1, 1, 1, 1, 1, 0], [0, 1, 2]), before)
+    assert (found.users, found.top1, found.top3) == (5, 0.01, 0.42)
     assert found.gain_interval == pytest.approx((0.02, 0.02))
     assert found.top3_interval[0] < 0.3 < 0.5 < found.top3_interval[1]
 
@@ -46,3 +46,8 @@ def test_emoji_baselines():
     assert always_commonest(typed) == (3 / 8, 6 / 8)
     guessed = np.array([0, 0, 1, 1, 0, 0, 3, 3])
     assert macro_f1(typed, guessed, np.array([0, 1])) == pytest.approx((4 / 7 + 1 / 2) / 2)
+
+
+def test_a_few_users_get_no_interval():
+    found = accuracy(np.array([[100, 10, 40]] * 4), np.array([[100, 10, 30]] * 4))
+    assert (found.top3_interval, found.gain_interval, found.gain_span) == (None, None, (0.1, 0.1))

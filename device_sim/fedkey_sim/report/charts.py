@@ -41,7 +41,7 @@ class Curve(NamedTuple):
 def accuracy_curve(run: TaskMetrics) -> Curve:
     """In percent. The band is the interval of the gain, laid on the first release's accuracy."""
     base = run.curve[0].accuracy.top3
-    spans = [[100 * (base + g) for g in p.accuracy.gain_interval or (0, 0)] for p in run.curve]
+    spans = [[100 * (base + g) for g in p.accuracy.gain_span] for p in run.curve]
     x, values = (
         Axis(0, run.training_rounds, LEFT, RIGHT),
         [100 * p.accuracy.top3 for p in run.curve],
@@ -54,7 +54,7 @@ def curves_over_time(run: TaskMetrics) -> tuple[Curve, list[tuple[float, float]]
     scores = [period.accuracy for period in run.over_time]
     firsts = [100 * (a.top3 - (a.gain or 0)) for a in scores]
     spans = [
-        [first + 100 * gain for gain in a.gain_interval or (0, 0)]
+        [first + 100 * gain for gain in a.gain_span]
         for first, a in zip(firsts, scores, strict=True)
     ]
     x = Axis(-0.5, len(scores) - 0.5, LEFT, RIGHT)

@@ -22,8 +22,10 @@ def megabytes(size: float) -> str:
 
 
 def gain(after: Accuracy) -> str:
-    if after.gain is None or after.gain_interval is None:
+    if after.gain is None:
         return ""
+    if after.gain_interval is None:
+        return f"{points(after.gain)} points (too few users for an interval)"
     low, high = map(points, after.gain_interval)
     return f"{points(after.gain)} points (95%: {low} to {high})"
 
