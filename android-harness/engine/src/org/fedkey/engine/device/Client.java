@@ -1,0 +1,153 @@
+package org.fedkey.engine.device;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.HttpURLConnection;
+import java.net.Proxy;
+import java.net.URL;
+import java.security.cert.CertificateException;
+import javax.net.ssl.HttpsURLConnection;
+import javax.net.ssl.SSLSocketFactory;
+import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.io.Malformed;
+import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.io.Stop;
+import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.protocol.Server;
+import org.fedkey.engine.text.Letters;
+
+/** The aggregator's HTTP API, as a device calls it. */
+final class Client implements Bundle.Source {
+  private static final int MAX_MESSAGE = Shared.whole("client.MAX_MESSAGE");
+  private static final int MAX_FILE = Shared.whole("client.MAX_FILE");
+  private static final int ATTEMPTS = Shared.whole("client.ATTEMPTS");
+  private static final float LONGEST_PAUSE = Shared.number("client.LONGEST_PAUSE");
+  private static final int TIMEOUT = 1000 * Shared.whole("pinning.TIMEOUT_SECONDS");
+  private static final String JSON = "application/json";
+
+  final Server server;
+  private final String token;
+  private final SSLSocketFactory pinned;
+
+  /** The token is null before a login. */
+  Client(Server server, String token) {
+    this.server = server;
+    this.token = token;
+    pinned = server.pin == null ? null : new Pin(server.pin).sockets();
+  }
+
+  @Override
+  public byte[] file(String sha256) throws IOException {
+    return call("GET", "files/" + sha256, null, null, MAX_FILE);
+  }
+
+  Json get(String path) throws Refused {
+    return Json.parse(call("GET", path, null, null, MAX_MESSAGE), "the aggregator's answer");
+  }
+
+  Json post(String path, Json body) throws Refused {
+    byte[] answer = call("POST", path, body.encode(), JSON, MAX_MESSAGE);
+    return Json.parse(answer, "the aggregator's answer");
+  }
+
+  void put(String path, Json body) throws Refused {
+    call("PUT", path, body.encode(), JSON, MAX_MESSAGE);
+  }
+
+  void put(String path, byte[] body) throws Refused {
+    call("PUT", path, body, "application/octet-stream", MAX_MESSAGE);
+  }
+
+  void delete(String path) throws Refused {
+    call("DELETE", path, null, null, MAX_MESSAGE);
+  }
+
+  /** The aggregator's words go on a screen. */
+  static String plain(String text) {
+    return Letters.first(text, 200).replaceAll("\\p{C}", "?");
+  }
+
+  /** The same bytes are sent again, after ever longer pauses, until they are answered. */
+  private byte[] call(String method, String path, byte[] body, String type, int limit)
+      throws Refused {
+    for (int attempt = 0; ; attempt++) {
+      try {
+        return send(method, path, body, type, limit);
+      } catch (Refused e) {
+        boolean passing = e.kind == Refused.Kind.UNAVAILABLE && e.retryAfter <= LONGEST_PAUSE;
+        if (!passing || attempt + 1 == ATTEMPTS) {
+          throw e;
+        }
+        Stop.orSleep(Math.max(e.retryAfter, (1 + Math.random()) / 2 * (1 << attempt)));
+      }
+    }
+  }
+
+  private byte[] send(String method, String path, byte[] body, String type, int limit)
+      throws Refused {
+    Stop.ifAsked();
+    int status;
+    int wait;
+    byte[] answer;
+    try {
+      HttpURLConnection http = open(method, path);
+      if (body != null) {
+        http.setRequestProperty("Content-Type", type);
+        http.setDoOutput(true);
+        try (OutputStream out = http.getOutputStream()) {
+          out.write(body);
+        }
+      }
+      status = http.getResponseCode();
+      wait = Math.max(0, Math.min(http.getHeaderFieldInt("Retry-After", 0), 3600));
+      try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+        answer = in == null ? new byte[0] : Bytes.read(in, limit);
+      }
+      if (answer.length < http.getContentLength()) {
+        throw new IOException("the answer was cut short");
+      }
+    } catch (IOException e) {
+      boolean untrusted = e.getCause() instanceof CertificateException;
+      String reason = String.valueOf((untrusted ? e.getCause() : e).getMessage());
+      Refused.Kind kind = untrusted ? Refused.Kind.OTHER : Refused.Kind.UNAVAILABLE;
+      throw new Refused(kind, "cannot reach " + server.origin + ": " + plain(reason), 0);
+    }
+    if (status / 100 != 2) {
+      throw new Refused(Refused.kindOf(status), detail(answer) + " (" + status + ")", wait);
+    }
+    return answer;
+  }
+
+  private HttpURLConnection open(String method, String path) throws IOException {
+    URL url = new URL(server.origin + "/v1/" + path);
+    // Only loopback is spoken to in clear, and a proxy would carry that over a network.
+    boolean inClear = url.getProtocol().equals("http");
+    HttpURLConnection http =
+        (HttpURLConnection) (inClear ? url.openConnection(Proxy.NO_PROXY) : url.openConnection());
+    if (pinned != null && !inClear) {
+      ((HttpsURLConnection) http).setSSLSocketFactory(pinned);
+      ((HttpsURLConnection) http).setHostnameVerifier((host, session) -> true);
+    }
+    http.setRequestMethod(method);
+    http.setInstanceFollowRedirects(false);
+    http.setConnectTimeout(TIMEOUT);
+    http.setReadTimeout(TIMEOUT);
+    http.setRequestProperty("Accept", "*/*");
+    http.setRequestProperty("Accept-Encoding", "identity");
+    http.setRequestProperty("User-Agent", "fedkey"); // Android's own names the phone's model
+    if (token != null) {
+      http.setRequestProperty("Authorization", "Bearer " + token);
+    }
+    return http;
+  }
+
+  private static String detail(byte[] answer) {
+    try {
+      return plain(Json.parse(answer, "a refusal").get("detail").text());
+    } catch (Malformed e) { // a proxy's answer may be anything
+      return "the server refused";
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package org.fedkey.engine.device;
+
+import org.fedkey.engine.protocol.Plan;
+import org.fedkey.engine.protocol.Step;
+
+/** What a device tells its owner. It never holds typed text. */
+public interface Progress {
+  /** What the device is doing, or why it is not training. */
+  void say(String news);
+
+  /** The device is about to take this step of a round. */
+  void begins(Plan plan, Step step);
+
+  void tookRelease();
+}

@@ -1,0 +1,44 @@
+package org.fedkey.engine.device;
+
+import java.io.IOException;
+
+/** The aggregator turned a request down, or did not answer. */
+public final class Refused extends IOException {
+  private static final long serialVersionUID = 1;
+
+  public enum Kind {
+    /** The token or the credentials are not good. */
+    LOGGED_OUT,
+    /** The round went on, or ended, without this device. */
+    LEFT_OUT,
+    /** The step has not opened yet. */
+    TOO_EARLY,
+    /** No answer came, or one that says to try again later. */
+    UNAVAILABLE,
+    OTHER
+  }
+
+  public final Kind kind;
+
+  /** In seconds. */
+  final int retryAfter;
+
+  Refused(Kind kind, String reason, int retryAfter) {
+    super(reason);
+    this.kind = kind;
+    this.retryAfter = retryAfter;
+  }
+
+  static Kind kindOf(int status) {
+    switch (status) {
+      case 401:
+        return Kind.LOGGED_OUT;
+      case 410:
+        return Kind.LEFT_OUT;
+      case 425:
+        return Kind.TOO_EARLY;
+      default:
+        return status == 408 || status == 429 || status >= 500 ? Kind.UNAVAILABLE : Kind.OTHER;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package org.fedkey.engine.device;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Map;
+import java.util.Objects;
+import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.io.Malformed;
+import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.protocol.Keys;
+
+/** The last good release. Its files are kept by hash, and one rename turns to the next. */
+public final class Releases {
+  private static final String CURRENT = "current.json";
+
+  private final File folder;
+  private volatile Bundle bundle;
+  private volatile int number; // 0 for the installed bundle
+  private String manifest;
+
+  public Releases(File folder, Bundle installed) {
+    this.folder = folder;
+    bundle = installed;
+    try {
+      Json kept = Json.parse(read(CURRENT), CURRENT);
+      adopt(kept, installed.release(kept.get("manifest").hex(32), this::read));
+    } catch (IOException | Malformed e) { // none yet, or damaged: the next update fetches it
+      manifest = null;
+    }
+  }
+
+  public Bundle bundle() {
+    return bundle;
+  }
+
+  public int number() {
+    return number;
+  }
+
+  /** Takes the latest release, if all of it is sound. Whether that changed anything. */
+  synchronized boolean update(Client client) throws IOException {
+    Json latest = Keys.verified(client.get("releases/latest"), "release", client.server.key);
+    String named = latest.with("number", "manifest").get("manifest").hex(32);
+    // By the hash: a restored backup can bring a lower number.
+    if (named.equals(manifest) && latest.get("number").whole() == number) {
+      return false;
+    }
+    Bundle next;
+    try {
+      next = bundle.release(named, client);
+      next.check();
+    } catch (Malformed | OutOfMemoryError e) {
+      throw new Malformed("keeping the last good model: " + e.getMessage());
+    }
+    Map<String, byte[]> files = next.downloads();
+    for (Map.Entry<String, byte[]> file : files.entrySet()) {
+      Bytes.writeAtomically(new File(folder, file.getKey()), file.getValue());
+    }
+    Bytes.writeAtomically(new File(folder, CURRENT), latest.encode());
+    adopt(latest, next);
+    for (String name : Objects.requireNonNull(folder.list())) {
+      if (!files.containsKey(name) && !name.equals(CURRENT)) {
+        Files.delete(new File(folder, name).toPath());
+      }
+    }
+    return true;
+  }
+
+  private void adopt(Json release, Bundle next) {
+    number = release.get("number").whole();
+    manifest = release.get("manifest").text();
+    bundle = next;
+  }
+
+  private byte[] read(String name) throws IOException {
+    return Files.readAllBytes(new File(folder, name).toPath());
+  }
+}

@@ -1,0 +1,129 @@
+package org.fedkey.engine.device;
+
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.io.Malformed;
+import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.io.Stop;
+import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.model.Lessons;
+import org.fedkey.engine.model.Task;
+import org.fedkey.engine.protocol.Counts;
+import org.fedkey.engine.protocol.Plan;
+import org.fedkey.engine.protocol.SecureDevice;
+import org.fedkey.engine.protocol.Step;
+import org.fedkey.engine.typing.Store;
+
+/** A device's part in a round: download, train, score, and the four steps of the secure sum. */
+class Round {
+  private static final int PATIENCE_SECONDS = Shared.whole("device.PATIENCE_SECONDS");
+
+  private final Client client;
+  private final Store store;
+  private final Bundle bundle;
+  private final Plan plan;
+  private final Task task;
+  private final Random random = new Random(); // orders text and samples tokens; it hides nothing
+
+  Round(Client client, Store store, Bundle bundle, Plan plan) {
+    this.client = client;
+    this.store = store;
+    this.bundle = bundle;
+    this.plan = plan;
+    task =
+        Arrays.stream(Task.values())
+            .filter(known -> known.toString().equals(plan.task))
+            .findFirst()
+            .orElse(null);
+    Malformed.unless(
+        task != null && (plan.size == 0 || plan.size == bundle.layout(task).size),
+        "the plan does not fit the release");
+  }
+
+  /** Devices with nothing to teach would hollow out a group. No plan lowers the floor. */
+  static int needed(Task task, int asked) {
+    return Math.max(asked, Shared.get("device.MIN_LESSONS").get(task.toString()).whole());
+  }
+
+  void join(Progress progress) throws IOException {
+    enoughText();
+    progress.begins(plan, Step.ADVERTISE);
+    // First: a device that vanishes before it has sent its keys costs the others nothing.
+    Bundle training = plan.size == 0 ? null : bundle.withWeights(task, plan.training, client);
+    Bundle candidate =
+        plan.candidate == null ? null : bundle.withWeights(task, plan.candidate, client);
+    Bundle release = candidate == null ? null : bundle.withWeights(task, plan.release, client);
+    SecureDevice secure = new SecureDevice(plan);
+    client.put(path("keys"), secure.keys);
+
+    progress.begins(plan, Step.SHARE);
+    client.put(path("shares"), secure.share(await("roster")));
+
+    progress.begins(plan, Step.SUBMIT);
+    Json inbox = await("inbox");
+    Store.RoundText text = enoughText(); // afresh: the person may have wiped it meanwhile
+    Counts counts = new Counts();
+    if (candidate != null) {
+      Collections.shuffle(text.heldBack, random);
+      Comparison.count(task, candidate, release, text.heldBack, counts);
+    }
+    if (task == Task.WORD) {
+      counts.addSuggestions(text.shown, text.picked);
+    }
+    int[] update = training == null ? new int[0] : train(training, text.training, secure, counts);
+    client.put(path("upload"), secure.submit(inbox, update, counts));
+
+    progress.begins(plan, Step.UNMASK);
+    Json revealed = secure.unmask(await("survivors"));
+    if (task == Task.WORD) {
+      store.count(-text.shown, -text.picked);
+    }
+    try {
+      client.put(path("revealed"), revealed);
+    } catch (Refused e) {
+      if (e.kind != Refused.Kind.LEFT_OUT) { // which says that the others' shares were enough
+        throw e;
+      }
+    }
+  }
+
+  int[] train(Bundle model, List<String> text, SecureDevice secure, Counts counts) {
+    Lessons lessons = Lessons.choose(task, text, model.tokenizer, random);
+    counts.add("lessons", lessons.count);
+    float[] frozen = model.weights(task);
+    float[] delta = model.trainer(task).train(frozen, lessons, plan.rule, random);
+    return plan.rule.encode(delta, frozen, model.steps(task), lessons.count, secure.thresholds());
+  }
+
+  private Store.RoundText enoughText() throws IOException {
+    Store.RoundText text = store.forRound();
+    int needed = needed(task, plan.minLessons);
+    Malformed.unless(
+        Lessons.in(task, text.training, bundle.tokenizer, needed) >= needed,
+        "the plan is for a task that this device has too little text for");
+    return text;
+  }
+
+  private Json await(String message) throws Refused {
+    for (int waited = 0; waited < PATIENCE_SECONDS; ) {
+      try {
+        return client.get(path(message));
+      } catch (Refused e) {
+        if (e.kind != Refused.Kind.TOO_EARLY) {
+          throw e;
+        }
+        waited += Math.max(1, e.retryAfter);
+        Stop.orSleep(Math.max(1, e.retryAfter));
+      }
+    }
+    throw new Refused(Refused.Kind.LEFT_OUT, "the next step never opened", 0);
+  }
+
+  private String path(String message) {
+    return "rounds/" + plan.id + "/" + message;
+  }
+}

@@ -1,0 +1,59 @@
+package org.fedkey.engine.model;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.text.Letters;
+import org.fedkey.engine.text.Redaction;
+import org.fedkey.engine.text.Text;
+import org.fedkey.engine.text.Tokenizer;
+import org.fedkey.engine.text.WordIndex;
+
+/** The words that may be suggested, numbered in the order of their lower-case form. */
+public final class Lexicon {
+  private static final int MAX_ALPHABET = Shared.whole("lexicon.MAX_ALPHABET");
+  private static final int ALPHABET_WORDS = 3000;
+
+  public final WordIndex index;
+  public final String[] spellings;
+  public final boolean[] isPolite;
+  public final List<String> alphabet;
+  final int[][] tokens;
+
+  /** The file lists spellings, commonest first. */
+  Lexicon(byte[] file, Tokenizer tokenizer) {
+    Map<String, String> usual = new LinkedHashMap<>();
+    for (String word : Bytes.text(file).split("\\s+")) {
+      if (!word.isEmpty() && (Letters.isLetters(word) || !Redaction.looksSecret(word))) {
+        usual.put(Letters.lower(word), word);
+      }
+    }
+    index = new WordIndex(usual.keySet());
+    alphabet = alphabetOf(new ArrayList<>(usual.keySet()));
+    spellings = new String[usual.size()];
+    isPolite = new boolean[usual.size()];
+    tokens = new int[usual.size()][];
+    for (int n = 0; n < spellings.length; n++) {
+      String word = index.words[n];
+      spellings[n] = usual.get(word);
+      isPolite[n] = !Text.isOffensive(word);
+      tokens[n] = tokenizer.encodeWord(word);
+    }
+  }
+
+  private static List<String> alphabetOf(List<String> words) {
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    String common = String.join("", words.subList(0, Math.min(words.size(), ALPHABET_WORDS)));
+    common
+        .codePoints()
+        .forEach(c -> counts.merge(new String(Character.toChars(c)), 1, Integer::sum));
+    List<String> letters = new ArrayList<>(counts.keySet());
+    letters.sort((a, b) -> counts.get(b) - counts.get(a));
+    letters = new ArrayList<>(letters.subList(0, Math.min(letters.size(), MAX_ALPHABET)));
+    letters.removeIf(letter -> Letters.isDigits(letter) || letter.equals("'"));
+    return letters;
+  }
+}

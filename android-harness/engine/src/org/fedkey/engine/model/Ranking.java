@@ -1,0 +1,42 @@
+package org.fedkey.engine.model;
+
+import org.fedkey.engine.io.Shared;
+
+/** The best few of some scores, and from the emoji model's logits whether to offer any. */
+public final class Ranking {
+  public static final int SHOWN = Shared.whole("scoring.SHOWN");
+  private static final float OFFER_FROM = Shared.number("emoji_ranking.OFFER_FROM");
+  private static final float VARIETY = Shared.number("emoji_ranking.VARIETY");
+
+  private Ranking() {}
+
+  /** Places among the first {@code count} scores, best first. Of equals, the earlier wins. */
+  public static int[] best(float[] scores, int count, int wanted) {
+    int[] best = new int[Math.min(count, wanted)];
+    for (int n = 0; n < count; n++) {
+      int place = Math.min(n, best.length);
+      for (; place > 0 && scores[n] > scores[best[place - 1]]; place--) {
+        if (place < best.length) {
+          best[place] = best[place - 1];
+        }
+      }
+      if (place < best.length) {
+        best[place] = n;
+      }
+    }
+    return best;
+  }
+
+  public static boolean offersEmoji(float[] logits) {
+    return logits[0] > Math.log(OFFER_FROM / (1 - OFFER_FROM));
+  }
+
+  /** Emoji classes, best first. */
+  public static int[] emoji(float[] logits, float[] prior, int wanted) {
+    float[] scores = new float[prior.length];
+    for (int n = 0; n < scores.length; n++) {
+      scores[n] = logits[1 + n] - VARIETY * (float) Math.log(prior[n]);
+    }
+    return best(scores, scores.length, wanted);
+  }
+}

@@ -1,0 +1,109 @@
+package org.fedkey.engine.model;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.fedkey.engine.io.Shared;
+
+/**
+ * The likeliest words of the lexicon. A word is no likelier than any beginning of it, so only
+ * beginnings that lead are read on.
+ */
+public final class Search {
+  private static final int MAX_STEPS = Shared.whole("lexicon.MAX_STEPS");
+  private static final float UNREAD_TOKEN = Shared.number("lexicon.UNREAD_TOKEN");
+
+  /** A word in the running. */
+  public static final class Choice {
+    public final int word;
+    private final int[] tokens;
+    private final float extra;
+    private float chance;
+    private int read = 1; // how many of its tokens `chance` covers
+    private Network.Reading before; // the last of them
+
+    private Choice(int word, int[] tokens, float extra) {
+      this.word = word;
+      this.tokens = tokens;
+      this.extra = extra;
+    }
+
+    public float score() {
+      return chance + extra;
+    }
+  }
+
+  private Search() {}
+
+  /** The best words by fit × (scale × the model's chance + extra). A fit of 0 rules a word out. */
+  public static List<Choice> likeliest(
+      Lexicon lexicon,
+      Network network,
+      Network.Reading reading,
+      float[] fits,
+      float scale,
+      float[] extra) {
+    List<Choice> running = leading(lexicon, reading, fits, scale, extra);
+    float[] scores = new float[running.size()];
+    for (int step = 0; ; step++) {
+      for (int n = 0; n < scores.length; n++) {
+        scores[n] = running.get(n).score();
+      }
+      List<Choice> best = new ArrayList<>();
+      for (int n : Ranking.best(scores, scores.length, Ranking.SHOWN)) {
+        best.add(running.get(n));
+      }
+      Choice unread = best.stream().filter(c -> c.read < c.tokens.length).findFirst().orElse(null);
+      if (unread == null) {
+        return best;
+      } else if (step < MAX_STEPS) {
+        readOn(network, running, unread.before, unread.tokens[unread.read - 1]);
+      } else {
+        for (Choice choice : running) {
+          choice.chance *= (float) Math.pow(UNREAD_TOKEN, choice.tokens.length - choice.read);
+          choice.read = choice.tokens.length;
+        }
+      }
+    }
+  }
+
+  /** Those whose first token does as well as the last whole word that would be shown. */
+  private static List<Choice> leading(
+      Lexicon lexicon, Network.Reading reading, float[] fits, float scale, float[] extra) {
+    float[] chances = reading.chances();
+    float[] whole = new float[Ranking.SHOWN]; // the best so far, ascending
+    List<Choice> running = new ArrayList<>();
+    for (int word = 0; word < fits.length; word++) {
+      if (fits[word] == 0) {
+        continue;
+      }
+      int[] tokens = lexicon.tokens[word];
+      float chance = chances[tokens[0]] * (fits[word] * scale);
+      float score = chance + fits[word] * extra[word];
+      if (score >= whole[0]) {
+        Choice choice = new Choice(word, tokens, fits[word] * extra[word]);
+        choice.chance = chance;
+        choice.before = reading;
+        running.add(choice);
+        if (tokens.length == 1) {
+          whole[0] = score;
+          Arrays.sort(whole);
+        }
+      }
+    }
+    running.removeIf(choice -> choice.score() < whole[0]);
+    return running;
+  }
+
+  private static void readOn(
+      Network network, List<Choice> running, Network.Reading before, int token) {
+    Network.Reading after = network.read(Collections.singletonList(token), before);
+    for (Choice it : running) {
+      if (it.before == before && it.tokens[it.read - 1] == token && it.read < it.tokens.length) {
+        it.chance *= after.chances()[it.tokens[it.read++]];
+        it.before = after;
+      }
+    }
+  }
+}

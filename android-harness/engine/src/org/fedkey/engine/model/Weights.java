@@ -1,0 +1,75 @@
+package org.fedkey.engine.model;
+
+import java.nio.FloatBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.io.Protobuf;
+import org.fedkey.engine.io.Shared;
+
+/** A task's weights and steps files. A matrix is int8, with a float scale for each row. */
+final class Weights {
+  private static final float LEAST_STEP = Shared.number("steps.FLOOR");
+  private static final int ONNX_FLOAT = 1;
+  private static final int ONNX_INT8 = 3;
+
+  private Weights() {}
+
+  static float[] dequantize(Layout layout, byte[] data) {
+    TensorFile file = new TensorFile(data);
+    FloatBuffer flat = FloatBuffer.allocate(layout.size);
+    layout.shapes.forEach(
+        (name, shape) -> {
+          if (shape.length == 1) {
+            flat.put(file.floats(name, shape[0]));
+            return;
+          }
+          byte[] matrix = file.int8(name, shape);
+          float[] scale = file.floats(name + "_scale", shape[0]);
+          for (int n = 0; n < matrix.length; n++) {
+            flat.put(matrix[n] * scale[n / shape[1]]);
+          }
+        });
+    return flat.array();
+  }
+
+  /** How far local training typically moves each weight: its row's factor times its column's. */
+  static float[] steps(Layout layout, byte[] data) {
+    TensorFile file = new TensorFile(data);
+    FloatBuffer flat = FloatBuffer.allocate(layout.size);
+    layout.shapes.forEach(
+        (name, shape) -> {
+          float[] columns = file.floats(name + "_columns", Layout.columns(shape));
+          for (float row : file.floats(name + "_rows", shape[0])) {
+            for (float column : columns) {
+              flat.put(Math.max(row * column, LEAST_STEP));
+            }
+          }
+        });
+    return flat.array();
+  }
+
+  /** A whole ONNX model. Joined protocol buffers merge, so the weights are appended. */
+  static byte[] into(byte[] graph, Layout layout, byte[] data) {
+    TensorFile file = new TensorFile(data);
+    List<byte[]> parts = new ArrayList<>(Collections.singleton(graph));
+    layout.shapes.forEach(
+        (name, shape) -> {
+          String floats = shape.length == 1 ? name : name + "_scale";
+          parts.add(initializer(floats, ONNX_FLOAT, file.float32(floats, shape[0]), shape[0]));
+          if (shape.length > 1) {
+            parts.add(initializer(name, ONNX_INT8, file.int8(name, shape), shape));
+          }
+        });
+    return Bytes.join(parts.toArray(new byte[0][]));
+  }
+
+  private static byte[] initializer(String name, int type, byte[] raw, int... shape) {
+    byte[] tensor = Bytes.join(Protobuf.field(2, type), Protobuf.field(8, Bytes.of(name)));
+    for (int length : shape) {
+      tensor = Bytes.join(tensor, Protobuf.field(1, length));
+    }
+    return Protobuf.field(7, Protobuf.field(5, Bytes.join(tensor, Protobuf.field(9, raw))));
+  }
+}

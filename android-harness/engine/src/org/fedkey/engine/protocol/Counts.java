@@ -1,0 +1,23 @@
+package org.fedkey.engine.protocol;
+
+import java.util.List;
+import org.fedkey.engine.io.Shared;
+
+/** The counts that travel inside the sum. */
+public final class Counts {
+  private static final int CAP = Shared.whole("vectors.COUNT_CAP");
+  private static final List<String> NAMES = Shared.get("vectors.COUNTS").texts();
+
+  final int[] values = new int[NAMES.size()];
+
+  public void add(String name, int count) {
+    values[NAMES.indexOf(name)] += count;
+  }
+
+  /** Both are scaled down alike, so that their ratio stays. */
+  public void addSuggestions(int shown, int picked) {
+    long largest = Math.max(CAP, Math.max(shown, picked));
+    add("shown", (int) ((long) shown * CAP / largest));
+    add("picked", (int) ((long) picked * CAP / largest));
+  }
+}

@@ -1,0 +1,70 @@
+package org.fedkey.engine.protocol;
+
+import java.util.Locale;
+import org.fedkey.engine.io.Shared;
+
+/** The device half of each learning rule. */
+public enum LearningRule {
+  /** One bit for each frozen weight, which means step up or step down. */
+  SIGNED,
+  /** One bit, which means keep or drop. */
+  FEDMASK,
+  FEDAVG,
+  FEDPROX,
+  FEDADAM;
+
+  private static final float SPREAD = Shared.number("signed.SPREAD");
+  private static final float CLIP = Shared.number("floats.CLIP");
+  private static final double UNIT = Shared.get("floats.UNIT").number();
+  private static final int ZERO = Shared.whole("floats.ZERO");
+
+  /** The largest number that a device sends for a weight. */
+  public final int largest = Shared.get("rules").get(toString()).get("largest").whole();
+
+  /** On δ towards zero, in local training. */
+  public final float pull = (float) Shared.get("rules").get(toString()).get("pull").number();
+
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Fills {@code weights} with what training runs the model at, from place {@code at} on. */
+  public void runAt(float[] frozen, float[] delta, int at, float[] weights) {
+    for (int n = 0; n < weights.length; n++) {
+      float w = frozen[at + n];
+      weights[n] = this != FEDMASK ? w + delta[at + n] : keeps(w, delta[at + n]) ? w : 0;
+    }
+  }
+
+  /** {@code u} is uniform on (0, 1), and the server must never know it. */
+  public int[] encode(float[] delta, float[] frozen, float[] steps, int lessons, float[] u) {
+    int[] update = new int[delta.length];
+    for (int n = 0; n < update.length; n++) {
+      if (this == SIGNED) {
+        update[n] = u[n] < (1 + delta[n] / (SPREAD * steps[n])) / 2 ? 1 : 0;
+      } else if (this == FEDMASK) {
+        update[n] = keeps(frozen[n], delta[n]) ? 1 : 0;
+      } else {
+        float weighted = Math.max(-CLIP, Math.min(CLIP, delta[n])) * (float) (lessons / UNIT);
+        update[n] = ZERO + Math.max(-ZERO, Math.min(ZERO, (int) Math.rint(weighted)));
+      }
+    }
+    return update;
+  }
+
+  /** u = r for one device of a pair and 1 - r for the other, so that their rounding cancels. */
+  public static float[] thresholds(byte[] pairKey, int seat, int size) {
+    int[] draws = new int[size];
+    new KeyStream(pairKey).addTo(draws, 2, 1);
+    float[] u = new float[size];
+    for (int n = 0; n < size; n++) {
+      u[n] = ((seat % 2 == 0 ? draws[n] : 65535 - draws[n]) + 0.5f) / 65536;
+    }
+    return u;
+  }
+
+  private static boolean keeps(float frozen, float delta) {
+    return Math.abs(frozen + delta) >= Math.abs(delta);
+  }
+}

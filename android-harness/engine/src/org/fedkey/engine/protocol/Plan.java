@@ -1,0 +1,46 @@
+package org.fedkey.engine.protocol;
+
+import java.util.Arrays;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.io.Malformed;
+
+/** One round of one task. Models are named by the hash of their weights file. */
+public final class Plan {
+  public final String id;
+  public final int number;
+  public final String task;
+  public final LearningRule rule;
+
+  /** Of an update; 0 in a round that only scores. */
+  public final int size;
+
+  public final int minLessons;
+  public final String training;
+  public final String release;
+
+  /** Null if there is none to score. */
+  public final String candidate;
+
+  final byte[] digest;
+
+  public Plan(Json plan) {
+    plan.with(
+        "id", "number", "task", "rule", "size", "min_lessons", "training", "release", "candidate");
+    id = plan.get("id").hex(16);
+    number = plan.get("number").whole();
+    task = plan.get("task").text("[a-z]{1,32}");
+    String named = plan.get("rule").text();
+    rule =
+        Arrays.stream(LearningRule.values())
+            .filter(known -> known.toString().equals(named))
+            .findFirst()
+            .orElseThrow(
+                () -> new Malformed("the plan has a rule that is unknown: upgrade the app"));
+    size = plan.get("size").whole();
+    minLessons = plan.get("min_lessons").whole();
+    training = plan.get("training").hex(32);
+    release = plan.get("release").hex(32);
+    candidate = plan.get("candidate").isNull() ? null : plan.get("candidate").hex(32);
+    digest = plan.digest();
+  }
+}

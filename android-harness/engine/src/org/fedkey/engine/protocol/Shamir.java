@@ -1,0 +1,31 @@
+package org.fedkey.engine.protocol;
+
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.io.Shared;
+
+/** Shamir's sharing of a 32-byte secret. The holder in seat s gets the polynomial at s + 1. */
+final class Shamir {
+  static final int SHARE_BYTES = Shared.whole("shamir.SHARE_BYTES");
+  private static final BigInteger PRIME = new BigInteger(Shared.get("shamir.PRIME").text());
+
+  private final List<BigInteger> coefficients = new ArrayList<>(); // the highest power's first
+
+  Shamir(byte[] secret, int threshold, Chance chance) {
+    for (int n = 1; n < threshold; n++) {
+      coefficients.add(chance.below(PRIME));
+    }
+    coefficients.add(new BigInteger(1, secret));
+  }
+
+  byte[] share(int seat) {
+    BigInteger value = BigInteger.ZERO;
+    for (BigInteger coefficient : coefficients) {
+      value = value.multiply(BigInteger.valueOf(seat + 1)).add(coefficient).mod(PRIME);
+    }
+    byte[] digits = value.toByteArray();
+    return Bytes.join(new byte[SHARE_BYTES - digits.length], digits);
+  }
+}

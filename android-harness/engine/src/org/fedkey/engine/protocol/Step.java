@@ -1,0 +1,9 @@
+package org.fedkey.engine.protocol;
+
+/** The four steps of the secure sum. */
+public enum Step {
+  ADVERTISE,
+  SHARE,
+  SUBMIT,
+  UNMASK
+}

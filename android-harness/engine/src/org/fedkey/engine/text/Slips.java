@@ -1,0 +1,90 @@
+package org.fedkey.engine.text;
+
+import java.text.Normalizer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.fedkey.engine.io.Shared;
+
+/** What a typed word may have been meant as, and how likely a finger is to make each slip. */
+public final class Slips {
+  public static final float VOWEL = Shared.number("slips.VOWEL");
+
+  /** Each letter's key: its distance from the left in key widths, and its row. */
+  public static final Map<String, float[]> KEYS = keys();
+
+  private static final float NEIGHBOUR = Shared.number("slips.NEIGHBOUR");
+  private static final float SWAPPED = Shared.number("slips.SWAPPED");
+  private static final float DOUBLED = Shared.number("slips.DOUBLED");
+  private static final float MISSING = Shared.number("slips.MISSING");
+  private static final float MISSING_DOUBLE = Shared.number("slips.MISSING_DOUBLE");
+  private static final float STRAY_NEIGHBOUR = Shared.number("slips.STRAY_NEIGHBOUR");
+  private static final float OTHER = Shared.number("slips.OTHER");
+  private static final float MISSING_APOSTROPHE = Shared.number("slips.MISSING_APOSTROPHE");
+  private static final float MISSING_ACCENT = Shared.number("slips.MISSING_ACCENT");
+
+  private Slips() {}
+
+  /** Each string that one slip turns into {@code typed}, with the likeliest such slip's chance. */
+  public static Map<String, Float> meant(String typed, List<String> alphabet) {
+    Map<String, Float> meant = new HashMap<>();
+    for (int n = 0; n <= Letters.count(typed); n++) {
+      String head = Letters.first(typed, n);
+      String here = Letters.first(typed.substring(head.length()), 1);
+      String tail = typed.substring(head.length() + here.length());
+      String next = Letters.first(tail, 1);
+      if (!head.isEmpty() && !here.isEmpty()) {
+        meant.merge(head + "'" + here + tail, MISSING_APOSTROPHE, Math::max);
+      }
+      for (String letter : alphabet) {
+        boolean same = letter.equals(here);
+        meant.merge(head + letter + here + tail, same ? MISSING_DOUBLE : MISSING, Math::max);
+        if (!here.isEmpty() && !same) {
+          meant.merge(head + letter + tail, mistaken(letter, here), Math::max);
+        }
+      }
+      if (!here.isEmpty()) {
+        meant.merge(head + tail, stray(here, Letters.last(head, 1), next), Math::max);
+      }
+      if (!next.isEmpty() && !next.equals(here)) {
+        meant.merge(head + next + here + tail.substring(next.length()), SWAPPED, Math::max);
+      }
+    }
+    return meant;
+  }
+
+  private static float mistaken(String meant, String typed) {
+    boolean mayBeAccented = meant.charAt(0) > 127;
+    if (mayBeAccented && Normalizer.normalize(meant, Normalizer.Form.NFD).startsWith(typed)) {
+      return MISSING_ACCENT;
+    }
+    float byEar = "aeiou".contains(meant) && "aeiou".contains(typed) ? VOWEL : OTHER;
+    float[] a = KEYS.get(meant);
+    float[] b = KEYS.get(typed);
+    if (a == null || b == null) {
+      return byEar;
+    }
+    double squared = (a[0] - b[0]) * (a[0] - b[0]) + (a[1] - b[1]) * (a[1] - b[1]);
+    return Math.max(byEar, (float) (NEIGHBOUR * Math.exp(1.5 * (1 - squared))));
+  }
+
+  private static float stray(String letter, String... around) {
+    if (Arrays.asList(around).contains(letter)) {
+      return DOUBLED;
+    }
+    for (String other : around) {
+      if (!other.isEmpty() && mistaken(other, letter) > NEIGHBOUR / 2) {
+        return STRAY_NEIGHBOUR;
+      }
+    }
+    return OTHER;
+  }
+
+  private static Map<String, float[]> keys() {
+    Map<String, float[]> keys = new HashMap<>();
+    Shared.get("slips.KEYS").fields().forEach((key, place) -> keys.put(key, place.floats()));
+    return Collections.unmodifiableMap(keys);
+  }
+}

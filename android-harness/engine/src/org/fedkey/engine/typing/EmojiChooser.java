@@ -1,0 +1,70 @@
+package org.fedkey.engine.typing;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.fedkey.engine.graph.Elementwise;
+import org.fedkey.engine.graph.Tensor;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.model.Ranking;
+import org.fedkey.engine.model.Reader;
+import org.fedkey.engine.model.Task;
+import org.fedkey.engine.text.Text;
+import org.fedkey.engine.text.Unit;
+
+/** Which emoji to offer: the one that the last word names, then the model's where one fits. */
+final class EmojiChooser {
+  private static final float MODEL_WORTH = Shared.number("emoji.MODEL_WORTH");
+  private static final float MAX_OWN_SHARE = Shared.number("emoji.MAX_OWN_SHARE");
+  private static final Map<String, Json> NAMES = Shared.get("emoji.NAMES").fields();
+
+  private final Predictor predictor;
+  private final Bundle bundle;
+  private final Reader reader;
+
+  EmojiChooser(Predictor predictor) {
+    this.predictor = predictor;
+    bundle = predictor.bundle;
+    reader = new Reader(bundle.network(Task.EMOJI));
+  }
+
+  List<String> choose(List<Unit> units) {
+    String word = units.get(units.size() - 1).text;
+    Map<String, String> found = new LinkedHashMap<>(); // from the bare emoji to its form
+    if (NAMES.containsKey(word) && predictor.mayOffer(word)) {
+      found.put(Text.bareEmoji(NAMES.get(word).text()), NAMES.get(word).text());
+    }
+    float[] logits = reader.read(bundle.tokenizer.encode(units)).logits;
+    if (Ranking.offersEmoji(logits)) {
+      for (int n : Ranking.emoji(withHabits(logits), bundle.emojiPrior, 3 * Ranking.SHOWN)) {
+        found.computeIfAbsent(bundle.tokenizer.emoji.get(n), Text::emojiForm);
+      }
+    }
+    List<String> chosen = new ArrayList<>();
+    found.forEach(
+        (bare, form) -> {
+          if (chosen.size() < Ranking.SHOWN && predictor.mayOffer(bare)) {
+            chosen.add(predictor.habits.spellings.getOrDefault(bare, form));
+          }
+        });
+    return chosen;
+  }
+
+  /** The model's logits, leaning towards the emoji that this person has used. */
+  private float[] withHabits(float[] logits) {
+    int[] uses = bundle.tokenizer.emoji.stream().mapToInt(predictor.habits::uses).toArray();
+    float used = Arrays.stream(uses).sum();
+    float worth = Math.max(used + MODEL_WORTH, used / MAX_OWN_SHARE);
+    float[] classes = Arrays.copyOfRange(logits, 1, logits.length);
+    float[] chances = Elementwise.softmax(new Tensor(classes, classes.length)).data;
+    float[] mixed = logits.clone();
+    for (int n = 0; n < uses.length; n++) {
+      mixed[1 + n] = (float) Math.log((1 - used / worth) * chances[n] + uses[n] / worth + 1e-30);
+    }
+    return mixed;
+  }
+}

@@ -1,0 +1,63 @@
+package org.fedkey.engine.typing;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.text.Typed;
+
+/** The engine that a keyboard embeds. Use it from one thread. */
+public final class Keyboard {
+  private final Store store;
+  private Predictor predictor;
+  private Suggester suggester;
+
+  public Keyboard(Store store, Bundle bundle) {
+    this.store = store;
+    use(bundle);
+  }
+
+  /** For the text before the cursor. */
+  public Suggestions suggest(String text) {
+    return suggester.suggest(text);
+  }
+
+  /** Takes finished messages. */
+  public void learn(List<Typed> messages) throws IOException {
+    store.add(messages);
+    predictor.habits.update(store.texts());
+  }
+
+  /** Goes on with another release. */
+  public void use(Bundle bundle) {
+    Habits habits = new Habits(bundle.lexicon.index, store.texts());
+    predictor = new Predictor(bundle, habits, store.allowsOffensive(), store.forgotten());
+    suggester = new Suggester(predictor);
+  }
+
+  /** The person's own words, commonest first. */
+  public List<String> ownWords() {
+    Habits habits = predictor.habits;
+    List<String> words = new ArrayList<>(Arrays.asList(habits.own.words));
+    words.sort((a, b) -> habits.uses(b) - habits.uses(a));
+    words.replaceAll(habits.spellings::get);
+    return words;
+  }
+
+  /** Takes a word out of the store, and never learns or offers it again. */
+  public void forget(String word) throws IOException {
+    store.forget(word);
+    use(predictor.bundle);
+  }
+
+  public void wipe() throws IOException {
+    store.wipe();
+    use(predictor.bundle);
+  }
+
+  public void allowOffensive(boolean allowed) throws IOException {
+    store.allowOffensive(allowed);
+    use(predictor.bundle);
+  }
+}

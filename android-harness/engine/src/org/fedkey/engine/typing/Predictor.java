@@ -1,0 +1,166 @@
+package org.fedkey.engine.typing;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.model.Lexicon;
+import org.fedkey.engine.model.Network;
+import org.fedkey.engine.model.Ranking;
+import org.fedkey.engine.model.Reader;
+import org.fedkey.engine.model.Search;
+import org.fedkey.engine.model.Task;
+import org.fedkey.engine.text.Letters;
+import org.fedkey.engine.text.Slips;
+import org.fedkey.engine.text.Text;
+import org.fedkey.engine.text.Unit;
+import org.fedkey.engine.text.WordIndex;
+
+/** The likeliest words at one place in a text, given the letters typed there so far. */
+final class Predictor {
+  private static final int[] CORRECTED_LENGTHS = Shared.get("predictor.CORRECTED_LENGTHS").wholes();
+  private static final int COMPLETED_DESPITE_A_SLIP_FROM =
+      Shared.whole("predictor.COMPLETED_DESPITE_A_SLIP_FROM");
+  private static final float UNFINISHED = Shared.number("predictor.UNFINISHED");
+  private static final float SURE = Shared.number("predictor.SURE");
+  private static final float UNLISTED_WORD = Shared.number("predictor.UNLISTED_WORD");
+  private static final float UNLISTED_LETTER = Shared.number("predictor.UNLISTED_LETTER");
+  private static final int UNLISTED_LETTERS = Shared.whole("predictor.UNLISTED_LETTERS");
+
+  private static final class Word {
+    final float score;
+    final String spelling;
+
+    Word(float score, String spelling) {
+      this.score = score;
+      this.spelling = spelling;
+    }
+  }
+
+  /** A place in a text, with the letters typed there, in lower case. */
+  final class Place {
+    private final Network.Reading reading;
+    private final Habits.Leaning leaning;
+    private final String typed;
+    private final Map<String, Float> meant;
+
+    Place(List<Unit> context, String typed) {
+      reading = reader.read(bundle.tokenizer.encode(context));
+      leaning = habits.leaning(context);
+      this.typed = typed;
+      boolean corrected = Arrays.binarySearch(CORRECTED_LENGTHS, Letters.count(typed)) >= 0;
+      meant =
+          corrected && !Letters.isDigits(typed)
+              ? Slips.meant(typed, lexicon.alphabet)
+              : Collections.emptyMap();
+    }
+
+    /** Next words, or completions and corrections. */
+    List<String> words() {
+      List<String> words = new ArrayList<>();
+      best(false).forEach(word -> words.add(word.spelling));
+      return words;
+    }
+
+    /** What to put in place of a finished word if it is misspelt and one word is sure, or null. */
+    String correction() {
+      if (isSpeltRight(typed) || bundle.dictionary().isEmpty()) {
+        return null;
+      }
+      List<Word> found = best(true);
+      int letters = Math.min(Letters.count(typed), UNLISTED_LETTERS);
+      double total = UNLISTED_WORD * Math.pow(UNLISTED_LETTER, letters);
+      for (Word word : found) {
+        total += word.score;
+      }
+      return !found.isEmpty() && found.get(0).score >= SURE * total ? found.get(0).spelling : null;
+    }
+
+    private List<Word> best(boolean whole) {
+      float[] fits = fits(lexicon.index, whole);
+      for (int word : barred) {
+        fits[word] = 0;
+      }
+      List<Word> found = new ArrayList<>();
+      for (Search.Choice choice :
+          Search.likeliest(lexicon, network, reading, fits, leaning.model, leaning.known)) {
+        found.add(new Word(choice.score(), lexicon.spellings[choice.word]));
+      }
+      float floor = found.size() == Ranking.SHOWN ? found.get(found.size() - 1).score : 0;
+      float[] own = fits(habits.own, whole);
+      for (int n = 0; n < own.length; n++) {
+        String word = habits.own.words[n];
+        if (own[n] * leaning.own[n] > floor && mayOffer(word)) {
+          found.add(new Word(own[n] * leaning.own[n], habits.spellings.get(word)));
+        }
+      }
+      found.sort((a, b) -> Float.compare(b.score, a.score));
+      return found.subList(0, Math.min(found.size(), Ranking.SHOWN));
+    }
+
+    /** For each word, the chance of these letters if that word was meant. */
+    private float[] fits(WordIndex index, boolean whole) {
+      float[] fits = new float[index.words.length];
+      boolean completes = !whole && Letters.count(typed) >= COMPLETED_DESPITE_A_SLIP_FROM;
+      meant.forEach(
+          (word, chance) -> {
+            if (completes && chance >= Slips.VOWEL) {
+              index.raise(fits, word, chance * UNFINISHED);
+            }
+            int number = index.number(word);
+            if (number >= 0) {
+              fits[number] = Math.max(fits[number], chance);
+            }
+          });
+      if (!whole) {
+        index.raise(fits, typed, 1);
+      }
+      return fits;
+    }
+  }
+
+  final Bundle bundle;
+  final Habits habits;
+  private final Lexicon lexicon;
+  private final Network network;
+  private final Reader reader;
+  private final boolean offensive;
+  private final Predicate<String> forgotten;
+  private final List<Integer> barred = new ArrayList<>(); // words of the lexicon
+
+  Predictor(Bundle bundle, Habits habits, boolean offensive, Predicate<String> forgotten) {
+    this.bundle = bundle;
+    this.habits = habits;
+    this.offensive = offensive;
+    this.forgotten = forgotten;
+    lexicon = bundle.lexicon;
+    network = bundle.network(Task.WORD);
+    reader = new Reader(network);
+    for (int n = 0; n < lexicon.isPolite.length; n++) {
+      if (!(lexicon.isPolite[n] || offensive) || forgotten.test(lexicon.index.words[n])) {
+        barred.add(n);
+      }
+    }
+  }
+
+  boolean isSpeltRight(String word) {
+    String stem = Letters.withoutSuffix(word, "'s");
+    return isListed(word)
+        || isListed(stem)
+        || Text.isOffensive(word)
+        || bundle.dictionary().contains(stem);
+  }
+
+  /** Of a word in lower case, or a bare emoji. */
+  boolean mayOffer(String word) {
+    return (offensive || !Text.isOffensive(word)) && !forgotten.test(word);
+  }
+
+  private boolean isListed(String word) {
+    return lexicon.index.number(word) >= 0 || habits.own.number(word) >= 0;
+  }
+}

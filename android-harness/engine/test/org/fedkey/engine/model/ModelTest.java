@@ -1,0 +1,146 @@
+package org.fedkey.engine.model;
+
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.fedkey.engine.Vectors;
+import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.io.Malformed;
+import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.protocol.LearningRule;
+import org.fedkey.engine.text.Text;
+import org.fedkey.engine.text.Tokenizer;
+import org.junit.Test;
+
+public class ModelTest {
+  private final Bundle base = Vectors.BASE;
+
+  /** Draws that the Python side can repeat: a token is sampled if its odds are above these. */
+  private static final class Steady extends Random {
+    @Override
+    public float nextFloat() {
+      return 0.25f;
+    }
+  }
+
+  @Test
+  public void trainingLearnsTheScoresOfPython() {
+    for (Json vector : Vectors.json("training").items()) {
+      Task task = Task.valueOf(vector.get("task").text());
+      LearningRule rule = LearningRule.valueOf(vector.get("rule").text());
+      Lessons lessons = new Lessons(task, vector.get("stream").wholes(), base.tokenizer);
+      float[] delta = base.trainer(task).train(base.weights(task), lessons, rule, new Steady());
+      assertClose(Vectors.floats(vector.get("delta").text()), delta, 2e-3);
+    }
+  }
+
+  @Test
+  public void stepsOddsAndLogitsAreThoseOfPython() {
+    assertClose(Vectors.floats("odds"), new SampledSoftmax(base.tokenizer).odds, 1e-6);
+    for (Task task : Task.values()) {
+      assertArrayEquals(Vectors.floats(task + ".steps"), base.steps(task), 0);
+      List<Integer> tokens = base.tokenizer.encode(Text.split("see you at the station 🙂 and"));
+      assertClose(
+          Vectors.floats(task + ".logits"), base.network(task).read(tokens, null).logits, 5e-3);
+    }
+  }
+
+  @Test
+  public void theGateScoresAsInPython() {
+    int differing = 0;
+    int asked = 0;
+    for (Json vector : Vectors.json("hits").items()) {
+      Task task = Task.valueOf(vector.get("task").text());
+      boolean[] hits = Scoring.hits(base, task, vector.get("text").text());
+      List<Json> expected = vector.get("hits").items();
+      assertEquals(expected.size(), hits.length);
+      for (int n = 0; n < hits.length; n++, asked++) {
+        differing += expected.get(n).flag() == hits[n] ? 0 : 1;
+      }
+    }
+    assertTrue(differing + " of " + asked, asked > 300 && differing <= asked / 200);
+  }
+
+  @Test
+  public void aRoundTakesAtMostItsTokensAndForEmojiAsManyQuietMessages() {
+    List<String> text = new ArrayList<>(Collections.nCopies(2000, "see you soon"));
+    Collections.addAll(text, "yes 🙂", "no 😢");
+    int most = Shared.whole("local_training.MAX_TOKENS");
+    assertEquals(most, Lessons.choose(Task.WORD, text, base.tokenizer, new Random(1)).count);
+    Lessons emoji = Lessons.choose(Task.EMOJI, text, base.tokenizer, new Random(1));
+    assertEquals(2, emoji.count);
+    assertEquals(5, Arrays.stream(emoji.stream).filter(t -> t == Tokenizer.START).count());
+  }
+
+  @Test
+  public void aReleaseCannotBringGraphs() throws IOException {
+    String graph = Bytes.hash(Shared.file("base/word.onnx"));
+    byte[] manifest = Bytes.of(manifest().replace(graph, Bytes.hash(Bytes.of("another graph"))));
+    base.release(Bytes.hash(manifest), sha256 -> manifest)
+        .check(); // any other file would not match
+  }
+
+  @Test
+  public void aReleaseThatIsUnsoundIsRefused() {
+    String manifest = manifest();
+    Vectors.assertRefused(
+        "format 9", () -> take(manifest.replaceFirst("format\": \\d+", "format\": 9")));
+    Vectors.assertRefused("over", () -> take(manifest.replace("\"units\": ", "\"units\": 100")));
+    Vectors.assertRefused("hash", () -> base.release(Bytes.hash(new byte[1]), it -> new byte[2]));
+    byte[] weights = Shared.file("base/word.weights.safetensors");
+    int scales = Long.BYTES + (int) Bytes.littleEndian(weights).getLong();
+    Bytes.littleEndian(weights).putFloat(scales, Float.NaN);
+    Vectors.assertRefused("not finite", () -> take(manifest, "word.weights.safetensors", weights));
+  }
+
+  @Test
+  public void aDamagedFileIsRefusedOrWorks() throws IOException {
+    Random random = new Random(1);
+    int refused = 0;
+    for (int n = 0; n < 60; n++) {
+      String name = n % 20 == 0 ? "tokenizer.model" : "emoji.weights.safetensors";
+      byte[] data = Shared.file("base/" + name);
+      data[random.nextInt(600)] = (byte) random.nextInt();
+      try {
+        take(
+            manifest(), name, n % 7 == 0 ? Arrays.copyOf(data, random.nextInt(data.length)) : data);
+      } catch (Malformed e) {
+        refused++;
+      }
+    }
+    assertTrue(refused > 30);
+  }
+
+  private static String manifest() {
+    return Bytes.text(Shared.file("base/manifest.json"));
+  }
+
+  private void take(String manifest) throws IOException {
+    base.release(Bytes.hash(Bytes.of(manifest)), sha256 -> Bytes.of(manifest)).check();
+  }
+
+  private void take(String manifest, String name, byte[] data) throws IOException {
+    byte[] next =
+        Bytes.of(manifest.replace(Bytes.hash(Shared.file("base/" + name)), Bytes.hash(data)));
+    base.release(Bytes.hash(next), it -> it.equals(Bytes.hash(next)) ? next : data).check();
+  }
+
+  private static void assertClose(float[] expected, float[] found, double tolerance) {
+    assertEquals(expected.length, found.length);
+    double error = 0;
+    double size = 0;
+    for (int n = 0; n < found.length; n++) {
+      error += Math.pow(expected[n] - found[n], 2);
+      size += Math.pow(expected[n], 2);
+    }
+    assertTrue("off by " + Math.sqrt(error / size), Math.sqrt(error / size) < tolerance);
+  }
+}

@@ -1,0 +1,158 @@
+package org.fedkey.engine.typing;
+
+import static org.junit.Assert.assertArrayEquals;
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import org.fedkey.engine.text.Typed;
+import org.junit.Test;
+
+public class DraftTest implements Draft.Field {
+  private static final Suggestions THE =
+      new Suggestions(Arrays.asList("the", "ten"), Arrays.asList("🍵"), true, "teh");
+
+  private final List<Typed> learnt = new ArrayList<>();
+  private String field = "";
+  private boolean insideAWord;
+  private final Draft draft = new Draft(this, (message, shown, picked) -> learnt.add(message));
+
+  @Override
+  public String before(int length) {
+    return field.substring(Math.max(0, field.length() - length));
+  }
+
+  @Override
+  public boolean mayCorrect() {
+    return !insideAWord;
+  }
+
+  @Override
+  public void replace(int lengthBefore, String with) {
+    field = field.substring(0, field.length() - lengthBefore) + with;
+  }
+
+  @Test
+  public void backspaceUndoesAnAutocorrectionForGood() {
+    type("in teh");
+    draft.offer(field, THE);
+    type(" ");
+    assertEquals("in the ", field);
+    draft.backspace();
+    draft.offer(field, THE);
+    type(" ");
+    assertEquals("in teh ", field);
+    draft.finish();
+    assertEquals(0, learnt.get(0).assisted.size());
+  }
+
+  @Test
+  public void aCorrectionThatComesLateIsStillMadeButNotAfterTheNextKey() {
+    type("teh ");
+    draft.offer("teh", THE);
+    assertEquals("the ", field);
+    type("teh a");
+    draft.offer("the teh", THE);
+    assertEquals("the teh a", field);
+  }
+
+  @Test
+  public void aWordThatWasThereOrGoesOnAfterTheCursorIsNotCorrected() {
+    field = "teh";
+    draft.offer(field, THE);
+    type(" teh");
+    insideAWord = true;
+    draft.offer(field, THE);
+    type(" ");
+    assertEquals("teh teh ", field);
+  }
+
+  @Test
+  public void aMarkTakesThePlaceOfAPicksSpace() {
+    type("teh");
+    draft.offer(field, THE);
+    draft.pick(1);
+    type("! teh");
+    draft.offer(field, THE);
+    draft.pick(2);
+    draft.finish();
+    assertEquals("ten! teh 🍵", learnt.get(0).text);
+    assertArrayEquals(new int[][] {{0, 3}, {9, 11}}, learnt.get(0).assisted.toArray());
+  }
+
+  @Test
+  public void aStripForAnEarlierTextCannotBePicked() {
+    type("teh");
+    draft.offer(field, THE);
+    field = "elsewhere";
+    draft.pick(0);
+    assertEquals("elsewhere", field);
+  }
+
+  @Test
+  public void onlyWhatWasTypedHereIsLearnt() {
+    field = "somebody's quoted wor";
+    type("ds and mine");
+    field += " pasted ";
+    type("more\nnext");
+    field = "";
+    draft.follow();
+    assertArrayEquals(
+        new String[] {"and mine", "more", "next"}, learnt.stream().map(it -> it.text).toArray());
+  }
+
+  @Test
+  public void aPasswordThatTheFieldAnnouncedIsNotLearnt() {
+    field = "my password is ";
+    type("swordfish ok");
+    draft.finish();
+    assertEquals("[HIDDEN] ok", learnt.get(0).text);
+  }
+
+  @Test
+  public void backspaceTakesAWholeEmojiAndGoesOnIntoOlderText() {
+    field = String.join("", Collections.nCopies(400, "a")) + "👩🏽\u200d🏫";
+    draft.backspace();
+    assertEquals(400, field.length());
+    while (draft.backspace()) {
+      assertTrue(field.endsWith(draft.text()));
+    }
+    assertEquals("", field);
+    assertEquals(0, learnt.size());
+  }
+
+  @Test
+  public void anySeriesOfActionsKeepsTheFieldAndTheSpansInStep() {
+    Random random = new Random(1);
+    for (int n = 0; n < 5000; n++) {
+      int action = random.nextInt(9);
+      if (action < 3) {
+        type(new String[] {"teh", " ", " teh", ".", "\n", "1"}[random.nextInt(6)]);
+      } else if (action < 5) {
+        draft.backspace();
+      } else if (action < 7 && field.endsWith("teh")) {
+        draft.offer(field, THE);
+      } else if (action == 7) {
+        draft.pick(random.nextInt(3));
+      } else if (random.nextInt(9) == 0) {
+        field += "x";
+        draft.follow();
+      }
+      assertTrue(field.endsWith(draft.text()));
+    }
+    for (Typed message : learnt) {
+      message.assisted.forEach(
+          s -> assertTrue(message.text.substring(s[0], s[1]).matches("the|ten|🍵")));
+    }
+  }
+
+  private void type(String keys) {
+    for (String key : keys.split("")) {
+      draft.type(key);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+"""`make android-bench`: the Java engine's keystrokes and training on each runtime, as JSON."""
+
+import json
+import subprocess
+import tempfile
+from pathlib import Path
+
+from fedkey_android.jvm import RUNTIMES, java
+from fedkey_sim.bench_keyboard import KEYSTROKES
+from fedkey_sim.logs import by_user, read_logs
+
+
+def main() -> None:
+    """Types the last messages of the default log's busiest user, after learning the others."""
+    history, texts = max(by_user(read_logs([])).values(), key=len), list[str]()
+    while len(texts) < KEYSTROKES:
+        message = history.pop()
+        texts += [message[:end] for end in range(len(message) + 1)]
+    job = json.dumps({"history": history, "texts": texts[:KEYSTROKES]})
+    for runtime in RUNTIMES:
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "bench.json").write_text(job)
+            subprocess.run(java(runtime, "org.fedkey.engine.device.Bench", folder), check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""What the Python engine answers, for the Java tests to be held to."""
+
+import json
+import random
+from types import SimpleNamespace
+
+import numpy as np
+
+from fedkey_device.keyboard import Keyboard
+from fedkey_device.predictor import _meant
+from fedkey_models.batches import pack, sampling_odds
+from fedkey_models.bundle import DICTIONARY
+from fedkey_models.layout import Task
+from fedkey_models.local_training import SAMPLED_TOKENS
+from fedkey_models.redaction import Typed, hide, secret_spans
+from fedkey_models.scoring import hits, words_of
+from fedkey_models.text import count_emoji, emoji_form, normalize, split
+from fedkey_protocol.rules import RULES
+from fedkey_sim.typist import slip
+from tests.protocol.vectors import vectors as protocol_vectors
+from tests.samples import SENTENCES
+
+AWKWARD = [
+    *("don'", "i don’", "Teh", "THANK YO", "I met Thw", "#teh", "src/teh", "a 100", "the wren's"),
+    *("my password is sword", "PIN: abc ", "call 555 0199 ", "see www.example.org", "a@b.co "),
+    *("what the fu", "oh shi", "I want pizza", "my teacher", "off to Japan ", "hi\nthe", "so… "),
+    *("cafe\u0301", "naïv", "ΟΔΟΣ ", "İstanbul ", "привет", "你好世界", "नमस्ते ", "𝐛𝐨𝐥𝐝 wor", "ǅ"),
+    *("ok :) ", "<333 ", ":Do", "C:/tmp", "xD", "𝐛xD", "(: ", "👩🏽‍🏫👩‍🏫 ", "🇯🇵🇫🇷", "1️⃣ ", "❤️❤️"),
+    *("a" * 41, "aaaaaaa", "hahahahaha", "so " * 120, "!!!!", "wait...", "a\u00a0b\u2028c", ""),
+]
+HISTORY = [
+    *("I met Zorblat today 👍🏽", "Zorblat says hi to Quenby 👍🏽", "ask Quenby about the flumph"),
+    *(
+        "the flumph is here 🎉",
+        "my mum 🧑🏽‍🏫",
+        "see you at the flumph",
+        "this is shit",
+        "pin: 1234",
+    ),
+]
+OWN = ["I met Z", "I met zorblt", "ask ", "ask Q", "see you at the ", "the flumpj", "Zorblat's"]
+
+
+def texts():
+    rng = random.Random(1)
+    pieces = [
+        *AWKWARD,
+        *"aZ9 .,'-_@:;()/=<3xDP\t\u200d\ufe0f\u0301é🏽🙂𝐛",
+        "http://",
+        "[URL]",
+        "  ",
+    ]
+    mixed = ["".join(rng.choices(pieces, k=rng.randint(2, 8))) for _ in range(1500)]
+    return [*SENTENCES, *AWKWARD, *HISTORY, *mixed]
+
+
+def text_vector(text, tokenizer):
+    plain = normalize(text)
+    return {
+        "text": text,
+        "units": [f"{u.kind.name} {u.text} {plain[u.start : u.end]}" for u in split(text)],
+        "tokens": tokenizer.encode(text),
+        "hidden": hide(Typed(plain), secret_spans(plain)).text,
+        "words": len(words_of(text)),
+    }
+
+
+def person(typing, history=(), forgotten=(), offensive=False):
+    rng = random.Random(2)
+    asked = [text[:end] for text in typing for end in range(len(text) + 1)]
+    ends = [text.rpartition(" ") for text in (it.rstrip(".!?") for it in SENTENCES)]
+    asked += [f"{head} {slip(word, rng)}" for head, _, word in ends if word.isalpha() and word[3:]]
+    with Keyboard() as keyboard:
+        keyboard.allow_offensive(offensive)
+        keyboard.learn(*history)
+        for word in forgotten:
+            keyboard.forget(word)
+        strips = [(text, keyboard.suggest(text)) for text in [*asked, *AWKWARD, *OWN]]
+        return {
+            **{"history": history, "forgotten": forgotten, "offensive": offensive},
+            **{"stored": keyboard.store.texts(), "own": list(keyboard.learnt().words)},
+            "strips": [
+                {"text": text, "words": it.words, "emoji": it.emoji}
+                | {"corrects": bool(it.autocorrect), "typed": it.typed}
+                for text, it in strips
+            ],
+        }
+
+
+def training(base, folder):
+    steady = SimpleNamespace(random=lambda size, kind: np.full(size, 0.25, kind))
+    for task, name in (("word", "signed"), ("emoji", "fedprox"), ("word", "fedmask")):
+        task, rule = Task(task), RULES[name]
+        chosen = [*SENTENCES[:15], *list(filter(count_emoji, SENTENCES))[:15], "odd 🦩 one"]
+        stream = pack([base.tokenizer.encode(text) for text in chosen])
+        delta = base.trainer(task).train(base.weights(task), stream, steady, rule.run_at, rule.pull)
+        delta.tofile(folder / f"{name}.delta")
+        yield {
+            **{"task": task.name, "rule": name.upper()},
+            **{"stream": stream.tolist(), "delta": f"{name}.delta"},
+        }
+
+
+def write(base, folder):
+    tokenizer, lexicon = base.tokenizer, base.lexicon
+    sampling_odds(tokenizer, SAMPLED_TOKENS).tofile(folder / "odds")
+    for task in Task:
+        base.steps(task).tofile(folder / f"{task}.steps")
+        tokens = tokenizer.encode("see you at the station 🙂 and")
+        base.network(task).read_one(tokens).logits.tofile(folder / f"{task}.logits")
+    listed = base.files[DICTIONARY].decode().split()
+    looked_up = [word + end for word in (*listed[::300], listed[-1]) for end in ("", "s", "é")]
+    history = [*SENTENCES[::2], *HISTORY * 2]
+    found = {
+        "protocol": protocol_vectors(),
+        "texts": [text_vector(text, tokenizer) for text in texts()],
+        "lexicon": {
+            "tokens": {word: tokenizer.encode_word(word) for word in lexicon.words},
+            "offensive": np.array(lexicon.words)[~lexicon.is_polite].tolist(),
+            "alphabet": list(lexicon.alphabet),
+        },
+        "dictionary": {word: base.in_dictionary(word) for word in looked_up},
+        "slips": {typed: _meant(typed, "aeéklms") for typed in ("teh", "cafe", "allk", "𝐛é'")},
+        "forms": {bare: emoji_form(bare) for bare in tokenizer.emoji},
+        "training": list(training(base, folder)),
+        "hits": [
+            {"task": task.name, "text": text, "hits": hits(base, task, [text]).tolist()}
+            for task in Task
+            for text in [*SENTENCES[::3], "see www.a.org or :D now, shit"]
+        ],
+        "suggestions": [
+            person(SENTENCES[::8]),
+            person([*SENTENCES[::9], " ".join(SENTENCES[:8])], history),
+            person(SENTENCES[::30], history, ["Quenby", "the", "pizza"], offensive=True),
+        ],
+    }
+    for name, value in found.items():
+        (folder / f"{name}.json").write_text(json.dumps(value))
