@@ -1,0 +1,139 @@
+# Builds the engine and the app into build/. The repository's own Makefile and the tests call this.
+PYTHON ?= ../.venv/bin/python
+KEYSTORE ?= local.keystore
+export KEYSTORE_PASSWORD ?= not-a-secret
+# Microsoft's onnxruntime-android archive. Without it, the app runs the graphs in plain Java.
+ONNXRUNTIME_AAR ?=
+
+TOOLS := $(shell ./tools.sh folder)
+FRAMEWORK := $(shell ./tools.sh framework)
+SHA256 := $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+JAVAC := javac -J-XX:TieredStopAtLevel=1 -encoding UTF-8 -proc:none -Xlint:-options -XDsuppressNotes
+JAVA := java -XX:TieredStopAtLevel=1
+
+files = $(shell find $(1) -type f -not -path '*__pycache__*')
+sources = $(filter %.java,$^)
+path = $(subst $(eval) ,:,$(strip $(1)))
+library = $(addprefix build/lib/,$(shell grep -o ' $(1)-[0-9].*' libraries.sha256))
+BOUNCY := $(call library,bcprov-jdk18on)
+ANDROID := $(call library,android-all)
+INSTRUMENTED := $(call library,android-all-instrumented)
+ONNXRUNTIME := $(call library,onnxruntime)
+ENGINE := build/engine.jar $(BOUNCY) $(call library,android-json)
+JUNIT := build/lib/junit-4.13.2.jar $(call library,hamcrest-core)
+
+# $(call compile,RELEASE,CLASS PATH,MORE SOURCES) makes the target, a jar, from its Java prerequisites.
+define compile
+rm -rf $(basename $@) && mkdir -p $(basename $@)
+$(JAVAC) --release $(1) -cp '$(call path,$(2))' -d $(basename $@) $(sources) $(3)
+jar cf $@ -C $(basename $@) .
+endef
+
+.PHONY: apk tests bench hashes always
+.DELETE_ON_ERROR:
+.SILENT:
+
+apk: build/fedkey.apk
+
+tests: build/fedkey.apk build/engine-tests.jar build/onnxruntime-session.jar build/app-tests.jar
+
+bench: build/shrunk.jar build/engine-tests.jar build/onnxruntime-session.jar
+	$(PYTHON) -m fedkey_android.bench
+
+hashes: ## after a change to pom.xml
+	$(fetch)
+	cd build/lib && $(SHA256) * > ../../libraries.sha256
+
+define fetch
+rm -rf build/lib
+mvn --batch-mode --quiet --strict-checksums -DoutputDirectory=build/lib \
+	org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies
+endef
+
+build/verified: pom.xml libraries.sha256
+	echo "Fetching the Java libraries"
+	$(fetch)
+	cd build/lib && $(SHA256) * | sort > ../fetched && sort ../../libraries.sha256 | diff - ../fetched
+	touch $@
+
+build/shared.jar: fedkey_android/shared.py $(call files,../models ../protocol ../device_sim/fedkey_device)
+	rm -rf build/shared
+	$(PYTHON) -m fedkey_android.shared build/shared/fedkey
+	jar cf $@ -C build/shared .
+
+# The engine
+
+build/engine.jar: $(call files,engine/src) build/verified
+	$(call compile,8,$(filter-out $@,$(ENGINE)))
+
+build/onnxruntime-session.jar: $(call files,engine/onnxruntime) build/engine.jar
+	$(call compile,8,$(ENGINE) $(ONNXRUNTIME))
+
+# The interpreter is tested in the classes that the dex is made from, and so is the app.
+ON_THE_JVM := build/engine-tests.jar build/shared.jar $(call library,android-json) $(JUNIT)
+
+build/engine-tests.jar: $(call files,engine/test) build/engine.jar | build/shared.jar
+	$(call compile,17,$(ENGINE) $(JUNIT))
+	echo '$(call path,$(ON_THE_JVM) build/shrunk.jar)' > build/interpreter.path
+	echo '$(call path,$(ON_THE_JVM) $(ENGINE) build/onnxruntime-session.jar $(ONNXRUNTIME))' \
+		> build/onnxruntime.path
+
+# The app
+
+build/resources.apk: app/AndroidManifest.xml $(call files,app/res)
+	mkdir -p build
+	$(TOOLS)aapt2 compile --dir app/res -o build/res.zip
+	$(TOOLS)aapt2 link -I '$(FRAMEWORK)' --manifest $< --java build/R -o $@ build/res.zip
+
+build/R/org/fedkey/app/R.java: build/resources.apk ;
+
+build/app.jar: $(call files,app/src) build/R/org/fedkey/app/R.java build/engine.jar
+	$(call compile,8,build/engine.jar $(ANDROID))
+
+# Its time changes only when another runtime is asked for.
+build/runtime: always
+	mkdir -p build
+	echo '$(ONNXRUNTIME_AAR)' | cmp -s - $@ || echo '$(ONNXRUNTIME_AAR)' > $@
+
+build/native: build/runtime $(ONNXRUNTIME_AAR)
+	rm -rf $@ && mkdir -p $@/lib
+ifdef ONNXRUNTIME_AAR
+	cd $@ && jar xf '$(abspath $(ONNXRUNTIME_AAR))' classes.jar jni/arm64-v8a jni/x86_64
+	mv $@/jni/arm64-v8a $@/jni/x86_64 $@/lib
+endif
+
+NATIVE := $(if $(ONNXRUNTIME_AAR),build/onnxruntime-session.jar)
+
+build/java8.jar: fedkey_android/java8.py build/verified
+	$(PYTHON) -m fedkey_android.java8 $@
+
+build/shrunk.jar: app/proguard.pro build/java8.jar build/app.jar build/native $(NATIVE)
+	rm -f $@
+	$(JAVA) -cp 'build/lib/*' proguard.ProGuard @$< \
+		-injars '$(call path,build/app.jar build/engine.jar $(BOUNCY) $(NATIVE) $(if $(NATIVE),build/native/classes.jar))' \
+		-outjars '$@(org/**.class,ai/**.class)' \
+		-libraryjars 'build/java8.jar:$(ANDROID)(android/**.class,org/json/**.class)'
+
+build/classes.dex: build/shrunk.jar
+	$(JAVA) -cp $(call library,dalvik-dx) com.android.dx.command.Main --dex --min-sdk-version=26 --output=$@ $<
+
+$(KEYSTORE):
+	umask 077 && keytool -genkeypair -keystore $@ -storepass:env KEYSTORE_PASSWORD -alias fedkey \
+		-keyalg EC -groupname secp256r1 -validity 10000 -dname CN=fedkey 2> /dev/null
+
+build/fedkey.apk: build/resources.apk build/classes.dex build/shared.jar $(KEYSTORE)
+	$(PYTHON) -m fedkey_android.package build/unaligned.apk build/resources.apk build/classes.dex \
+		build/shared/fedkey build/native/lib
+	$(TOOLS)zipalign -f 4 build/unaligned.apk build/aligned.apk
+	$(TOOLS)apksigner sign --ks '$(KEYSTORE)' --ks-pass env:KEYSTORE_PASSWORD --out $@ build/aligned.apk
+
+# Robolectric itself needs all of Bouncy Castle, so that goes first.
+UNWANTED := $(ANDROID) $(INSTRUMENTED) $(ENGINE) $(ONNXRUNTIME) $(call library,json)
+ROBOLECTRIC = $(BOUNCY) build/shrunk.jar build/shared.jar build/engine-tests.jar \
+	$(filter-out $(UNWANTED),$(wildcard build/lib/*.jar))
+
+build/app-tests.jar: $(call files,app/test) fedkey_android/androidx.py build/shrunk.jar build/engine-tests.jar
+	$(PYTHON) -m fedkey_android.androidx build/androidx
+	$(call compile,17,build/app.jar build/engine.jar $(ROBOLECTRIC) $(INSTRUMENTED),build/androidx/*.java)
+	jar uf $@ -C app/test com
+	echo '$(call path,$@ $(ROBOLECTRIC) $(INSTRUMENTED))' > build/robolectric.path

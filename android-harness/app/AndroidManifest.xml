@@ -1,0 +1,64 @@
+<?xml version="1.0" encoding="utf-8"?>
+<manifest xmlns:android="http://schemas.android.com/apk/res/android"
+    package="org.fedkey.app"
+    android:versionCode="1"
+    android:versionName="0.1.0">
+
+  <uses-sdk android:minSdkVersion="26" android:targetSdkVersion="34" />
+
+  <!-- All three are for rounds, and unused until the person joins an aggregator. -->
+  <uses-permission android:name="android.permission.INTERNET" />
+  <uses-permission android:name="android.permission.ACCESS_NETWORK_STATE" />
+  <uses-permission android:name="android.permission.RECEIVE_BOOT_COMPLETED" />
+
+  <application
+      android:name=".App"
+      android:allowBackup="false"
+      android:extractNativeLibs="true"
+      android:icon="@drawable/icon"
+      android:label="@string/name"
+      android:largeHeap="true"
+      android:networkSecurityConfig="@xml/network"
+      android:theme="@style/Screen">
+
+    <service
+        android:name=".KeyboardService"
+        android:exported="true"
+        android:label="@string/name"
+        android:permission="android.permission.BIND_INPUT_METHOD">
+      <intent-filter>
+        <action android:name="android.view.InputMethod" />
+      </intent-filter>
+      <meta-data android:name="android.view.im" android:resource="@xml/method" />
+    </service>
+
+    <service
+        android:name=".TrainingJob"
+        android:exported="false"
+        android:permission="android.permission.BIND_JOB_SERVICE" />
+
+    <activity
+        android:name=".SetupActivity"
+        android:exported="true"
+        android:windowSoftInputMode="adjustResize|stateHidden">
+      <intent-filter>
+        <action android:name="android.intent.action.MAIN" />
+        <category android:name="android.intent.category.LAUNCHER" />
+      </intent-filter>
+    </activity>
+
+    <activity
+        android:name=".JoinActivity"
+        android:configChanges="orientation|screenSize|screenLayout|smallestScreenSize|keyboard|keyboardHidden|uiMode"
+        android:exported="true"
+        android:label="@string/join_title"
+        android:windowSoftInputMode="adjustResize|stateHidden">
+      <intent-filter>
+        <action android:name="android.intent.action.VIEW" />
+        <category android:name="android.intent.category.DEFAULT" />
+        <category android:name="android.intent.category.BROWSABLE" />
+        <data android:scheme="fedkey" android:host="join" />
+      </intent-filter>
+    </activity>
+  </application>
+</manifest>

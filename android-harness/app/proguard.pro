@@ -1,0 +1,10 @@
+# ProGuard drops the unused bulk of Bouncy Castle, and turns lambdas into classes: dx would leave
+# them as invoke-custom, which crashes on a phone.
+-target 1.7
+-dontobfuscate
+-dontoptimize
+-dontnote
+-keep class org.fedkey.**, ai.onnxruntime.** { *; }
+-keepclassmembers enum * { public static **[] values(); }
+# Its unused parts name what Android lacks. The tests check every reference that is left.
+-dontwarn org.bouncycastle.**

@@ -1,0 +1,47 @@
+package org.fedkey.app;
+
+import android.app.Application;
+import android.content.Context;
+import android.os.Handler;
+import android.os.Looper;
+import java.io.IOException;
+import org.fedkey.engine.io.Malformed;
+
+/** What the keyboard, the screens and the training job share, in the app's one process. */
+public final class App extends Application {
+  final Handler main = new Handler(Looper.getMainLooper());
+  Engine engine;
+  Training training;
+
+  /** The screen that is showing, if it follows the engine and the training. */
+  Runnable watcher;
+
+  static App of(Context context) {
+    return (App) context.getApplicationContext();
+  }
+
+  @Override
+  public void onCreate() {
+    super.onCreate();
+    engine = new Engine(this);
+    training = new Training(this);
+  }
+
+  /** From any thread. */
+  void changed() {
+    main.post(
+        () -> {
+          if (watcher != null) {
+            watcher.run();
+          }
+        });
+  }
+
+  /** For a screen. Only these two kinds of failure are known never to quote typed text. */
+  static String reason(Throwable failure) {
+    boolean safe = failure instanceof Malformed || failure instanceof IOException;
+    return safe && failure.getMessage() != null
+        ? failure.getMessage()
+        : failure.getClass().getSimpleName();
+  }
+}

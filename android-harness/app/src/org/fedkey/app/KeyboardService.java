@@ -1,0 +1,224 @@
+package org.fedkey.app;
+
+import android.inputmethodservice.InputMethodService;
+import android.text.TextUtils;
+import android.view.KeyEvent;
+import android.view.View;
+import android.view.ViewGroup;
+import android.view.Window;
+import android.view.inputmethod.EditorInfo;
+import android.view.inputmethod.InputConnection;
+import android.view.inputmethod.InputMethodManager;
+import android.widget.LinearLayout;
+import java.util.Collections;
+import org.fedkey.engine.text.Typed;
+import org.fedkey.engine.typing.Draft;
+import org.fedkey.engine.typing.Suggestions;
+
+/** The input method. Keys reach the field at once; suggestions follow from the engine's thread. */
+public class KeyboardService extends InputMethodService
+    implements KeysView.Listener, StripView.Listener, Draft.Field {
+  private KeysView keys;
+  private StripView strip;
+  private FieldKind field;
+  private Draft draft; // null unless the field may be read
+  private String asked; // the text whose suggestions are on their way
+  private boolean selecting;
+
+  @Override
+  public View onCreateInputView() {
+    keys = new KeysView(this, this);
+    strip = new StripView(this, this);
+    LinearLayout board = new LinearLayout(this);
+    board.setOrientation(LinearLayout.VERTICAL);
+    board.setBackgroundColor(getColor(R.color.board));
+    int height = getResources().getDimensionPixelSize(R.dimen.strip);
+    board.addView(strip, ViewGroup.LayoutParams.MATCH_PARENT, height);
+    board.addView(keys);
+    Window window = getWindow().getWindow();
+    window.setNavigationBarColor(getColor(R.color.board));
+    boolean light = getResources().getBoolean(R.bool.light);
+    board.setSystemUiVisibility(light ? View.SYSTEM_UI_FLAG_LIGHT_NAVIGATION_BAR : 0);
+    return board;
+  }
+
+  @Override
+  public boolean onEvaluateFullscreenMode() {
+    return false;
+  }
+
+  /** The connection is already the next field's, which may be a password. */
+  @Override
+  public void onStartInput(EditorInfo info, boolean restarting) {
+    endDraft();
+  }
+
+  @Override
+  public void onStartInputView(EditorInfo info, boolean restarting) {
+    endDraft();
+    field = new FieldKind(info);
+    selecting = info.initialSelStart != info.initialSelEnd;
+    keys.start(field);
+    strip.showNote(field.isPrivate() ? getString(R.string.private_field) : "");
+    draft = field.isProse() ? new Draft(this, this::learn) : null;
+    refresh();
+  }
+
+  @Override
+  public void onFinishInputView(boolean finishingInput) {
+    keys.letGo();
+    endDraft();
+  }
+
+  @Override
+  public void onUpdateSelection(int oldFrom, int oldTo, int from, int to, int start, int end) {
+    super.onUpdateSelection(oldFrom, oldTo, from, to, start, end);
+    selecting = from != to;
+    if (draft != null) {
+      draft.follow();
+      refresh();
+    }
+  }
+
+  @Override
+  public void type(String key) {
+    if (draft != null) {
+      draft.type(key);
+    } else {
+      replace(0, key);
+    }
+    selecting = false;
+    refresh();
+  }
+
+  @Override
+  public void backspace() {
+    if (draft == null || selecting || !draft.backspace()) {
+      sendDownUpKeyEvents(KeyEvent.KEYCODE_DEL);
+    }
+    refresh();
+  }
+
+  @Override
+  public void enter() {
+    InputConnection connection = getCurrentInputConnection();
+    if (!field.hasAction() && field.isMultiline()) {
+      type("\n");
+      return;
+    }
+    if (draft != null) {
+      draft.finish();
+    }
+    if (field.hasAction() && connection != null) {
+      connection.performEditorAction(field.action());
+    } else {
+      sendDownUpKeyEvents(KeyEvent.KEYCODE_ENTER);
+    }
+  }
+
+  @Override
+  public void chooseKeyboard() {
+    getSystemService(InputMethodManager.class).showInputMethodPicker();
+  }
+
+  @Override
+  public void pick(int place) {
+    if (draft != null) {
+      draft.pick(place);
+      refresh();
+    }
+  }
+
+  @Override
+  public void keepAsTyped() {
+    if (draft != null) {
+      draft.keepAsTyped();
+      refresh();
+    }
+  }
+
+  @Override
+  public void forget(String word) {
+    App.of(this).engine.change(parts -> parts.keyboard.forget(word));
+    if (draft != null) {
+      suggest();
+    }
+  }
+
+  @Override
+  public String before(int length) {
+    InputConnection connection = getCurrentInputConnection();
+    CharSequence text = connection == null ? null : connection.getTextBeforeCursor(length, 0);
+    return text == null ? "" : text.toString();
+  }
+
+  @Override
+  public boolean mayCorrect() {
+    InputConnection connection = getCurrentInputConnection();
+    CharSequence next = connection == null ? null : connection.getTextAfterCursor(1, 0);
+    boolean goesOn = !TextUtils.isEmpty(next) && Character.isLetterOrDigit(next.charAt(0));
+    return !goesOn && !selecting && !field.isName();
+  }
+
+  @Override
+  public void replace(int lengthBefore, String with) {
+    InputConnection connection = getCurrentInputConnection();
+    if (connection != null) {
+      connection.beginBatchEdit();
+      if (lengthBefore > 0) {
+        connection.deleteSurroundingText(lengthBefore, 0);
+      }
+      connection.commitText(with, 1);
+      connection.endBatchEdit();
+    }
+  }
+
+  private void refresh() {
+    InputConnection connection = getCurrentInputConnection();
+    int type = connection == null ? 0 : getCurrentInputEditorInfo().inputType;
+    boolean capitalises = type != 0 && !field.isNumeric();
+    keys.suggestShift(capitalises && connection.getCursorCapsMode(type) != 0);
+    if (draft != null && draft.strip() == null && !draft.text().equals(asked)) {
+      suggest();
+    }
+  }
+
+  private void suggest() {
+    Draft asking = draft;
+    String text = asked = draft.text();
+    App.of(this)
+        .engine
+        .ask(
+            parts -> asking.wants(text) ? parts.keyboard.suggest(text) : null,
+            found -> offer(asking, text, found));
+  }
+
+  private void offer(Draft asking, String text, Suggestions found) {
+    if (asking == draft) {
+      asked = text.equals(asked) ? null : asked;
+      draft.offer(text, found);
+      if (draft.strip() != null) {
+        strip.show(draft.strip());
+      }
+      refresh();
+    }
+  }
+
+  private void learn(Typed message, int shown, int picked) {
+    App.of(this)
+        .engine
+        .change(
+            parts -> {
+              parts.keyboard.learn(Collections.singletonList(message));
+              parts.store.count(shown, picked);
+            });
+  }
+
+  private void endDraft() {
+    if (draft != null) {
+      draft.finish();
+    }
+    draft = null;
+    asked = null;
+  }
+}

@@ -1,0 +1,60 @@
+package org.fedkey.app;
+
+import android.app.Activity;
+import android.app.AlertDialog;
+import android.view.View;
+import android.widget.TextView;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** What both screens do with their views. */
+abstract class Screen extends Activity {
+  /** A request to the aggregator. */
+  interface Request<T> {
+    T send() throws IOException;
+  }
+
+  App app() {
+    return App.of(this);
+  }
+
+  void onClick(int id, Runnable action) {
+    findViewById(id).setOnClickListener(view -> action.run());
+  }
+
+  void show(int id, boolean shown) {
+    findViewById(id).setVisibility(shown ? View.VISIBLE : View.GONE);
+  }
+
+  void write(int id, CharSequence text) {
+    this.<TextView>findViewById(id).setText(text);
+  }
+
+  String read(int id) {
+    return this.<TextView>findViewById(id).getText().toString();
+  }
+
+  void confirm(CharSequence question, int yes, Runnable action) {
+    if (!isDestroyed()) {
+      new AlertDialog.Builder(this)
+          .setMessage(question)
+          .setPositiveButton(yes, (dialog, button) -> action.run())
+          .setNegativeButton(android.R.string.cancel, null)
+          .show();
+    }
+  }
+
+  /** Off the main thread, and back on it with the answer or with why there is none. */
+  <T> void send(Request<T> request, Consumer<T> then, Consumer<Exception> otherwise) {
+    Runnable work =
+        () -> {
+          try {
+            T answer = request.send();
+            app().main.post(() -> then.accept(answer));
+          } catch (IOException | RuntimeException e) {
+            app().main.post(() -> otherwise.accept(e));
+          }
+        };
+    new Thread(work, "fedkey account").start();
+  }
+}

@@ -1,0 +1,84 @@
+package org.fedkey.app;
+
+import android.content.Context;
+import android.graphics.Typeface;
+import android.util.TypedValue;
+import android.view.Gravity;
+import android.widget.LinearLayout;
+import android.widget.TextView;
+import org.fedkey.engine.typing.Suggestions;
+
+/** The suggestions: the best word in the middle, and emoji at the end. */
+final class StripView extends LinearLayout {
+  interface Listener {
+    /** By its place among the words, and then the emoji. */
+    void pick(int place);
+
+    void keepAsTyped();
+
+    void forget(String word);
+  }
+
+  private static final float EMOJI_WIDTH = 0.45f; // of a word's
+
+  private final Listener listener;
+
+  StripView(Context context, Listener listener) {
+    super(context);
+    this.listener = listener;
+    setBaselineAligned(false);
+  }
+
+  void showNote(CharSequence note) {
+    removeAllViews();
+    add(note, 1, 13).setAlpha(0.7f);
+  }
+
+  void show(Suggestions strip) {
+    removeAllViews();
+    if (strip.corrects) {
+      add("“" + strip.typed + "”", 1, 17).setOnClickListener(cell -> listener.keepAsTyped());
+    } else {
+      addWord(strip, 1);
+    }
+    TextView best = addWord(strip, 0);
+    if (strip.corrects) {
+      best.setTypeface(Typeface.DEFAULT_BOLD);
+      best.setTextColor(getContext().getColor(R.color.accent));
+    }
+    addWord(strip, strip.corrects ? 1 : 2);
+    for (int n = 0; n < strip.emoji.size(); n++) {
+      int place = strip.words.size() + n;
+      add(strip.emoji.get(n), EMOJI_WIDTH, 22).setOnClickListener(cell -> listener.pick(place));
+    }
+  }
+
+  private TextView addWord(Suggestions strip, int place) {
+    if (place >= strip.words.size()) {
+      return add("", 1, 17);
+    }
+    String word = strip.words.get(place);
+    TextView cell = add(word, 1, 17);
+    cell.setOnClickListener(picked -> listener.pick(place));
+    cell.setOnLongClickListener(
+        held -> {
+          removeAllViews();
+          String question = getContext().getString(R.string.forget, word);
+          add(question, 2, 17).setOnClickListener(yes -> listener.forget(word));
+          add(getContext().getString(R.string.keep), 1, 17).setOnClickListener(no -> show(strip));
+          return true;
+        });
+    return cell;
+  }
+
+  private TextView add(CharSequence text, float width, int size) {
+    TextView cell = new TextView(getContext());
+    cell.setText(text);
+    cell.setGravity(Gravity.CENTER);
+    cell.setMaxLines(1);
+    cell.setAutoSizeTextTypeUniformWithConfiguration(9, size, 1, TypedValue.COMPLEX_UNIT_DIP);
+    cell.setTextColor(getContext().getColor(R.color.ink));
+    addView(cell, new LayoutParams(0, LayoutParams.MATCH_PARENT, width));
+    return cell;
+  }
+}

@@ -1,0 +1,128 @@
+package org.fedkey.app;
+
+import java.io.IOException;
+import org.fedkey.engine.device.Membership;
+import org.fedkey.engine.device.Phone;
+import org.fedkey.engine.device.Progress;
+import org.fedkey.engine.device.Refused;
+import org.fedkey.engine.io.Malformed;
+import org.fedkey.engine.protocol.Plan;
+import org.fedkey.engine.protocol.Step;
+
+/** The phone's membership, and its turn at a round. Call it on the main thread. */
+final class Training {
+  /** Android gives a job ten minutes. */
+  private static final double PATIENCE_SECONDS = 300;
+
+  /** Null until the person has agreed and logged in. Without it, nothing uses the network. */
+  Membership membership;
+
+  // How the present or the last turn stands. Only the turn's own thread writes these.
+  volatile String news = "";
+  volatile Plan plan;
+  volatile Step step;
+  volatile boolean loggedOut;
+
+  private final App app;
+  private Thread turn;
+
+  Training(App app) {
+    this.app = app;
+    try {
+      membership = Membership.load(app.getNoBackupFilesDir());
+    } catch (IOException | Malformed e) {
+      news = app.getString(R.string.failed, App.reason(e));
+    }
+    if (membership != null) {
+      TrainingJob.schedule(app); // a forced stop cancels it
+    }
+  }
+
+  boolean isRunning() {
+    return turn != null;
+  }
+
+  void join(Membership joined) throws IOException {
+    joined.save(app.getNoBackupFilesDir());
+    membership = joined;
+    loggedOut = false;
+    news = "";
+    TrainingJob.schedule(app);
+    app.changed();
+  }
+
+  /** On this phone. */
+  void leave() throws IOException {
+    stop();
+    TrainingJob.cancel(app);
+    Membership.forget(app.getNoBackupFilesDir());
+    membership = null;
+    news = "";
+    app.changed();
+  }
+
+  /** Tries for one round. False if the phone is no member, or is at it already. */
+  boolean start(Runnable whenOver) {
+    if (membership == null || isRunning()) {
+      return false;
+    }
+    Membership member = membership;
+    Runnable over =
+        () -> {
+          turn = null;
+          whenOver.run();
+          app.changed();
+        };
+    turn = new Thread(() -> takeTurn(member, over), "fedkey training");
+    tell(app.getString(R.string.checking_in));
+    turn.start();
+    return true;
+  }
+
+  void stop() {
+    if (isRunning()) {
+      turn.interrupt();
+    }
+  }
+
+  private void takeTurn(Membership member, Runnable over) {
+    try {
+      Engine.Parts parts = app.engine.parts();
+      new Phone(member, parts.store, parts.releases, new Report()).train(PATIENCE_SECONDS);
+    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      loggedOut = e instanceof Refused && ((Refused) e).kind == Refused.Kind.LOGGED_OUT;
+      if (Thread.interrupted()) {
+        tell(app.getString(R.string.stopped));
+      } else {
+        tell(app.getString(loggedOut ? R.string.logged_out : R.string.failed, App.reason(e)));
+      }
+    } finally {
+      app.main.post(over);
+    }
+  }
+
+  private void tell(String latest) {
+    step = null;
+    news = latest;
+    app.changed();
+  }
+
+  private final class Report implements Progress {
+    @Override
+    public void say(String latest) {
+      tell(latest);
+    }
+
+    @Override
+    public void begins(Plan of, Step next) {
+      plan = of;
+      step = next;
+      app.changed();
+    }
+
+    @Override
+    public void tookRelease() {
+      app.engine.change(parts -> parts.keyboard.use(parts.releases.bundle()));
+    }
+  }
+}

@@ -1,0 +1,164 @@
+package org.fedkey.app;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertFalse;
+import static org.junit.Assert.assertTrue;
+import static org.robolectric.Shadows.shadowOf;
+
+import android.graphics.Color;
+import android.os.Looper;
+import android.text.InputType;
+import android.view.MotionEvent;
+import android.view.ViewConfiguration;
+import android.view.inputmethod.EditorInfo;
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.File;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.junit.Before;
+import org.junit.Test;
+import org.junit.runner.RunWith;
+import org.robolectric.RobolectricTestRunner;
+import org.robolectric.annotation.Config;
+import org.robolectric.annotation.GraphicsMode;
+
+@RunWith(RobolectricTestRunner.class)
+@GraphicsMode(GraphicsMode.Mode.NATIVE)
+@Config(qualifiers = "w393dp-h851dp-xhdpi")
+public class KeyboardServiceTest {
+  private static final int TEXT = InputType.TYPE_CLASS_TEXT;
+  private static final int SENTENCES = TEXT | InputType.TYPE_TEXT_FLAG_CAP_SENTENCES;
+
+  private Hands hands;
+
+  @Before
+  public void switchOn() {
+    hands = new Hands();
+    hands.focus(TEXT, EditorInfo.IME_ACTION_SEND);
+  }
+
+  @Test
+  public void aMessageIsTypedPickedCorrectedSentAndLearnt() throws IOException {
+    hands.type("thank you so ");
+    hands.tap("much");
+    hands.type(", see you tomorrpw ");
+    assertEquals("thank you so much, see you tomorrow ", hands.text());
+    hands.tap("Backspace");
+    hands.type(" pizza");
+    hands.tap("🍕");
+    assertEquals("thank you so much, see you tomorrpw pizza 🍕 ", hands.text());
+    hands.tap("Send");
+    assertEquals(List.of(EditorInfo.IME_ACTION_SEND), hands.actions);
+    assertEquals(List.of(hands.text().trim()), hands.stored());
+    assertEquals(2, hands.app.engine.parts().store.forRound().picked);
+    assertTrue(new File(hands.app.getNoBackupFilesDir(), "store/messages.jsonl").length() > 0);
+  }
+
+  @Test
+  public void shiftDigitsSymbolsAndNewLines() {
+    hands.focus(SENTENCES | InputType.TYPE_TEXT_FLAG_MULTI_LINE, 0);
+    hands.type("Hi. ");
+    hands.tap("Shift");
+    hands.type("a ");
+    shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(1));
+    hands.tap("Shift");
+    hands.tap("Shift");
+    hands.type("OK");
+    hands.tap("Shift");
+    hands.tap("?123");
+    hands.type("4?");
+    hands.tap("=\\<");
+    hands.type("€ x");
+    hands.tap("Enter");
+    hands.type("Y");
+    assertEquals("Hi. a OK4?€ x\nY", hands.text());
+  }
+
+  @Test
+  public void backspaceRepeatsAndTakesASelection() {
+    hands.field.append("one two three four five six");
+    hands.field.setSelection(4, 8);
+    Hands.settle();
+    hands.tap("Backspace");
+    assertEquals("one three four five six", hands.text());
+    hands.field.setSelection(hands.field.length());
+    hands.hold("Backspace", ViewConfiguration.getLongPressTimeout() + 7 * 50 - 25);
+    shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(1));
+    assertEquals("one three four ", hands.text());
+  }
+
+  @Test
+  public void keysActInTheOrderOfTouchWhileTheEngineIsBusy() {
+    hands.type("see you tomorr");
+    CountDownLatch busy = new CountDownLatch(1);
+    hands.app.engine.change(parts -> Uninterruptibles.awaitUninterruptibly(busy));
+    hands.touch(hands.find("p"), MotionEvent.ACTION_DOWN);
+    for (String key : List.of("w", "Space")) {
+      hands.touch(hands.find(key), MotionEvent.ACTION_DOWN);
+      hands.touch(hands.find(key), MotionEvent.ACTION_UP);
+    }
+    hands.touch(hands.find("p"), MotionEvent.ACTION_UP);
+    assertEquals("see you tomorrpw ", hands.text());
+    busy.countDown();
+    Hands.settle();
+    assertEquals("see you tomorrow ", hands.text());
+  }
+
+  @Test
+  public void aPrivateFieldIsNeitherReadNorStoredNorPredictedFrom() throws IOException {
+    int[][] fields = {
+      {TEXT | InputType.TYPE_TEXT_VARIATION_PASSWORD, 0},
+      {TEXT | InputType.TYPE_TEXT_VARIATION_VISIBLE_PASSWORD, 0},
+      {TEXT | InputType.TYPE_TEXT_VARIATION_WEB_PASSWORD, 0},
+      {TEXT, EditorInfo.IME_FLAG_NO_PERSONALIZED_LEARNING},
+    };
+    for (int[] field : fields) {
+      hands.reads = 0;
+      hands.focus(field[0], field[1]);
+      hands.type("teh swordfishh");
+      hands.tap("Backspace");
+      assertEquals("teh swordfish", hands.text());
+      assertEquals(List.of("Nothing here is read or learnt"), hands.strip());
+      assertEquals(0, hands.reads);
+    }
+    hands.focus(InputType.TYPE_CLASS_NUMBER | InputType.TYPE_NUMBER_VARIATION_PASSWORD, 0);
+    hands.type("12");
+    assertEquals(List.of(), hands.stored());
+    assertEquals(0, hands.reads + hands.app.engine.parts().store.forRound().shown);
+  }
+
+  @Test
+  public void anOwnWordIsOfferedUntilALongPressForgetsIt() throws IOException {
+    for (int n = 0; n < 2; n++) {
+      hands.type("hi zorblat");
+      hands.field.setText("");
+    }
+    hands.type("hi zorb");
+    hands.hold("zorblat", 1000);
+    hands.tap("Keep");
+    hands.hold("zorblat", 1000);
+    hands.tap("Forget “zorblat”");
+    assertFalse(hands.strip().toString().contains("zorblat"));
+    assertEquals(List.of("hi [HIDDEN]", "hi [HIDDEN]", "hi zorb"), hands.stored());
+  }
+
+  @Test
+  public void byDay() throws IOException {
+    hands.focus(SENTENCES, EditorInfo.IME_ACTION_SEND);
+    hands.type("Happy birthday ");
+    assertTrue(Color.luminance(Hands.draw(hands.board(), "light").getPixel(0, 0)) > 0.7);
+  }
+
+  @Test
+  @Config(qualifiers = "+night")
+  public void byNight() throws IOException {
+    hands.focus(SENTENCES | InputType.TYPE_TEXT_FLAG_MULTI_LINE, 0);
+    hands.type("See you tomorrpw");
+    assertEquals(List.of("“tomorrpw”", "tomorrow"), hands.strip().subList(0, 2));
+    assertTrue(Color.luminance(Hands.draw(hands.board(), "dark").getPixel(0, 0)) < 0.1);
+    hands.tap("“tomorrpw”");
+    assertEquals("See you tomorrpw ", hands.text());
+  }
+}

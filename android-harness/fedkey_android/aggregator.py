@@ -1,0 +1,45 @@
+"""`fedkey serve` as a child process, for the demo and the tests."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Thread
+from typing import IO
+
+from fedkey_models.errors import InputError
+
+
+@contextmanager
+def serving(data: Path, settings: Mapping[str, object], program: str = "fedkey") -> Iterator[str]:
+    """On a free loopback port, with no settings but these. Yields its URL."""
+    environment = {name: it for name, it in os.environ.items() if not name.startswith("FEDKEY_")}
+    environment |= {f"FEDKEY_{name.upper()}": str(it) for name, it in settings.items()}
+    command = [sys.executable, "-m", program, "serve", "--port", "0", "--data", str(data)]
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
+        assert server.stderr
+        try:
+            url = _address(server.stderr)
+            Thread(target=_relay, args=[server.stderr], daemon=True).start()
+            yield url
+        finally:
+            server.send_signal(signal.SIGINT)
+            server.wait()
+
+
+def _address(log: IO[str]) -> str:
+    line = ""
+    for line in log:
+        if line.startswith("{") and (url := json.loads(line).get("url")):
+            return str(url)
+    raise InputError(f"the aggregator did not start: {line.strip()}")
+
+
+def _relay(log: IO[str]) -> None:
+    for line in log:
+        news = json.loads(line)["message"] if line.startswith("{") else line.rstrip()
+        print(f"Aggregator: {news}", flush=True)

@@ -1,0 +1,26 @@
+"""`fedkey`, with a gate that judges every round, and with each sum written into the data folder."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from fedkey.main import main
+from fedkey_models.layout import Task
+from fedkey_protocol.secure_server import SecureSum
+from fedkey_server.settings import TASKS
+
+finish, folder = SecureSum.finish, Path(sys.argv[-1])
+
+
+def recorded(group):
+    total, number = finish(group), 1 + len(list(folder.glob("sum.*")))
+    sizes = [len(group.shared), len(group.survivors)]
+    np.savez(folder / f"sum.{number}", update=total.update, counts=total.counts, sizes=sizes)
+    return total
+
+
+SecureSum.finish = recorded
+TASKS[Task.WORD] = replace(TASKS[Task.WORD], gate_rounds=1)
+main()
