@@ -1,11 +1,12 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+ANDROID := $(MAKE) --no-print-directory -C android-harness PYTHON=../$(BIN)/python
 
-.PHONY: help demo test lint emoji-names constraints
+.PHONY: help demo export apk android-demo android-bench test lint emoji-names constraints
 
 help: ## list the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
 
 demo: .venv/installed ## replay real typing on a simulated fleet, into runs/demo (ARGS=--overwrite to repeat)
 	@if [ -z "$(ARGS)" ] && [ -f runs/demo/report.html ] && [ ! -d runs/demo/simulate.unfinished ]; then \
@@ -14,8 +15,26 @@ demo: .venv/installed ## replay real typing on a simulated fleet, into runs/demo
 		exec $(BIN)/fedkey simulate --out runs/demo $(ARGS); \
 	fi
 
-test: lint ## run the linters and the tests (installs torch)
-	$(BIN)/pytest -q -n 2 $(ARGS)
+export: .venv/installed-dev ## write ONNX and ExecuTorch files into runs/export (installs torch)
+	$(BIN)/fedkey export --out runs/export $(ARGS)
+
+apk: .venv/installed ## build the Android keyboard (installs its tools)
+	@android-harness/tools.sh install
+	@$(ANDROID) apk
+	@echo "The keyboard: android-harness/build/fedkey.apk"
+
+android-demo: .venv/installed ## put the keyboard on an emulator or phone, with an aggregator to join
+	@cd android-harness && ../$(BIN)/python -m fedkey_android.demo --check
+	@$(MAKE) --no-print-directory apk
+	@cd android-harness && exec ../$(BIN)/python -m fedkey_android.demo
+
+android-bench: .venv/installed ## time the Java engine's keystrokes and training
+	@android-harness/tools.sh install
+	@$(ANDROID) bench
+
+test: lint ## run the linters and the tests (installs torch and the Android tools)
+	@android-harness/tools.sh install || echo "The Android tests will be skipped."
+	$(BIN)/pytest -q -rfEs -n 2 $(ARGS)
 
 lint: .venv/installed-dev ## run ruff, mypy and the import contracts
 	$(BIN)/ruff check .
@@ -41,5 +60,5 @@ $(BIN)/pip:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing fedkey, torch and the test tools into .venv"
-	@$(INSTALL) -e '.[torch,dev]'
+	@$(INSTALL) -e '.[torch,export,dev]'
 	@touch $@ .venv/installed

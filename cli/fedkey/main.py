@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from fedkey import aggregator, fleet, keyboard, logs, models
+from fedkey import aggregator, export, fleet, keyboard, logs, models
 from fedkey.admin import admin
 from fedkey.bench import bench
 from fedkey.device import device
@@ -26,6 +26,7 @@ app.command()(aggregator.serve)
 app.add_typer(admin, name="admin")
 app.command()(device)
 app.command()(models.pretrain)
+app.command()(export.export)
 app.add_typer(bench, name="bench")
 
 

@@ -1,5 +1,7 @@
 """Results for the terminal."""
 
+from typing import TYPE_CHECKING
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -17,6 +19,9 @@ from fedkey_sim.report.wording import (
     percent,
     scored_on,
 )
+
+if TYPE_CHECKING:
+    from fedkey_export.phone_files import Export
 
 
 def _table(header: list[str], rows: list[list[str]]) -> None:
@@ -53,6 +58,22 @@ def print_simulation(metrics: Metrics) -> None:
         print(warning)
     for line in filter(None, (caveat(metrics, task) for task in Task)):
         print(line)
+
+
+def print_export(result: "Export") -> None:
+    rows = [
+        [
+            it.file,
+            megabytes(it.bytes),
+            f"{it.token_ms:.2f} ms",
+            *(f"{x:.2%}" if x is not None else "n/a" for x in (it.top3, it.float_top3)),
+            percent(it.agreement),
+        ]
+        for it in result.files
+    ]
+    _table(["File", "Size", "A token", "Top-3", "In float", "Same first guess"], rows)
+    words, emoji = result.files[0].questions, result.files[-1].questions
+    print(f"Scored on {words:,} words and {emoji:,} emoji, each file in its own runtime.")
 
 
 def print_evaluation(result: Evaluation) -> None:

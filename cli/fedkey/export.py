@@ -1,0 +1,52 @@
+"""The command that writes the files for phones."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from fedkey.options import Json, Logs, Model, reads_logs
+from fedkey_sim.reading import Reading
+
+
+@reads_logs()
+def export(
+    reading: Reading,
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")],
+    logs: Logs = None,
+    model: Model = None,
+    bits: Annotated[Literal["8", "4"], Option(help="Of each weight.")] = "8",
+    overwrite: Annotated[
+        bool, Option("--overwrite", help="Replace an earlier export, or write beside other files.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Write both tasks for ONNX Runtime and ExecuTorch, and score each file on a log."""
+    from fedkey.printing import print_export
+    from fedkey_export import phone_files
+    from fedkey_models.bundle import Bundle
+    from fedkey_models.layout import Task
+    from fedkey_models.text import count_emoji
+    from fedkey_sim.benchmark import split_users
+    from fedkey_sim.logs import by_user, read_logs
+
+    def text() -> dict[Task, list[str]]:
+        """Emoji are scarce, and nothing is learnt here, so everybody's are scored."""
+        users = by_user(read_logs(logs or [], reading))
+        return {
+            Task.WORD: [message for user in split_users(users).scored for message in user.words],
+            Task.EMOJI: [message for own in users.values() for message in filter(count_emoji, own)],
+        }
+
+    result = phone_files.export(Bundle.load(model), out, int(bits), overwrite, text)
+    if as_json:
+        print(result.model_dump_json(indent=1))
+    else:
+        print_export(result)
+        print(f"Files: {out}")
+    if not result.executorch:
+        print(
+            "No .pte was written: install fedkey with its [export] extra, or run `make export`.",
+            file=sys.stderr,
+        )
