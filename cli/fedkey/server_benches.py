@@ -35,8 +35,9 @@ def bench_server(
         lines += [
             f"Load: {load.devices_checked_in:,} devices checked in; cohort {load.cohort}, "
             f"{load.dropout:.0%} dropping, uploads of {load.upload_bytes / 1e6:.2f} MB.",
-            f"  Exact sums: {load.exact_rounds} of {len(load.devices_in_sum)}, of "
-            f"{', '.join(map(str, load.devices_in_sum))} devices. Peak {load.peak_mb:.0f} MB.",
+            f"  Exact sums of {', '.join(map(str, load.devices_in_sum)) or 'no'} devices. Wrong "
+            f"sums: {load.wrong_sums}. Abandoned rounds: {load.abandoned_rounds}.",
+            f"  Peak memory: {load.peak_mb:.0f} MB.",
             f"  /healthz, {load.health_probes:,} times: 99th percentile "
             f"{load.health_p99_ms:.0f} ms, longest {load.health_longest_ms:.0f} ms.",
         ]
@@ -53,7 +54,7 @@ def bench_server(
         )
     print(found.model_dump_json(indent=1) if as_json else "\n".join(lines))
     if not found.sound:
-        sys.exit("fedkey: a sum was not exact, or a kill lost something.")
+        sys.exit("fedkey: a sum was wrong, there was none, or a kill lost something.")
 
 
 @reads_logs(deals=True)

@@ -77,7 +77,8 @@ class Round:
         if account not in (self.gathering.keys if self.step is Step.ADVERTISE else self.active):
             raise Refusal(HTTPStatus.GONE, "this device is not in the round")
         if _STEPS.index(step) > _STEPS.index(self.step):
-            wait = 1 + len(self.gathering.keys) // 100
+            # A large cohort asks less often, but in good time for the step that it waits for.
+            wait = min(1 + len(self.gathering.keys) // 50, self._settings.deadlines[step] / 10)
             raise Refusal(HTTPStatus.TOO_EARLY, "waiting for other devices", wait)
         if step is not self.step:
             raise Refusal(HTTPStatus.GONE, f"the {step} step is over")

@@ -21,7 +21,7 @@ class ServerFigures(BaseModel):
 
     @property
     def sound(self) -> bool:
-        exact = not self.load or self.load.exact_rounds == len(self.load.devices_in_sum)
+        exact = not self.load or bool(self.load.devices_in_sum and not self.load.wrong_sums)
         return exact and not (self.kills and (self.kills.lost_rounds or self.kills.wrong_states))
 
 

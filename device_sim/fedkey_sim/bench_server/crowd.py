@@ -5,7 +5,7 @@ import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from threading import Event, Lock, Thread
+from threading import Event, Lock, Semaphore, Thread
 
 import httpx
 import numpy as np
@@ -16,9 +16,23 @@ from fedkey_protocol.secure_device import SecureDevice
 from fedkey_protocol.vectors import Lanes, Whole
 from fedkey_sim.bench_server.served import TASK, Served
 
+AWAKE = 4  # devices at a time: more threads would only fight over the interpreter's lock
+UPLINK = 1 << 17  # bytes a second, so that a cohort's uploads are all under way at once
+
 
 class _Stopped(Exception):  # noqa: N818
     pass
+
+
+class _Slow(httpx.SyncByteStream):
+    def __init__(self, body: bytes, sleep: Callable[[float], None]) -> None:
+        self._body, self._sleep = body, sleep
+
+    def __iter__(self) -> Iterator[bytes]:
+        for start in range(0, len(self._body), UPLINK):
+            if start:
+                self._sleep(1)
+            yield self._body[start : start + UPLINK]
 
 
 @dataclass
@@ -35,10 +49,12 @@ class Crowd:
     served: Served
     votes: Callable[[int, int], Whole]  # from a device's number, and the size
     dropout: float = 0.0
+    slow: bool = False  # whether uploads take as long as a phone's
     longest_wait: float = np.inf  # whatever the aggregator asks for
     groups: dict[int, dict[bytes, Group]] = field(default_factory=dict)  # by round and roster
     checked_in: set[int] = field(default_factory=set)
     _stop: Event = field(default_factory=Event)
+    _awake: Semaphore = field(default_factory=lambda: Semaphore(AWAKE))
     _lock: Lock = field(default_factory=Lock)
 
     @contextmanager
@@ -62,10 +78,10 @@ class Crowd:
         rng, served = random.Random(number), self.served
         http = httpx.Client(base_url=served.url, verify=context, timeout=120, trust_env=False)
         client = Client(http, served.storage.keys.key, served.tokens[number], self._sleep)
-        with http, suppress(_Stopped):
+        http.event_hooks["request"] = [self._slow_down] if self.slow else []
+        with http, self._awake, suppress(_Stopped):
             while True:
                 with suppress(Refused):
-                    client.release()
                     plan = client.check_in([TASK])
                     self.checked_in.add(number)
                     if isinstance(plan, Later):
@@ -74,7 +90,7 @@ class Crowd:
                     last = rng.choice(list(Step)) if rng.random() < self.dropout else None
                     self._take_part(client, number, plan, drops_before=last)
                     while last and served.committed < plan.number:
-                        self._sleep(1)
+                        self._sleep(5)
                 self._sleep(0.1)
 
     def _take_part(
@@ -82,6 +98,7 @@ class Crowd:
     ) -> None:
         if drops_before is Step.ADVERTISE:
             return
+        client.release()
         client.file(plan.training)
         secure, path = SecureDevice(plan), f"rounds/{plan.id}"
         client.put(f"{path}/keys", secure.keys)
@@ -112,5 +129,11 @@ class Crowd:
                 self._sleep(error.retry_after)
 
     def _sleep(self, seconds: float) -> None:
-        if self._stop.wait(min(seconds, self.longest_wait)):
+        self._awake.release()
+        stopped = self._stop.wait(min(seconds, self.longest_wait))
+        self._awake.acquire()
+        if stopped:
             raise _Stopped
+
+    def _slow_down(self, request: httpx.Request) -> None:
+        request.stream = _Slow(request.content, self._sleep)

@@ -31,8 +31,9 @@ class Load(BaseModel):
     cohort: int
     dropout: float
     upload_bytes: int
-    devices_in_sum: list[int]  # for each round; 0 if no sum of its groups gives the new state
-    exact_rounds: int
+    devices_in_sum: list[int]  # for each round whose sum was exact
+    abandoned_rounds: int
+    wrong_sums: int  # rounds in which no sum of its groups' votes gives the new state
     peak_mb: float
     health_probes: int
     health_p99_ms: float
@@ -72,23 +73,25 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
     ):
         prober.call_all("start")
         (_, before), in_sum, sizes = served.state(), [], [0]
-        with Crowd(served, _random_votes, DROPOUT).running() as crowd:
+        with Crowd(served, _random_votes, DROPOUT, slow=True).running() as crowd:
             for number in range(1, rounds + 1):
                 served.wait_for(number)
                 _, after = served.state()
                 groups = list(crowd.groups.get(number, {}).values())
-                in_sum.append(_voters(groups, before, after, base.steps(TASK)))
+                if not same_moments(before, after):
+                    in_sum.append(_voters(groups, before, after, base.steps(TASK)))
                 sizes += [group.upload_bytes for group in groups]
                 before = after
-                log.info(f"load: round {number} holds the exact sum of {in_sum[-1]} devices")
+                log.info(f"load: round {number} of {rounds} is over")
             milliseconds = 1000 * np.array(prober.call_all("stop")[0])
             return Load(
                 devices_checked_in=len(crowd.checked_in),
                 cohort=cohort,
                 dropout=DROPOUT,
                 upload_bytes=max(sizes),
-                devices_in_sum=in_sum,
-                exact_rounds=int(np.count_nonzero(in_sum)),
+                devices_in_sum=list(filter(None, in_sum)),
+                abandoned_rounds=rounds - len(in_sum),
+                wrong_sums=in_sum.count(0),
                 peak_mb=served.megabytes("VmHWM"),
                 health_probes=len(milliseconds),
                 health_p99_ms=np.quantile(milliseconds, 0.99),
