@@ -1,7 +1,9 @@
 """`fedkey bench decay`: the next-word task at the constant rate of `fedkey serve`."""
 
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,10 +14,12 @@ from fedkey_device.store import round_text
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
-from fedkey_server.settings import TASKS
+from fedkey_server.aggregator import open_aggregator
+from fedkey_server.settings import TASKS, Settings
 from fedkey_server.tables import Decision
-from fedkey_sim.benchmark import Accuracy, accuracy, is_held_out, split_users
-from fedkey_sim.fleet import open_fleet
+from fedkey_sim.benchmark import Accuracy, accuracy, is_held_out, split_users, tally
+from fedkey_sim.direct import run_round
+from fedkey_sim.fleet import Clock
 from fedkey_sim.schedule import plan_tasks
 from fedkey_sim.settings import SimulationSettings
 
@@ -53,23 +57,27 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
     schedule = plan_tasks(texts, len(users), base.tokenizer, settings)[TASK]
     schedule = replace(schedule, server=replace(schedule.server, rounds=None))
     marks = {-(-n * rounds // POINTS) for n in range(1, POINTS + 1)}
+    # The same messages come up in round after round.
+    vars(base.tokenizer)["encode"], clock = cache(base.tokenizer.encode), Clock()
     with (
         TemporaryDirectory(prefix="fedkey-bench-") as work,
-        open_fleet(Path(work), base, settings.rule, {TASK: schedule}, texts, workers) as fleet,
+        open_aggregator(Settings(Path(work), tasks={TASK: schedule.server}), base, clock) as server,
+        ThreadPoolExecutor(workers) as threads,
     ):
-        aggregator, first = fleet.aggregator, fleet.score(parts.scored, TASK, {})
+        first = tally(base, TASK, parts.scored)
         start = _accuracy(first, first)
         curve, tallies = [Point(round=0, training=start, release=start)], [first]
         for number in range(1, rounds + 1):
-            fleet.run_round(schedule, number)
+            run_round(server, clock, threads, schedule, texts, number)
             if number in marks:
-                models = aggregator.training_weights(TASK), aggregator.release.files[WEIGHTS[TASK]]
-                found = [fleet.score(parts.scored, TASK, {WEIGHTS[TASK]: it}) for it in models]
+                models = server.training_weights(TASK), server.release.files[WEIGHTS[TASK]]
+                bundles = (base.with_files({WEIGHTS[TASK]: weights}) for weights in models)
+                found = [tally(bundle, TASK, parts.scored) for bundle in bundles]
                 training, release = (_accuracy(counts, first) for counts in found)
                 curve.append(Point(round=number, training=training, release=release))
                 tallies.append(found[1])
-                log.info(f"top-3 after {number} rounds: {training.top3:.2%}")
-        with aggregator.storage.read() as db:
+                log.info(f"round {number}: top-3 {training.top3:.2%}, released {release.top3:.2%}")
+        with server.storage.read() as db:
             judged, refused = db.execute(select(func.count(), func.count(Decision.refused))).one()
     return Decay(
         weights=base.layout(TASK).size,
