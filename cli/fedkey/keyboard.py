@@ -13,7 +13,7 @@ from typer import Argument, Option
 from fedkey.options import Json, MaskOption, Model, reads_logs
 from fedkey_device.mask_rule import MaskRule
 from fedkey_models.errors import InputError
-from fedkey_sim.reading import Reading
+from fedkey_sim.reading import AS_IT_IS, Reading
 
 if TYPE_CHECKING:
     from fedkey_device.keyboard import Keyboard
@@ -51,6 +51,8 @@ def suggest(
 
     if history and data:
         raise InputError("--history stays in memory. To keep a log, use `fedkey personal learn`.")
+    if reading != AS_IT_IS and not history:
+        raise InputError("the options for reading a log need --history LOG.")
     with _open(data, model, rule) as keyboard:
         if history:
             _learn(keyboard, [history], reading)
@@ -119,7 +121,7 @@ def rounds(switch: Switch, data: Folder) -> None:
     """Take part in an aggregator's rounds, or stop."""
     from fedkey_device.store import Store
 
-    Store(_existing(data)).joins_rounds = switch is Switch.ON
+    Store(data).joins_rounds = switch is Switch.ON
 
 
 @personal.command()

@@ -1,5 +1,7 @@
 """A keyboard on a terminal: the message, and a suggestion strip under it."""
 
+import unicodedata
+
 from prompt_toolkit import Application
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
@@ -33,7 +35,7 @@ def _keys(draft: Draft) -> KeyBindings:
 
     @keys.add(Keys.Any)
     def press(event: KeyPressEvent) -> None:
-        if event.data.isprintable():
+        if len(event.data) == 1 and unicodedata.category(event.data) != "Cc":
             draft.type(event.data)
 
     keys.add(Keys.BracketedPaste)(lambda event: draft.paste(" ".join(event.data.split())))
@@ -41,6 +43,6 @@ def _keys(draft: Draft) -> KeyBindings:
     keys.add("tab")(lambda _: draft.pick(0))
     for number in "123456":
         keys.add("escape", number)(lambda event: draft.pick(int(event.data) - 1))
-    for key in ("enter", "c-d", "c-c"):
-        keys.add(key)(lambda event: event.app.exit(result=event.data == "\r"))
+    for key in ("enter", "c-j", "c-d", "c-c"):
+        keys.add(key)(lambda event: event.app.exit(result=event.data in "\r\n"))
     return keys

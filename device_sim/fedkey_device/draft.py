@@ -5,7 +5,9 @@ import regex
 from fedkey_device.keyboard import Field, Keyboard
 from fedkey_models.redaction import Span, Typed
 
-_ENDS_A_WORD = regex.compile(r"[ ,!?]")  # not a full stop, which links and addresses hold too
+ENDS_A_WORD = (" ", ",", "!", "?")
+CLOSERS = ".;:)]"  # these end a word only if a space follows, as links and emoticons hold them too
+OPENERS = " \t\n\"'([/-"
 
 
 class Draft:
@@ -25,14 +27,13 @@ class Draft:
         return self.suggestions.words + self.suggestions.emoji
 
     def type(self, key: str) -> None:
-        before, text = self.text, self.text
-        corrects = self.suggestions.autocorrect and _ENDS_A_WORD.fullmatch(key)
-        if corrects:
-            text = self._with(self.suggestions.words[0])
-        elif self._spaced and key in " .,!?":
+        before = self.text
+        text = self._corrected() if key in ENDS_A_WORD else before
+        undo = before if text != before else None
+        if self._spaced and key in (*ENDS_A_WORD, *CLOSERS):
             text = text[:-1]
         self._set(text + key)
-        self._undo = before if corrects else None
+        self._undo = undo
 
     def paste(self, text: str) -> None:
         self._set(self.text + text)
@@ -51,28 +52,34 @@ class Draft:
         """Take the suggestion at this place in `strip`."""
         if place >= len(self.strip):
             return
-        if place < len(self.suggestions.words):
-            text = self._with(self.strip[place])
-        else:
-            text = self.text + " " * bool(self.suggestions.typed) + self.strip[place]
-            self._assisted.append((len(text) - len(self.strip[place]), len(text)))
+        typed, is_word = self.suggestions.typed, place < len(self.suggestions.words)
+        head = self.text.removesuffix(typed) if is_word else self.text
+        apart = head[-1:] not in OPENERS and not (is_word and typed)
+        text = self._with(head + " " * apart, self.strip[place])
         self._picked += 1
         self._set(text + " ")
         self._spaced = True
 
     def send(self) -> str:
         """Finish the message, learn it, and begin the next."""
-        text = self.text.rstrip()
+        text = self._corrected().rstrip()
         self._keyboard.learn(Typed(text, tuple(self._assisted)), field=self._field)
         self._keyboard.count(self._shown, self._picked, self._field)
         self._assisted, self._shown, self._picked, self._declined = [], 0, 0, None
         self._set("")
         return text
 
-    def _with(self, word: str) -> str:
-        head = self.text.removesuffix(self.suggestions.typed)
-        if not self.suggestions.typed and head[-1:] in tuple(".,!?"):
-            head += " "
+    def _corrected(self) -> str:
+        """The text with its last word put right, if that is sure."""
+        head = self.text.rstrip(CLOSERS)
+        found = self.suggestions if head == self.text else self._keyboard.suggest(head, self._field)
+        if not found.autocorrect or self._declined in (head, self.text):
+            return self.text
+        return (
+            self._with(head.removesuffix(found.typed), found.autocorrect) + self.text[len(head) :]
+        )
+
+    def _with(self, head: str, word: str) -> str:
         self._assisted.append((len(head), len(head) + len(word)))
         return head + word
 

@@ -100,11 +100,13 @@ class Habits:
             typed = plain[unit.start : unit.end]
             if unit.kind is Kind.EMOJI:
                 self._emoji.add(unit.text)
+                self.spellings.pop(unit.text, None)
                 if form := skin_toned(typed):
                     self.spellings[unit.text] = form
             elif unit.kind is Kind.WORD and not unit.text.isdigit():
-                # A capital tells something only in the middle of a sentence.
+                # A capital tells something only in the middle of a sentence, and not in a shout.
                 earlier = self.spellings.get(unit.text, typed)
-                self.spellings[unit.text] = earlier if opens_sentence(units[:n]) else typed
+                telling = not (opens_sentence(units[:n]) or typed.isupper())
+                self.spellings[unit.text] = typed if telling else earlier
         numbers = [self._start, *(self._number(unit.text) for unit in units)]
         return np.array(numbers, np.int32).tobytes()

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from fedkey_device.habits import Habits
-from fedkey_device.mask import Mask, train_mask
+from fedkey_device.mask import train_mask
 from fedkey_device.mask_rule import MaskRule
 from fedkey_device.personal import Personal, release_of, vocabulary_of, weigh
 from fedkey_device.predictor import Predictor
@@ -50,7 +50,11 @@ class Keyboard:
 
     def suggest(self, text: str, field: Field = Field.TEXT) -> Suggestions:
         """For the text before the cursor."""
-        return Suggestions([], []) if field is Field.PASSWORD else suggest(self.predictor, text)
+        if field is Field.PASSWORD:
+            return Suggestions([], [])
+        if self._generation != self.store.generation:
+            self.use(self.bundle)
+        return suggest(self.predictor, text)
 
     def learn(self, *messages: Typed | str, field: Field = Field.TEXT) -> None:
         """Take finished messages. The word counts follow at once, the mask at the next `train`."""
@@ -65,19 +69,17 @@ class Keyboard:
 
     def train(self, seed: int | None = None) -> None:
         """Train the mask afresh, and weigh it and the counts. Takes seconds: call it when idle."""
-        training = [typed.text for typed, held_back in self.store.messages() if not held_back]
-        self._weigh(train_mask(self.bundle, training, self._rule, np.random.default_rng(seed)))
+        source = self.store.lessons()
+        mask = train_mask(self.bundle, source.training, self._rule, np.random.default_rng(seed))
+        personal = weigh(self.bundle, mask, source.training, source.held_back)
+        self.store.keep_learnt("personal", personal.encode(), source)
+        self._adopt()
 
     def use(self, bundle: Bundle) -> None:
         """Go on with another release. The mask carries over, or is rebuilt for a new vocabulary."""
         self.bundle = bundle
-        personal = self._stored()
-        if personal and personal.vocabulary != vocabulary_of(bundle):
-            self.train()
-        elif personal and personal.release != release_of(bundle):
-            self._weigh(personal.mask)
-        else:
-            self._adopt(personal or Personal())
+        self._catch_up()
+        self._adopt()
 
     def learnt(self) -> Learnt:
         habits = self.predictor.habits
@@ -102,15 +104,21 @@ class Keyboard:
         data = self.store.learnt("personal")
         return Personal.decode(data) if data else None
 
-    def _weigh(self, mask: Mask | None) -> None:
-        messages = self.store.messages()
-        training = [typed.text for typed, held_back in messages if not held_back]
-        personal = weigh(self.bundle, mask, training, [typed for typed, held in messages if held])
-        self.store.keep_learnt("personal", personal.encode())
-        self._adopt(personal)
+    def _catch_up(self) -> None:
+        personal = self._stored()
+        if personal and personal.vocabulary != vocabulary_of(self.bundle):
+            self.train()
+        elif personal and personal.release != release_of(self.bundle):
+            source = self.store.lessons()
+            personal = weigh(self.bundle, personal.mask, source.training, source.held_back)
+            self.store.keep_learnt("personal", personal.encode(), source, afresh=False)
 
-    def _adopt(self, personal: Personal) -> None:
-        self.personal = personal
+    def _adopt(self) -> None:
+        """Take what the store holds, which another process may have changed."""
+        self._generation = self.store.generation
+        stored = self._stored()
+        fits = stored and stored.release == release_of(self.bundle)
+        self.personal = personal = stored if stored and fits else Personal()
         self.predictor = Predictor(
             self.bundle,
             personal.network(self.bundle),

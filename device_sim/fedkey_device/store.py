@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import re
 import secrets
 import sqlite3
 import time
@@ -17,16 +18,19 @@ from fedkey_models.text import Kind, normalize, split
 
 NAME, VERSION = "store.sqlite", 1
 MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the window
+MASK_DAYS = 335  # a mask learns from no older text, so it lasts a month or more
 MAX_MESSAGE = 2_000  # characters; the rest of a longer message was probably pasted
 HOLD_BACK_EVERY = 10
+DAY = 24 * 3600
 
+_CLITIC = re.compile("'(s|d|ll|re|ve)$")
 _SCHEMA = (
     "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, text TEXT,"
     " assisted TEXT)",
     "CREATE TABLE forgotten (hash BLOB PRIMARY KEY)",
     "CREATE TABLE learnt (name TEXT PRIMARY KEY, time REAL, data BLOB)",
     "CREATE TABLE state (salt BLOB, joins_rounds INTEGER, offensive INTEGER, shown INTEGER,"
-    " picked INTEGER)",
+    " picked INTEGER, generation INTEGER)",
     f"PRAGMA user_version = {VERSION}",
 )
 
@@ -40,6 +44,15 @@ class RoundText(NamedTuple):
     picked: int = 0
 
 
+class Lessons(NamedTuple):
+    """What a personal model is made from."""
+
+    training: list[str]
+    held_back: list[Typed]
+    since: float  # when the oldest was added
+    generation: int
+
+
 class Store:
     """In `folder`, or in memory. Each change is one transaction, so a kill loses at most that."""
 
@@ -48,6 +61,7 @@ class Store:
         if folder:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (folder / NAME).touch(mode=0o600)
+            (folder / NAME).chmod(0o600)
         self._db = sqlite3.connect(self._place, isolation_level=None, check_same_thread=False)
         with self._change() as db:
             db.execute("PRAGMA secure_delete = ON")  # deleted text is overwritten
@@ -58,7 +72,7 @@ class Store:
             if not version:
                 for statement in _SCHEMA:
                     db.execute(statement)
-                db.execute("INSERT INTO state VALUES (?, 1, 0, 0, 0)", [secrets.token_bytes(16)])
+                db.execute("INSERT INTO state VALUES (?, 1, 0, 0, 0, 0)", [secrets.token_bytes(16)])
             self._salt: bytes = self._state("salt")
         self.expire()
 
@@ -105,6 +119,19 @@ class Store:
         self.expire()
         return [text for (text,) in self._db.execute("SELECT text FROM messages ORDER BY id")]
 
+    def lessons(self) -> Lessons:
+        with self._change() as db:
+            self._expire()
+            young = "SELECT min(id), min(time) FROM messages WHERE time >= ?"
+            first, since = db.execute(young, [self._clock() - MASK_DAYS * DAY]).fetchone()
+            rows = [(n, typed) for n, typed in self._rows() if first and n >= first]
+            return Lessons(
+                [typed.text for n, typed in rows if not is_held_back(n)],
+                [typed for n, typed in rows if is_held_back(n)],
+                since or self._clock(),
+                self.generation,
+            )
+
     def for_round(self) -> RoundText:
         """Nothing, if the person has switched rounds off."""
         messages = self.messages() if self.joins_rounds else []
@@ -128,7 +155,7 @@ class Store:
         hashes = {row[0] for row in self._db.execute("SELECT hash FROM forgotten")}
 
         def is_forgotten(word: str) -> bool:
-            return any(self._hash(form) in hashes for form in {word, word.removesuffix("'s")})
+            return any(self._hash(form) in hashes for form in {word, _CLITIC.sub("", word)})
 
         return is_forgotten if hashes else None
 
@@ -144,24 +171,33 @@ class Store:
                 if (kept := _without(typed, forgotten)) != typed:
                     row = kept.text, json.dumps(kept.assisted), number
                     db.execute("UPDATE messages SET text = ?, assisted = ? WHERE id = ?", row)
-                    db.execute("DELETE FROM learnt")
+            db.execute("DELETE FROM learnt")
+            db.execute("UPDATE state SET generation = generation + 1")
 
     def wipe(self) -> None:
         """Everything but the person's two switches."""
         with self._change() as db:
             for table in ("messages", "forgotten", "learnt", "sqlite_sequence"):
                 db.execute(f"DELETE FROM {table}")
-            db.execute("UPDATE state SET shown = 0, picked = 0")
+            db.execute("UPDATE state SET shown = 0, picked = 0, generation = generation + 1")
         self._db.execute("VACUUM")
 
     def learnt(self, name: str) -> bytes | None:
         row = self._db.execute("SELECT data FROM learnt WHERE name = ?", [name]).fetchone()
         return row[0] if row else None
 
-    def keep_learnt(self, name: str, data: bytes) -> None:
-        """Something derived from the messages. It expires, and goes when a word is forgotten."""
+    def keep_learnt(self, name: str, data: bytes, source: Lessons, afresh: bool = True) -> None:
+        """It expires with the oldest text in it, and is not kept if that has since been erased."""
         with self._change() as db:
-            db.execute("REPLACE INTO learnt VALUES (?, ?, ?)", [name, self._clock(), data])
+            if source.generation == self.generation and afresh:
+                db.execute("REPLACE INTO learnt VALUES (?, ?, ?)", [name, source.since, data])
+            elif source.generation == self.generation:
+                db.execute("UPDATE learnt SET data = ? WHERE name = ?", [data, name])
+
+    @property
+    def generation(self) -> int:
+        """Rises whenever any process forgets, wipes or switches what may be offered."""
+        return int(self._state("generation"))
 
     @property
     def joins_rounds(self) -> bool:
@@ -180,7 +216,7 @@ class Store:
     @offensive.setter
     def offensive(self, on: bool) -> None:
         with self._change() as db:
-            db.execute("UPDATE state SET offensive = ?", [on])
+            db.execute("UPDATE state SET offensive = ?, generation = generation + 1", [on])
 
     def _state(self, column: str) -> Any:
         return self._db.execute(f"SELECT {column} FROM state").fetchone()[0]
@@ -193,7 +229,7 @@ class Store:
         return [(n, Typed(text, tuple(map(tuple, json.loads(spans))))) for n, text, spans in rows]
 
     def _expire(self) -> None:
-        oldest = self._clock() - MAX_DAYS * 24 * 3600
+        oldest = self._clock() - MAX_DAYS * DAY
         self._db.execute("DELETE FROM learnt WHERE time < ?", [oldest])
         self._db.execute(
             "DELETE FROM messages WHERE time < ? OR id <= (SELECT max(id) FROM (SELECT id,"
@@ -207,8 +243,10 @@ class Store:
             with self._db:
                 self._db.execute("BEGIN IMMEDIATE")
                 yield self._db
-        except sqlite3.DatabaseError as error:
+        except sqlite3.OperationalError as error:
             raise InputError(f"{self._place}: {error}.") from None
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{self._place}: {error}. To start afresh, delete it.") from None
 
 
 def is_held_back(number: int) -> bool:
@@ -228,7 +266,7 @@ def scrubbed(message: Typed) -> Typed:
     """Cut to size between words, and with no secret and nothing that SQLite cannot hold."""
     text = message.text[: MAX_MESSAGE + 1].replace("\0", " ").encode(errors="replace").decode()
     if len(text) > MAX_MESSAGE:
-        text = text.rpartition(" ")[0]
+        text = "".join(text.rsplit(maxsplit=1)[:1])[:MAX_MESSAGE]
     plain = normalize(text)
     assisted: tuple[Span, ...] = tuple(
         (len(normalize(text[:start])), len(normalize(text[:end])))

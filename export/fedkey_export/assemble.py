@@ -50,10 +50,10 @@ def pretrain_bundle(
         assemble(pretrain(sources, dictionary, work, settings), dictionary, settings.seed).save(out)
 
 
-def assemble(pretrained: Pretrained, dictionary: set[str], seed: int) -> Bundle:
+def assemble(pretrained: Pretrained, dictionary: dict[str, str], seed: int) -> Bundle:
     tokenizer = pretrained.tokenizer
     files = {names.TOKENIZER: tokenizer.model, names.WORDS: "\n".join(pretrained.words).encode()}
-    others = sorted(dictionary - {word.lower() for word in pretrained.words})
+    others = sorted(dictionary.keys() - {word.lower() for word in pretrained.words})
     files[names.DICTIONARY] = "\n".join(["", *others, ""]).encode()
     for task, model in pretrained.models.items():
         log.info(f"{task} model: calibrating steps")

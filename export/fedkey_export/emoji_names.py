@@ -15,10 +15,14 @@ _AMBIGUOUS = {"man", "men", "woman", "person", "child", "adult", "link", "watch"
 _AMBIGUOUS |= {"see", "back", "end", "free", "new", "one", "two", "three", "four", "ten", "top"}
 _AMBIGUOUS |= {"fly", "saw", "hit", "run", "ram", "dash", "bow", "guard", "lying", "post"}
 _AMBIGUOUS |= {"sound", "pick", "plus", "minus", "information", "metal", "georgia", "stars"}
+_AMBIGUOUS |= {"cancer", "jordan", "chad", "leo", "jersey", "coffin", "dizzy"}
+# Everyday words that Unicode's names lack. Model-labelled.
+_EVERYDAY = {"❤️": "love", "😊": "happy", "😢": "sad", "🍷": "wine", "🎉": "party congrats"}
+_EVERYDAY |= {"🌧️": "rain", "💰": "money", "🎄": "christmas", "🎵": "music", "🍔": "burger"}
 
 
 def table() -> str:
-    best: dict[str, tuple[int, str]] = {}
+    best = {word: (3, emoji) for emoji, words in _EVERYDAY.items() for word in words.split()}
     for emoji, data in EMOJI_DATA.items():
         name = data["en"].strip(":").lower()
         usable = data["status"] == STATUS["fully_qualified"] and data["E"] <= NEWEST

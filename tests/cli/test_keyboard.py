@@ -31,8 +31,12 @@ def test_the_person_lists_forgets_switches_and_wipes(tmp_path, tiny_folder):
 
     assert "holds no keyboard's store" in personal("wipe").stderr
     log = write_log(tmp_path / "log.jsonl", ["one"], planted="ask Zebulon or Quillon")
+    (tmp_path / "notes.txt").write_text("see you soon\n")
     for _ in range(2):
-        assert "Messages stored: 30." in personal("learn", log, "--model", tiny_folder).stdout
+        assert (
+            "Messages stored: 31."
+            in personal("learn", log, tmp_path / "notes.txt", "--model", tiny_folder).stdout
+        )
     personal("forget", "zebulon")
     personal("rounds", "off")
     found = listed()
@@ -45,9 +49,9 @@ def test_the_person_lists_forgets_switches_and_wipes(tmp_path, tiny_folder):
 def test_the_live_keyboard_corrects_picks_and_learns(capsys):
     keyboard = Keyboard()
     with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
-        keys.send_text("I dont want pizza\x1b4\rthank you so \tx\x7f\rnever sent\x04")
+        keys.send_text("I dont want pizza\x1b4\rthank you so \tx\x7f\r👨‍👩‍👧\nnever sent\x04")
         type_live(keyboard, Field.TEXT)
-    sent = ["I don't want pizza 🍕", "thank you so much"]
+    sent = ["I don't want pizza 🍕", "thank you so much", "👨‍👩‍👧"]
     assert capsys.readouterr().out.splitlines() == [f"> {text}" for text in sent]
     assert keyboard.store.texts() == sent
 

@@ -9,6 +9,7 @@ from fedkey_device.keyboard import Field, Keyboard
 from fedkey_device.mask import train_mask
 from fedkey_device.mask_rule import MaskRule
 from fedkey_device.personal import weigh
+from fedkey_device.store import Store
 from fedkey_models.bundle import WEIGHTS
 from fedkey_models.layout import Task
 from fedkey_models.redaction import Typed
@@ -151,3 +152,34 @@ def test_the_example_in_the_docs_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(page.split("```python")[1].split("```")[0])
     assert Keyboard(Path("my-keyboard")).learnt().words == {"Zebulon": 2}
+
+
+@pytest.mark.parametrize(
+    ("keys", "sent"),
+    [
+        ("I dont", "I don't"),
+        ("I dont. Teh end", "I don't. The end"),
+        ("see teh.com", "see teh.com"),
+        ("(thank you so \t)", "(thank you so much)"),
+        ("thank you so 😀\t", "thank you so 😀 {}"),
+    ],
+)
+def test_a_draft_corrects_before_a_full_stop_and_spaces_its_picks(keys, sent):
+    draft, picked = Draft(Keyboard()), None
+    for key in keys:
+        if key == "\t":
+            picked = draft.strip[0]
+            draft.pick(0)
+        else:
+            draft.type(key)
+    assert draft.send() == sent.format(picked)
+
+
+def test_an_open_keyboard_obeys_another_process(tmp_path):
+    keyboard = Keyboard(tmp_path)
+    keyboard.learn("hi Zebulon", "hi Zebulon", "OMG ZEBULON")
+    assert "Zebulon" in keyboard.suggest("call Zeb").words
+    Store(tmp_path).forget("pizza")
+    assert "pizza" not in keyboard.suggest("I want pizz").words
+    Store(tmp_path).wipe()
+    assert "Zebulon" not in keyboard.suggest("call Zeb").words

@@ -46,6 +46,20 @@ def test_every_tenth_message_is_held_back_from_training():
         "https://example.org/a?b",
         "example.com",
         "bit.ly/abc",
+        "mysecretclinic.co.uk",
+        "ftp://myhost",
+        "@somebody",
+        "123,456",
+        "123\u202f456",
+        "Glarp*Wizzle!",
+        "$unshine!",
+        "sk-abcdefghijklmnopqrstuvwxyz",
+        "password:Blorptang",
+        "Password is\n  swordfish",
+        "password for my bank is swordfish",
+        "pw - swordfish",
+        "cvv 737",
+        "code XKCDQW",
     ],
 )
 def test_a_secret_is_never_stored(secret):
@@ -53,10 +67,41 @@ def test_a_secret_is_never_stored(secret):
     assert set(kept.replace("+1", "").split()) == {"use", "[HIDDEN]", "today"}
 
 
-def test_an_announced_password_is_hidden_and_ordinary_text_is_not():
-    plain = "I'm 21, it's $4.50 at 7:30 and/or e.g. McDonald's on YouTube :D <3 well-known 👍🏽"
-    kept = round_text([plain, "the Password is swordfish ok"]).training
-    assert kept == [plain, "the Password is [HIDDEN] ok"]
+@pytest.mark.parametrize(
+    "plain",
+    [
+        "I'm 21, it's $4.50 at 7:30 and/or e.g. McDonald's on YouTube :D <3 well-known 👍🏽",
+        "the spin is great, my code is slow and I forgot my password again. R&B... ok",
+    ],
+)
+def test_ordinary_text_is_kept_whole(plain):
+    assert round_text([plain]).training == [plain]
+
+
+@pytest.mark.parametrize("long", ["привет\n" * 400, "你好。" * 700])
+def test_a_long_message_without_spaces_keeps_its_beginning(long):
+    (kept,) = round_text([long]).training
+    assert long.startswith(kept)
+    assert MAX_MESSAGE - 9 < len(kept) <= MAX_MESSAGE
+
+
+def test_what_was_learnt_goes_with_its_oldest_text_and_not_past_a_wipe():
+    clock = Clock()
+    store = Store(None, clock)
+    store.add(["old"])
+    clock.now += 300 * 86400
+    store.add(["new"])
+    store.keep_learnt("mask", b"bits", store.lessons())
+    clock.now += 50 * 86400
+    assert store.lessons().training == ["new"]
+    store.keep_learnt("mask", b"weighed again", store.lessons(), afresh=False)
+    assert store.learnt("mask") == b"weighed again"
+    clock.now += 20 * 86400
+    before_the_wipe = store.lessons()
+    assert store.learnt("mask") is None
+    store.wipe()
+    store.keep_learnt("mask", b"bits", before_the_wipe)
+    assert store.learnt("mask") is None
 
 
 def test_marks_stay_on_their_words():
@@ -97,8 +142,8 @@ def test_the_window_and_a_message_are_bounded_by_size(tmp_path):
 
 def test_a_forgotten_word_stays_forgotten_and_off_the_disk(tmp_path):
     store = Store(tmp_path)
-    store.add(["ask Zebulon's dog", "hi zebulon"])
-    store.keep_learnt("mask", b"bits")
+    store.add(["ask Zebulon's dog", "hi zebulon'll"])
+    store.keep_learnt("mask", b"bits", store.lessons())
     store.forget("ZEBULON")
     store = Store(tmp_path)
     store.add(["bye Zebulon"])

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from fedkey_device.emoji import names
 from fedkey_device.keyboard import Field, Keyboard
 from fedkey_export.emoji_names import table
+from fedkey_models.lexicon import is_offensive
 from fedkey_models.redaction import looks_secret
 from fedkey_models.slips import slips
 from fedkey_models.text import Kind, split
@@ -36,6 +37,9 @@ def suggest():
         ("what a beauyi", "beautiful"),
         ("I got it form", "from"),
         ("i cant", "can't"),
+        ("the peas are froz", "frozen"),
+        ("on my iph", "iPhone"),
+        ("going to japa", "Japan"),
     ],
 )
 def test_words(suggest, text, word):
@@ -159,4 +163,18 @@ def test_the_word_list_holds_no_fragment_placeholder_secret_or_common_typo(base)
     words = base.lexicon.words
     assert all([unit.kind for unit in split(word)] == [Kind.WORD] for word in words)
     assert not any(map(looks_secret, words))
-    assert not {"teh", "dont", "recieve", "alot", "happyeaster"} & set(words)
+    assert not {"teh", "wierd", "thier", "dont", "recieve", "alot", "happyeaster"} & set(words)
+
+
+def test_the_offensive_list_takes_in_compounds_and_spares_look_alikes():
+    assert all(
+        map(
+            is_offensive,
+            ["shitbag", "chickenshit", "fück", "asssss", "niga", "raghead", "dickwad's"],
+        )
+    )
+    assert not any(
+        map(
+            is_offensive, ["shiitake", "class", "cocktail", "dickens", "night", "mustard", "scrape"]
+        )
+    )

@@ -55,7 +55,10 @@ def read_logs(
 
 
 def read_history(paths: Sequence[Path], reading: Reading = AS_IT_IS) -> list[Entry]:
-    """One person's messages in time order."""
+    """One person's messages in time order. Several files may each know them by another name."""
+    if len(paths) > 1 and reading.user is None:
+        parts = (read_history([path], reading) for path in dict.fromkeys(paths))
+        return entries_by_user(entry._replace(user="") for part in parts for entry in part)[""]
     users = entries_by_user(read_logs(paths, reading))
     if len(users) != 1:
         names = name_some(Counter({user: len(own) for user, own in users.items()}))

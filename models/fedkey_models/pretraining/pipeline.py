@@ -35,7 +35,7 @@ class Pretrained:
 
 
 def pretrain(
-    sources: list[Source], dictionary: set[str], work: Path, settings: PretrainSettings
+    sources: list[Source], dictionary: dict[str, str], work: Path, settings: PretrainSettings
 ) -> Pretrained:
     """Train both models, keeping checkpoints in `work` and going on from those found there."""
     tokenizer, words = _vocabulary(sources, dictionary, work, settings)
@@ -77,7 +77,7 @@ def pretrain(
 
 
 def _vocabulary(
-    sources: list[Source], dictionary: set[str], work: Path, settings: PretrainSettings
+    sources: list[Source], dictionary: dict[str, str], work: Path, settings: PretrainSettings
 ) -> tuple[Tokenizer, list[str]]:
     model, word_list = work / "tokenizer.model", work / "words.txt"
     if not model.exists():

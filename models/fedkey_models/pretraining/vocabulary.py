@@ -15,7 +15,7 @@ from fedkey_models.tokenizer import RESERVED_PIECES, START, Tokenizer
 
 
 def build_vocabulary(
-    sources: list[Source], dictionary: set[str], settings: PretrainSettings
+    sources: list[Source], dictionary: dict[str, str], settings: PretrainSettings
 ) -> tuple[Tokenizer, list[str]]:
     """The tokenizer, and the words that may be suggested."""
     rng = np.random.default_rng(settings.seed)

@@ -17,14 +17,18 @@ MIN_COUNT = 3
 MIN_EMOJI_SET_COUNT = 15  # the rare words of tweets are mostly tags, handles and typos
 MIN_UNLISTED_COUNT = 8  # for a word that the dictionary lacks
 LONG_WORD = 6  # letters, from which two real words are seldom one slip apart
-CAPITAL_SHARE = 0.7
+CAPITAL_SHARE = 0.73
+NAME_SHARE = 0.92  # an ordinary word is a name, whatever stands beside it, as in "New York"
 
 
-def read_dictionary(paths: Sequence[Path]) -> set[str]:
-    """In lower case. Short abbreviations and symbols are left out, as they look like typos."""
+def read_dictionary(paths: Sequence[Path]) -> dict[str, str]:
+    """From lower case to the spelling with the fewest capitals.
+
+    Short abbreviations and symbols are left out, as they look like typos.
+    """
     entries = (line.strip() for path in paths for _, line in read_lines(path))
     words = (normalize(entry) for entry in entries if len(entry) > 3 or entry.islower())
-    return {word.lower().removesuffix("'s") for word in words}
+    return {word.lower(): word for word in sorted(w.removesuffix("'s") for w in words)}
 
 
 class WordCounts:
@@ -32,6 +36,7 @@ class WordCounts:
         self._all: Counter[str] = Counter()
         self._trusted: Counter[str] = Counter()
         self._spellings: Counter[str] = Counter()
+        self._lone_spellings: Counter[str] = Counter()  # not beside a capital, as in "Star Wars"
         self._run_together: Counter[str] = Counter()
 
     def add(self, text: str, units: list[Unit], trusted: bool) -> None:
@@ -42,11 +47,17 @@ class WordCounts:
         self._run_together.update(a.text + b.text for a, b in pairs)
         # A capital tells something only in the middle of a sentence.
         plain = normalize(text)
-        self._spellings.update(plain[unit.start : unit.end] for _, unit in pairs)
+        typed = [plain[unit.start : unit.end] for unit in units]
+        for n in range(1, len(units)):
+            if units[n - 1].kind is units[n].kind is Kind.WORD:
+                self._spellings[typed[n]] += 1
+                beside = typed[max(1, n - 1) : n] + typed[n + 1 : n + 2]
+                self._lone_spellings[typed[n]] += not any(map(str.istitle, beside))
 
-    def words(self, dictionary: set[str]) -> list[str]:
+    def words(self, dictionary: dict[str, str]) -> list[str]:
         """Commonest first, as usually spelt. Without a dictionary, typos cannot be told apart."""
-        trusted, usual = self._trusted or self._all, self._usual_spellings()
+        trusted, usual = self._trusted or self._all, _usual(self._spellings, CAPITAL_SHARE)
+        names = _usual(self._lone_spellings, CAPITAL_SHARE) | _usual(self._spellings, NAME_SHARE)
         common = [
             word
             for word, count in self._all.most_common()
@@ -64,7 +75,14 @@ class WordCounts:
             is_name = not usual.get(word, word).islower()
             return not self._typo(word, is_name, alphabet)
 
-        if not (kept := [usual.get(word, word) for word in filter(real, common)]):
+        def spelt(word: str) -> str:
+            stem = word.removesuffix("'s")
+            if dictionary.get(stem) == stem:  # an ordinary word, which may be a name too
+                return names.get(stem, stem) + word[len(stem) :]
+            listed = dictionary.get(stem, stem) + word[len(stem) :]
+            return usual.get(word, listed if len(stem) > 4 else word)
+
+        if not (kept := [spelt(word) for word in filter(real, common)]):
             raise InputError(f"too little text: no word occurs {MIN_COUNT} times.")
         return kept[:MAX_WORDS]
 
@@ -72,17 +90,20 @@ class WordCounts:
         """Whether slips on a commoner word, or a missing space, would explain its count."""
         count, long = self._all[word], len(word) >= LONG_WORD and not is_name
         for meant, chance in slips(word, alphabet):
-            misspelt = chance == MISSING_APOSTROPHE or (long and f"{meant}s" != word)
+            swapped = len(word) > 4 and not is_name and sorted(meant) == sorted(word)
+            misspelt = swapped or chance == MISSING_APOSTROPHE or (long and f"{meant}s" != word)
             if self._all[meant] * (1 if misspelt else chance / 4) > count:
                 return True
         return not is_name and self._run_together[word] > 3 * count
 
-    def _usual_spellings(self) -> dict[str, str]:
-        totals: Counter[str] = Counter()
-        for spelling, count in self._spellings.items():
-            totals[spelling.lower()] += count
-        return {
-            spelling.lower(): spelling
-            for spelling, count in self._spellings.items()
-            if count >= max(2, CAPITAL_SHARE * totals[spelling.lower()])
-        }
+
+def _usual(spellings: Counter[str], share: float) -> dict[str, str]:
+    """The words that mostly have one spelling with capitals."""
+    totals: Counter[str] = Counter()
+    for spelling, count in spellings.items():
+        totals[spelling.lower()] += count
+    return {
+        spelling.lower(): spelling
+        for spelling, count in spellings.items()
+        if count >= max(2, share * totals[spelling.lower()]) and not spelling.islower()
+    }
