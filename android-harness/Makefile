@@ -125,7 +125,8 @@ build/fedkey.apk: build/resources.apk build/classes.dex build/shared.jar $(KEYST
 	$(PYTHON) -m fedkey_android.package build/unaligned.apk build/resources.apk build/classes.dex \
 		build/shared/fedkey build/native/lib
 	$(TOOLS)zipalign -f 4 build/unaligned.apk build/aligned.apk
-	$(TOOLS)apksigner sign --ks '$(KEYSTORE)' --ks-pass env:KEYSTORE_PASSWORD --out $@ build/aligned.apk
+	$(TOOLS)apksigner sign --ks '$(KEYSTORE)' --ks-pass env:KEYSTORE_PASSWORD \
+		--v4-signing-enabled false --out $@ build/aligned.apk
 
 # Robolectric itself needs all of Bouncy Castle, so that goes first.
 UNWANTED := $(ANDROID) $(INSTRUMENTED) $(ENGINE) $(ONNXRUNTIME) $(call library,json)

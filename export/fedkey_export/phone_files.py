@@ -81,6 +81,7 @@ def export(
 def _formats() -> dict[str, Format]:
     formats = {"onnx": Format(onnx_file, onnx_step)}
     if find_spec("executorch"):
+        logging.getLogger("torch.utils._pytree").setLevel(logging.ERROR)  # it warns of torchao
         from fedkey_export.executorch_file import executorch_file, executorch_step
 
         formats["pte"] = Format(executorch_file, executorch_step)

@@ -157,6 +157,7 @@ public final class SetupActivity extends Screen {
   private void leave() {
     Membership member = app().training.membership;
     app().training.stop();
+    Toast.makeText(this, R.string.working, Toast.LENGTH_LONG).show();
     send(
         () -> {
           member.deleteAccount();

@@ -147,7 +147,7 @@ public class KeyboardServiceTest {
   @Test
   public void byDay() throws IOException {
     hands.focus(SENTENCES, EditorInfo.IME_ACTION_SEND);
-    hands.type("Happy birthday ");
+    hands.type("Thank you so much ");
     assertTrue(Color.luminance(Hands.draw(hands.board(), "light").getPixel(0, 0)) > 0.7);
   }
 

@@ -46,6 +46,8 @@ final class Habits {
   private float[] weights;
   private int[] uses;
   private float[] shares;
+  private List<String> lastContext;
+  private Leaning lastLeaning;
 
   Habits(WordIndex lexicon, List<String> messages) {
     this.lexicon = lexicon;
@@ -57,6 +59,7 @@ final class Habits {
   void update(List<String> messages) {
     Map<String, int[]> old = encoded;
     encoded = new HashMap<>();
+    lastContext = null;
     int length = ORDERS + 1;
     for (String text : messages) {
       length +=
@@ -81,7 +84,18 @@ final class Habits {
     return number < 0 ? 0 : uses[number];
   }
 
-  Leaning leaning(List<Unit> context) {
+  /** The context stays the same for all the letters of a word. */
+  Leaning leaning(List<Unit> units) {
+    List<String> context = new ArrayList<>();
+    units.forEach(unit -> context.add(unit.text));
+    if (!context.equals(lastContext)) {
+      lastLeaning = leaningAfter(context);
+      lastContext = context;
+    }
+    return lastLeaning;
+  }
+
+  private Leaning leaningAfter(List<String> context) {
     Leaning leaning = new Leaning();
     float[] extra = new float[shares.length];
     for (int n = 0; n < extra.length; n++) {
@@ -92,7 +106,7 @@ final class Habits {
     int found = history.length - 1;
     for (int order = 1; order <= Math.min(ORDERS, context.size() + 1) && TRUST > 0; order++) {
       int number =
-          order > context.size() ? start : number(context.get(context.size() - order).text);
+          order > context.size() ? start : number(context.get(context.size() - order));
       int[] kept = new int[number < 0 ? 0 : Math.min(found, uses[number])];
       int count = 0;
       for (int n = 0; n < found; n++) {

@@ -2,11 +2,14 @@ package org.fedkey.engine.device;
 
 import java.io.File;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.Callable;
+import org.fedkey.engine.Vectors;
 import org.fedkey.engine.graph.Session;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
@@ -22,27 +25,60 @@ import org.fedkey.engine.typing.Store;
  * {@code Bench FOLDER}: types and trains as {@code bench.json} there says, and prints the times.
  */
 public final class Bench {
+  /** By the clock, and by the thread's own processor time, which a busy machine disturbs less. */
+  private static final class Watch {
+    private final List<Double> wall = new ArrayList<>();
+    private final List<Double> processor = new ArrayList<>();
+
+    <T> T time(Callable<T> work) throws Exception {
+      long began = System.nanoTime();
+      long used = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      T result = work.call();
+      processor.add((ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - used) / 1e6);
+      wall.add((System.nanoTime() - began) / 1e6);
+      return result;
+    }
+
+    Json quantile(double share) {
+      Collections.sort(wall);
+      Collections.sort(processor);
+      int place = (int) (share * wall.size());
+      return Json.object("wall_ms", wall.get(place), "cpu_ms", processor.get(place));
+    }
+  }
+
   private Bench() {}
 
-  public static void main(String[] arguments) throws IOException {
+  public static void main(String[] arguments) throws Exception {
     File folder = new File(arguments[0]);
     Json job = Json.parse(Files.readAllBytes(new File(folder, "bench.json").toPath()), "the job");
     List<String> history = job.get("history").texts();
-    new Store(folder, System::currentTimeMillis).add(history.stream().map(Typed::new).toList());
-    long began = System.nanoTime();
-    Bundle bundle = Bundle.installed();
     Store store = new Store(folder, System::currentTimeMillis);
-    Keyboard keyboard = new Keyboard(store, bundle);
-    keyboard.suggest("ready ");
-    double start = secondsSince(began);
-    List<Double> keystrokes = new ArrayList<>();
+    store.add(history.stream().map(Typed::new).toList());
+    Watch start = new Watch();
+    Watch keystrokes = new Watch();
+    Watch training = new Watch();
+    Keyboard keyboard =
+        start.time(() -> new Keyboard(new Store(folder, System::currentTimeMillis), Vectors.BASE));
     for (String text : job.get("texts").texts()) {
-      began = System.nanoTime();
-      keyboard.suggest(text);
-      keystrokes.add(1000 * secondsSince(began));
+      keystrokes.time(() -> keyboard.suggest(text));
     }
-    Collections.sort(keystrokes);
-    began = System.nanoTime(); // once, so that the time includes compiling, as a phone's would
+    // Once, so that the time includes compiling, as a phone's would.
+    int tokens = training.time(() -> train(Vectors.BASE, store));
+    Json times =
+        Json.object(
+            "runtime", Session.runtime(),
+            "stored_messages", store.texts().size(),
+            "start", start.quantile(0),
+            "keystrokes", keystrokes.wall.size(),
+            "keystroke_median", keystrokes.quantile(0.5),
+            "keystroke_p99", keystrokes.quantile(0.99),
+            "trained_tokens", tokens,
+            "training", training.quantile(0));
+    System.out.println(Bytes.text(times.encode()));
+  }
+
+  private static int train(Bundle bundle, Store store) throws IOException {
     Random random = new Random(0);
     Lessons lessons =
         Lessons.choose(Task.WORD, store.forRound().training, bundle.tokenizer, random);
@@ -50,20 +86,6 @@ public final class Bench {
     float[] delta = bundle.trainer(Task.WORD).train(frozen, lessons, LearningRule.SIGNED, random);
     float[] u = LearningRule.thresholds(new byte[32], 0, delta.length);
     LearningRule.SIGNED.encode(delta, frozen, bundle.steps(Task.WORD), lessons.count, u);
-    Json times =
-        Json.object(
-            "training_seconds", secondsSince(began),
-            "trained_tokens", lessons.count,
-            "runtime", Session.runtime(),
-            "stored_messages", store.texts().size(),
-            "start_seconds", start,
-            "keystrokes", keystrokes.size(),
-            "median_ms", keystrokes.get(keystrokes.size() / 2),
-            "p99_ms", keystrokes.get(keystrokes.size() * 99 / 100));
-    System.out.println(Bytes.text(times.encode()));
-  }
-
-  private static double secondsSince(long began) {
-    return (System.nanoTime() - began) / 1e9;
+    return lessons.count;
   }
 }
