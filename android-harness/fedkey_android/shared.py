@@ -15,6 +15,7 @@ import regex
 from fedkey_device import (
     client,
     device,
+    draft,
     emoji,
     habits,
     personal,
@@ -42,7 +43,7 @@ from fedkey_protocol.rules import RULES, floats, signed
 MODULES = (
     *(client, device, emoji, habits, personal, pinning, predictor, store, suggestions),
     *(batches, bundle, emoji_ranking, lexicon, local_training, redaction, scoring, slips),
-    *(steps, text, tokenizer, enrolment, graph, messages, shamir, vectors, floats, signed),
+    *(draft, steps, text, tokenizer, enrolment, graph, messages, shamir, vectors, floats, signed),
 )
 # The JVM reads \w and \s as ASCII, and Android's ICU as Unicode, so both are spelt out.
 _WORD = r"\p{L}\p{Nl}\p{M}\p{Nd}\p{Pc}\u200c\u200d\u24b6-\u24e9"
@@ -58,6 +59,8 @@ def portable(pattern: str) -> str:
         in_class = part == "[" or (in_class and part != "]")
         if members := _members(part):
             part = members if in_class else f"[{members}]"
+        elif in_class and part in ":&":  # which ICU could read as [:name:] or an intersection
+            part = "\\" + part
         elif part == r"\S":
             part = f"[^{_SPACE}]"
         elif part.startswith(r"\U"):
@@ -85,6 +88,7 @@ def patterns() -> dict[str, str]:
         "skin_tone": r"\p{Emoji_Modifier}",
         "offensive": lexicon._OFFENSIVE.pattern,
         "secret": redaction._SECRET.pattern,
+        "clitic": store._CLITIC.pattern,
         "chunk": redaction._CHUNK.pattern,
         "scored_word": scoring.WORD.pattern.replace(r"[^\W_]", r"[\p{L}\p{N}]"),
     }

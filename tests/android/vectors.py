@@ -29,6 +29,8 @@ AWKWARD = [
     *("a" * 41, "aaaaaaa", "hahahahaha", "so " * 120, "!!!!", "wait...", "a\u00a0b\u2028c", ""),
 ]
 HISTORY = [
+    *("OMG ZORBLAT", "Quenby'll come", "pw - sword", "password:\nfish", "code XKCD", "Gl*Wi&zz"),
+    "привет\n" * 400,
     *("I met Zorblat today 👍🏽", "Zorblat says hi to Quenby 👍🏽", "ask Quenby about the flumph"),
     *(
         "the flumph is here 🎉",

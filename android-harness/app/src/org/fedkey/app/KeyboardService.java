@@ -107,7 +107,7 @@ public class KeyboardService extends InputMethodService
       return;
     }
     if (draft != null) {
-      draft.finish();
+      draft.send();
     }
     if (field.hasAction() && connection != null) {
       connection.performEditorAction(field.action());

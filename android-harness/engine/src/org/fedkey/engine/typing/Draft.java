@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
 import org.fedkey.engine.text.Typed;
@@ -15,6 +16,10 @@ import org.fedkey.engine.text.Typed;
  */
 public final class Draft {
   private static final int WINDOW = Suggester.CONTEXT_CHARACTERS;
+  private static final List<String> ENDS_A_WORD = Shared.get("draft.ENDS_A_WORD").texts();
+  // These end a word only if a space follows, as links and emoticons hold them too.
+  private static final String CLOSERS = Shared.get("draft.CLOSERS").text();
+  private static final String OPENERS = Shared.get("draft.OPENERS").text();
   private static final Pattern LAST_CHARACTER = Pattern.compile("\\X");
 
   /** The text around the cursor. */
@@ -39,6 +44,8 @@ public final class Draft {
   private volatile String unchecked; // its last word was ended before its suggestions came
   private int own; // where in the text the person's typing begins
   private Suggestions suggestions; // for the text, once they have come
+  private Suggestions sure; // the last that corrected a word
+  private String sureOf; // the text that they are for
   private String undo; // the text before the last key, if that autocorrected
   private String declined; // the text whose autocorrection was undone
   private boolean spaced; // the last space came with a pick
@@ -75,6 +82,10 @@ public final class Draft {
     if (asked.equals(text)) {
       shown += suggestions == null && found.words.size() + found.emoji.size() > 0 ? 1 : 0;
       suggestions = new Suggestions(found.words, found.emoji, corrects, found.typed);
+      if (corrects || asked.equals(sureOf)) {
+        sure = found;
+        sureOf = corrects ? asked : null;
+      }
     } else if (asked.equals(unchecked) && corrects) {
       set(with(asked, found, 0) + text.substring(asked.length()));
       undo = asked;
@@ -92,12 +103,12 @@ public final class Draft {
   public void type(String key) {
     follow();
     String before = text;
-    // Not a full stop, which links and addresses hold too.
-    boolean endsAWord = " ,!?".contains(key);
-    if (endsAWord && suggestions != null && suggestions.corrects) {
-      set(with(text, suggestions, 0) + key);
+    boolean endsAWord = ENDS_A_WORD.contains(key);
+    String head = endsAWord ? corrected() : text;
+    if (!head.equals(text)) {
+      set(head + key);
       undo = before;
-    } else if (spaced && " .,!?".contains(key)) {
+    } else if (spaced && (endsAWord || CLOSERS.contains(key))) {
       set(text.substring(0, text.length() - 1) + key);
     } else {
       boolean late = endsAWord && suggestions == null;
@@ -137,8 +148,7 @@ public final class Draft {
     if (place < suggestions.words.size()) {
       set(with(text, suggestions, place) + " ");
     } else {
-      String head = suggestions.typed.isEmpty() ? text : text + " ";
-      set(assist(head, suggestions.emoji.get(place - suggestions.words.size())) + " ");
+      set(assist(apart(text), suggestions.emoji.get(place - suggestions.words.size())) + " ");
     }
     spaced = true;
   }
@@ -148,6 +158,16 @@ public final class Draft {
     follow();
     set(text + " ");
     spaced = true;
+  }
+
+  /** The program is about to take the message. */
+  public void send() {
+    follow();
+    String right = corrected();
+    if (!right.equals(text)) {
+      set(right);
+    }
+    finish();
   }
 
   /** Hands over what has been typed so far. */
@@ -173,7 +193,7 @@ public final class Draft {
     }
     assisted.clear();
     own = text.length();
-    undo = unchecked = null;
+    undo = unchecked = sureOf = null;
     shown = picked = 0;
   }
 
@@ -181,15 +201,28 @@ public final class Draft {
     text = field.before(WINDOW);
     own = text.length();
     suggestions = null;
-    undo = unchecked = declined = null;
+    undo = unchecked = declined = sureOf = null;
     spaced = false;
   }
 
   private String with(String before, Suggestions found, int place) {
     String head = Letters.withoutSuffix(before, found.typed);
-    boolean followsAMark = !head.isEmpty() && ".,!?".contains(Letters.last(head, 1));
-    return assist(
-        found.typed.isEmpty() && followsAMark ? head + " " : head, found.words.get(place));
+    return assist(found.typed.isEmpty() ? apart(head) : head, found.words.get(place));
+  }
+
+  private static String apart(String head) {
+    return OPENERS.contains(Letters.last(head, 1)) ? head : head + " ";
+  }
+
+  /** The text with its last word put right, if that is sure. */
+  private String corrected() {
+    int end = text.length();
+    while (end > 0 && CLOSERS.indexOf(text.charAt(end - 1)) >= 0) {
+      end--;
+    }
+    String head = text.substring(0, end);
+    boolean corrects = head.equals(sureOf) && !head.equals(declined) && !text.equals(declined);
+    return corrects ? with(head, sure, 0) + text.substring(end) : text;
   }
 
   private String assist(String head, String word) {

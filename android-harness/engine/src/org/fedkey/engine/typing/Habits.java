@@ -105,8 +105,7 @@ final class Habits {
     int[] places = null; // just after each earlier use of the context's last few units
     int found = history.length - 1;
     for (int order = 1; order <= Math.min(ORDERS, context.size() + 1) && TRUST > 0; order++) {
-      int number =
-          order > context.size() ? start : number(context.get(context.size() - order));
+      int number = order > context.size() ? start : number(context.get(context.size() - order));
       int[] kept = new int[number < 0 ? 0 : Math.min(found, uses[number])];
       int count = 0;
       for (int n = 0; n < found; n++) {
@@ -194,14 +193,11 @@ final class Habits {
   private void noteSpelling(Unit unit, String typed, List<Unit> before) {
     if (unit.kind == Unit.Kind.EMOJI) {
       emoji.add(unit.text);
-      String toned = Text.skinToned(typed);
-      if (toned != null) {
-        spellings.put(unit.text, toned);
-      }
+      spellings.compute(unit.text, (bare, earlier) -> Text.skinToned(typed));
     } else if (unit.kind == Unit.Kind.WORD && !Letters.isDigits(unit.text)) {
-      // A capital tells something only in the middle of a sentence.
-      boolean opens = Text.opensSentence(before);
-      spellings.merge(unit.text, typed, (earlier, now) -> opens ? earlier : now);
+      // A capital tells something only in the middle of a sentence, and not in a shout.
+      boolean telling = !Text.opensSentence(before) && !Letters.isUpper(typed);
+      spellings.merge(unit.text, typed, (earlier, now) -> telling ? now : earlier);
     }
   }
 }

@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.fedkey.engine.io.Bytes;
@@ -31,6 +32,7 @@ import org.fedkey.engine.text.Unit;
 public final class Store {
   private static final int MAX_MESSAGE = Shared.whole("store.MAX_MESSAGE");
   private static final int HOLD_BACK_EVERY = Shared.whole("store.HOLD_BACK_EVERY");
+  private static final Pattern CLITIC = Shared.pattern("patterns.clitic");
 
   /** What a device brings to a round. */
   public static final class RoundText {
@@ -123,7 +125,7 @@ public final class Store {
     return word ->
         !hashes.isEmpty()
             && (isListed.test(word)
-                || word.endsWith("'s") && isListed.test(Letters.withoutSuffix(word, "'s")));
+                || word.contains("'") && isListed.test(CLITIC.matcher(word).replaceAll("")));
   }
 
   synchronized void forget(String word) throws IOException {
@@ -171,7 +173,7 @@ public final class Store {
   private static Typed scrubbed(Typed message) {
     String text = Letters.whole(Letters.first(message.text, MAX_MESSAGE + 1).replace('\0', ' '));
     if (Letters.count(text) > MAX_MESSAGE) {
-      text = text.substring(0, Math.max(0, text.lastIndexOf(' ')));
+      text = Letters.first(text.replaceFirst("(?<=\\S)\\s+\\S+\\s*$", ""), MAX_MESSAGE);
     }
     List<int[]> assisted = new ArrayList<>();
     for (int[] span : message.assisted) {

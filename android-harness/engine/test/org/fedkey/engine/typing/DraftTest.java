@@ -51,6 +51,18 @@ public class DraftTest implements Draft.Field {
   }
 
   @Test
+  public void aWordIsCorrectedBeforeAFullStopAndWhenSentButNotInALink() {
+    for (String after : new String[] {". ", ".com ", ""}) {
+      type("teh");
+      draft.offer(field, THE);
+      type(after);
+    }
+    draft.send();
+    assertEquals("the. teh.com the", field);
+    assertEquals(field, learnt.get(0).text);
+  }
+
+  @Test
   public void aCorrectionThatComesLateIsStillMadeButNotAfterTheNextKey() {
     type("teh ");
     draft.offer("teh", THE);
@@ -151,8 +163,6 @@ public class DraftTest implements Draft.Field {
   }
 
   private void type(String keys) {
-    for (String key : keys.split("")) {
-      draft.type(key);
-    }
+    keys.chars().forEach(key -> draft.type(Character.toString(key)));
   }
 }
