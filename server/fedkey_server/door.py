@@ -73,7 +73,8 @@ class Door:
                 receive = _replay(await _small_body(request), receive)
             return await self._app(scope, receive, answer)
         except Refusal as error:
-            refusal = error
+            # A copy: its traceback would keep this frame, and with it a whole round, in a cycle.
+            refusal = Refusal(error.status, str(error), error.retry_after)
         except (ClientDisconnect, TimeoutError):
             refusal = Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body did not arrive in time")
         except FAILURES as error:

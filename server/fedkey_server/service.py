@@ -1,5 +1,6 @@
 """`fedkey serve`: the aggregator, its address and its certificate, until interrupted."""
 
+import gc
 import ipaddress
 import logging
 import socket
@@ -48,6 +49,9 @@ def serve(data: Path, first: Bundle | None, told: Configuration) -> None:
                 fields = {"url": url, "listening": local}
                 invites = "" if url == local else f"; invites name {url}"
                 log.info(f"listening on {local}{invites}", extra={"fields": fields})
+                # Beside so many modules, the full collections that free old rounds would be rare.
+                gc.freeze()
+                gc.collect()
                 for tick in count():
                     time.sleep(TICK_SECONDS)
                     try:

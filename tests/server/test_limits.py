@@ -1,9 +1,11 @@
 """Whatever arrives gets a quick, clear answer."""
 
+import gc
 import socket
 import subprocess
 import sys
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
@@ -137,6 +139,21 @@ def test_uploads_wait_on_disk_and_one_that_breaks_off_can_be_sent_again(start, b
     assert fourth.status_code == 429
     assert held < 36 * size / 2
     assert advance(running[:2]) == [Step.SUBMIT] * 2
+
+
+def test_a_refusal_does_not_keep_its_round_in_memory(service):
+    advance(running := [taking_part(device) for device in service.devices(1)])
+    with service.aggregator.round(service.aggregator.plan(Task.WORD).id) as round_:
+        held = weakref.ref(round_)
+    del round_
+    gc.disable()
+    try:
+        assert advance(running) == [1.0]  # too early
+        service.deadline()
+        service.http.get("/v1/status")
+        assert held() is None
+    finally:
+        gc.enable()
 
 
 def test_a_download_can_be_cached_for_good_and_nothing_else_at_all(service, tiny):
