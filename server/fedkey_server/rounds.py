@@ -20,6 +20,7 @@ from fedkey_server.tables import RoundRecord
 _STEPS = list(Step)
 HOLD = 1 / 3  # of the first step: how long a selected device's place is held
 GRACE = 1 / 5  # of any step: how long stragglers have, once the round can do without them
+SPARED = 0.1  # of a roster: a large group can lose only a quarter over all the steps
 
 
 class Turn(Enum):
@@ -155,15 +156,12 @@ class Round:
         return all(self.has_answered(account, self.step) for account in self.active)
 
     def _can_go_on(self) -> bool:
-        """Whether only those are missing that over-selection allows for."""
+        """Whether the stragglers can be left behind, with room for more to drop at later steps."""
         if self.step is Step.ADVERTISE:
             return len(self.gathering.keys) >= self._cohort
-        live = [group for group in self._groups if group not in self._abandoned]
-        return all(
-            len(_answers(group, self.step)) * self._settings.over_selection
-            >= len(group.roster.keys)
-            for group in live
-        ) and all(group.enough(_answers(group, self.step)) for group in live)
+        least = 0 if self.step is Step.UNMASK else 1 - SPARED
+        live = [(g, _answers(g, self.step)) for g in self._groups if g not in self._abandoned]
+        return all(len(it) >= least * len(g.roster.keys) and g.enough(it) for g, it in live)
 
     def _form_groups(self) -> None:
         # Seats follow from the names, so the order of arrival changes nothing.

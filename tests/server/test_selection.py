@@ -98,7 +98,7 @@ def test_steps_close_at_once_when_all_have_answered(start):
     assert service.aggregator.plan(Task.WORD).number == 2
 
 
-@pytest.mark.parametrize(("slow", "waits"), [(2, 60), (5, 300)])
+@pytest.mark.parametrize(("slow", "waits"), [(1, 60), (3, 300)])
 def test_stragglers_get_a_fifth_of_the_deadline_unless_they_are_needed(service, slow, waits):
     running = [taking_part(device) for device in service.devices(19)]
     finish(service, running, range(2))
