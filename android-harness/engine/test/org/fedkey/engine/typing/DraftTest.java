@@ -59,7 +59,7 @@ public class DraftTest implements Draft.Field {
     }
     draft.send();
     assertEquals("the. teh.com the", field);
-    assertEquals(field, learnt.get(0).text);
+    assertEquals("the. [HIDDEN] the", learnt.get(0).text);
   }
 
   @Test
