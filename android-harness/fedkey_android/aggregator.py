@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator, Mapping
@@ -27,7 +26,7 @@ def serving(data: Path, settings: Mapping[str, object], program: str = "fedkey")
             Thread(target=_relay, args=[server.stderr], daemon=True).start()
             yield url
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()  # not SIGINT, which a background job ignores
             server.wait()
 
 

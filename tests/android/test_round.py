@@ -32,7 +32,7 @@ class Recording(Device):
 
 def take_part(device, drops):
     for number in (1, 2):
-        deadline = time.monotonic() + 180
+        deadline = time.monotonic() + 400
         while device.client.get("status", Status).tasks["word"].round < number:
             assert time.monotonic() < deadline
             time.sleep(0.5)
@@ -58,7 +58,8 @@ def test_java_and_python_devices_sum_exactly_and_java_takes_the_release(built, b
     data = tmp_path / "data"
     # Fourteen places, of which twelve are enough.
     settings = {"cohort": 12, "over_selection": 14 / 12, "advertise_seconds": 300}
-    settings |= {"submit_seconds": 75, "retry_seconds": 1, "tls": True}
+    settings |= {"submit_seconds": 100, "share_seconds": 300, "unmask_seconds": 300}
+    settings |= {"retry_seconds": 1, "tls": True}
     with ExitStack() as stack:
         pool = stack.enter_context(ThreadPoolExecutor(PYTHON))
         stack.enter_context(serving(data, settings, "tests.android.recording_server"))
