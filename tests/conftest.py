@@ -1,4 +1,5 @@
 import os
+import signal
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
@@ -7,6 +8,9 @@ from hypothesis import settings
 
 from fedkey_models.bundle import Bundle
 from tests.samples import SENTENCES, TINY
+
+# A background job ignores Ctrl-C, and so would the programs that tests start and interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
