@@ -3,6 +3,7 @@ import pytest
 
 from fedkey_device.client import Refused
 from fedkey_device.device import Device
+from fedkey_device.predictor import Predictor
 from fedkey_device.store import round_text
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import GRAPHS, WEIGHTS
@@ -34,8 +35,8 @@ def test_a_fleet_learns_a_planted_phrase_that_no_request_shows(start, tiny):
     while service.aggregator.plan(Task.WORD):
         service.run_round(devices, dropping={Step.SUBMIT: 1})
     devices[0].update()
-    assert "beach" not in suggest(tiny, "the dog is going to the ").words
-    assert "beach" in suggest(devices[0].bundle, "the dog is going to the ").words
+    assert "beach" not in suggest(Predictor.of(tiny), "the dog is going to the ").words
+    assert "beach" in suggest(Predictor.of(devices[0].bundle), "the dog is going to the ").words
     sent = b"".join(bodies).lower()
     tokens = np.array(tiny.tokenizer.encode(PHRASE)[1:])
     assert len(sent) > 1e6
