@@ -69,10 +69,7 @@ class Keyboard:
 
     def train(self, seed: int | None = None) -> None:
         """Train the mask afresh, and weigh it and the counts. Takes seconds: call it when idle."""
-        source = self.store.lessons()
-        mask = train_mask(self.bundle, source.training, self._rule, np.random.default_rng(seed))
-        personal = weigh(self.bundle, mask, source.training, source.held_back)
-        self.store.keep_learnt("personal", personal.encode(), source)
+        self._train(seed)
         self._adopt()
 
     def use(self, bundle: Bundle) -> None:
@@ -104,10 +101,16 @@ class Keyboard:
         data = self.store.learnt("personal")
         return Personal.decode(data) if data else None
 
+    def _train(self, seed: int | None) -> None:
+        source = self.store.lessons()
+        mask = train_mask(self.bundle, source.training, self._rule, np.random.default_rng(seed))
+        personal = weigh(self.bundle, mask, source.training, source.held_back)
+        self.store.keep_learnt("personal", personal.encode(), source)
+
     def _catch_up(self) -> None:
         personal = self._stored()
         if personal and personal.vocabulary != vocabulary_of(self.bundle):
-            self.train()
+            self._train(None)
         elif personal and personal.release != release_of(self.bundle):
             source = self.store.lessons()
             personal = weigh(self.bundle, personal.mask, source.training, source.held_back)
