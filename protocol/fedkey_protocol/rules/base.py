@@ -1,5 +1,6 @@
 """What a learning rule is: a device half and a server half, over one flat vector."""
 
+import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ class Update(NamedTuple):
 
 
 class Total(NamedTuple):
-    """What the server has when a round's sums are unmasked."""
+    """What the server has when a group's sum is unmasked."""
 
     values: Whole
     voters: int
@@ -54,8 +55,20 @@ class Rule(ABC):
         """The device half. `u` is uniform on (0, 1), and the server must never know it."""
 
     @abstractmethod
+    def decode(self, total: Total, steps: Floats) -> Floats:
+        """A group's mean update, from its sum. Zero means no change."""
+
+    def step(self, master: Master, mean: Floats, pace: float) -> Master:
+        """The server's step, from the groups' combined update. `pace` scales the rule's rate."""
+        return master._replace(weights=master.weights + pace * mean)
+
     def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
-        """The server half. `pace` scales the rule's own rate."""
+        """The whole server half, for a round of one group."""
+        return self.step(master, self.decode(total, steps), pace)
+
+    def sensitivity(self, size: int) -> float:
+        """How far apart, in length, the numbers that two devices send can be."""
+        return self.largest * math.sqrt(size)
 
 
 def thresholds(pair_key: bytes, seat: int, size: int) -> Floats:

@@ -21,7 +21,10 @@ class FedMask(Rule):
     def encode(self, update: Update, u: Floats) -> Whole:
         return keeps(update.frozen, update.delta)
 
-    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
+    def decode(self, total: Total, steps: Floats) -> Floats:
         """The global mask is the share of devices that keep each weight."""
         mask: Floats = np.divide(total.values, total.voters, dtype=np.float32)
-        return master._replace(weights=master.weights * (1 - pace * (1 - mask)))
+        return mask - 1
+
+    def step(self, master: Master, mean: Floats, pace: float) -> Master:
+        return master._replace(weights=master.weights * (1 + pace * mean))

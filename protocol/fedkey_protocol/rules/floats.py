@@ -26,8 +26,8 @@ class FedAvg(Rule):
         rounded: Whole = np.clip(np.rint(weighted), -ZERO, ZERO).astype(np.int32)
         return rounded + ZERO
 
-    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
-        return master._replace(weights=master.weights + pace * weighted_mean(total))
+    def decode(self, total: Total, steps: Floats) -> Floats:
+        return weighted_mean(total)
 
 
 class FedProx(FedAvg):
@@ -39,5 +39,5 @@ class FedProx(FedAvg):
 class FedAdam(FedAvg):
     """Reddi et al. 2021."""
 
-    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
-        return adam(master, weighted_mean(total), pace)
+    def step(self, master: Master, mean: Floats, pace: float) -> Master:
+        return adam(master, mean, pace)

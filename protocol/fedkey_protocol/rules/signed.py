@@ -23,5 +23,8 @@ class Signed(Rule):
     def encode(self, update: Update, u: Floats) -> Whole:
         return vote(update.delta, SPREAD * update.steps, u)
 
-    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
-        return adam(master, tally(total.values, total.voters, SPREAD * steps), pace)
+    def decode(self, total: Total, steps: Floats) -> Floats:
+        return tally(total.values, total.voters, SPREAD * steps)
+
+    def step(self, master: Master, mean: Floats, pace: float) -> Master:
+        return adam(master, mean, pace)
