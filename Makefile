@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 ANDROID := $(MAKE) --no-print-directory -C android-harness PYTHON=../$(BIN)/python
 
-.PHONY: help demo export apk android-demo android-bench test lint emoji-names constraints
+.PHONY: help demo studies export apk android-demo android-bench test lint emoji-names constraints
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -14,6 +14,9 @@ demo: .venv/installed ## replay real typing on a simulated fleet, into runs/demo
 	else \
 		exec $(BIN)/fedkey simulate --out runs/demo $(ARGS); \
 	fi
+
+studies: .venv/installed-dev ## install what the studies need (torch), and list them
+	@$(BIN)/fedkey study --help
 
 export: .venv/installed-dev ## write ONNX and ExecuTorch files into runs/export (installs torch)
 	$(BIN)/fedkey export --out runs/export $(ARGS)
@@ -60,5 +63,5 @@ $(BIN)/pip:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing fedkey, torch and the test tools into .venv"
-	@$(INSTALL) -e '.[torch,export,dev]'
+	@$(INSTALL) -e '.[studies,export,dev]'
 	@touch $@ .venv/installed

@@ -13,6 +13,7 @@ from fedkey import aggregator, export, fleet, keyboard, logs, models
 from fedkey.admin import admin
 from fedkey.bench import bench
 from fedkey.device import device
+from fedkey.study import study
 from fedkey_models.errors import InputError
 
 # Typer's own tracebacks can show local variables, which may hold typed text.
@@ -27,6 +28,7 @@ app.add_typer(admin, name="admin")
 app.command()(device)
 app.command()(models.pretrain)
 app.command()(export.export)
+app.add_typer(study, name="study")
 app.add_typer(bench, name="bench")
 
 
@@ -48,8 +50,8 @@ def options(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    for package in ("fedkey_device", "fedkey_models", "fedkey_export", "fedkey_sim"):
-        logging.getLogger(package).setLevel(logging.INFO)
+    for package in ("device", "models", "export", "sim", "studies"):
+        logging.getLogger(f"fedkey_{package}").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as orderly as Ctrl-C
     try:
         app(prog_name="fedkey")

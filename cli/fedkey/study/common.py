@@ -1,0 +1,70 @@
+"""What every study's command shares: its options, and how its result is printed."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from fedkey.resumable import resumable
+from fedkey_models.errors import InputError
+
+if TYPE_CHECKING:
+    from fedkey_studies.result import Result
+    from fedkey_studies.run import Run
+
+DataSet = Annotated[Path, Option(metavar="DIR", help="The data set's folder.")]
+StudyOut = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR",
+        help="Where to write. An unfinished run is resumed.",
+        show_default="runs/study-NAME",
+    ),
+]
+
+
+@contextmanager
+def studies_extra() -> Iterator[None]:
+    """Around a command's imports."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"this study needs {error.name}. Install fedkey's [studies] extra: `make studies`."
+        ) from None
+
+
+def conduct(
+    name: str,
+    study: Callable[["Run"], "Result"],
+    identity: dict[str, Any],
+    out: Path | None,
+    overwrite: bool,
+    as_json: bool,
+) -> None:
+    """`identity` holds, as JSON, whatever the result depends on."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    with studies_extra():
+        from fedkey_studies.run import PLOT, TABLE, run_study
+
+    out = out or Path("runs", f"study-{name}")
+    with resumable():
+        result = run_study(study, out, {"study": name} | identity, overwrite)
+    if as_json:
+        return print(result.model_dump_json(indent=1))
+    console = Console(markup=False, highlight=False)
+    console.print(result.title, style="bold")
+    for it in result.tables:
+        table = Table(*it.columns, box=box.SIMPLE_HEAD)
+        for column in table.columns[1:]:
+            column.justify = "right"
+        for row in it.spelt():
+            table.add_row(*row)
+        console.print(f"\n{it.title}", table)
+    console.print(*result.notes, sep="\n")
+    print(f"\nTable: {out / TABLE}\nPlot:  {out / PLOT}")

@@ -1,0 +1,1 @@
+"""Measurements that one command repeats: published systems, and fedkey's own defences."""

@@ -1,0 +1,62 @@
+"""What a study finds: tables, plots, and what a reader must know beside them."""
+
+from pydantic import BaseModel
+
+Cell = str | int | float | None
+
+
+class Table(BaseModel):
+    """Accuracies are in percent. None is an empty cell."""
+
+    title: str
+    columns: list[str]
+    rows: list[list[Cell]]
+    decimals: int = 1
+
+    def cell(self, row: str, column: str) -> Cell:
+        """In the first row that begins with `row`."""
+        return next(it for it in self.rows if it[0] == row)[self.columns.index(column)]
+
+    def spelt(self) -> list[list[str]]:
+        def spell(cell: Cell) -> str:
+            if isinstance(cell, float):
+                return f"{cell:,.{self.decimals}f}"
+            return "" if cell is None else cell if isinstance(cell, str) else f"{cell:,}"
+
+        return [[spell(cell) for cell in row] for row in self.rows]
+
+
+class Line(BaseModel):
+    label: str
+    x: list[float]
+    y: list[float]
+    dashed: bool = False  # for a reference: chance, the base, a published figure
+
+
+class Curves(BaseModel):
+    title: str
+    x_label: str
+    y_label: str
+    lines: list[Line]
+    log_x: bool = False
+
+
+class Bars(BaseModel):
+    title: str
+    unit: str
+    labels: list[str]
+    series: dict[str, list[float | None]]  # such as ours and the published; a value for each label
+
+
+class Result(BaseModel):
+    title: str
+    tables: list[Table]
+    plots: list[Curves | Bars]
+    notes: list[str] = []
+
+    def markdown(self) -> str:
+        parts = [f"# {self.title}"]
+        for table in self.tables:
+            rows = [table.columns, ["---"] * len(table.columns), *table.spelt()]
+            parts += [f"## {table.title}", "\n".join(f"| {' | '.join(row)} |" for row in rows)]
+        return "\n\n".join([*parts, *self.notes]) + "\n"

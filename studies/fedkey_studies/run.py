@@ -1,0 +1,51 @@
+"""A study's run: its folder, and the finished parts that a resumed run does not repeat."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from fedkey_models.files import write_atomically
+from fedkey_models.folders import RunFolder
+from fedkey_studies.plots import picture
+from fedkey_studies.result import Result
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+TABLE, PLOT, DATA = "table.md", "plot.png", "result.json"
+
+
+@dataclass(frozen=True)
+class Run:
+    work: Path  # kept until the study has finished
+
+    def part(self, name: str, kind: type[T], compute: Callable[[], T]) -> T:
+        """What `compute` returns, or returned before the study was interrupted."""
+        path, adapter = self.folder(name) / "part.json", TypeAdapter(kind)
+        if not path.exists():
+            log.info(name)
+            write_atomically(path, adapter.dump_json(compute()))
+        return adapter.validate_json(path.read_bytes())
+
+    def folder(self, name: str) -> Path:
+        """For a part's own checkpoints."""
+        folder = self.work / hashlib.sha256(name.encode()).hexdigest()[:16]
+        folder.mkdir(exist_ok=True)
+        return folder
+
+
+def run_study(
+    study: Callable[[Run], Result], out: Path, identity: dict[str, Any], overwrite: bool = False
+) -> Result:
+    """`identity` is what the result depends on. Only a run with the same one is resumed."""
+    with RunFolder(out, "study", (TABLE, PLOT, DATA)).claim(identity, overwrite) as work:
+        result = study(Run(work))
+        write_atomically(out / PLOT, picture(result.plots))
+        write_atomically(out / TABLE, result.markdown().encode())
+        write_atomically(out / DATA, result.model_dump_json(indent=1).encode())
+    return result

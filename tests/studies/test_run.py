@@ -1,0 +1,29 @@
+import pytest
+
+from fedkey_models.errors import InputError
+from fedkey_studies.result import Bars, Curves, Line, Result, Table
+from fedkey_studies.run import run_study
+
+
+def test_an_interrupted_study_repeats_only_its_unfinished_parts(tmp_path):
+    computed = []
+
+    def study(run, stop=False):
+        first = run.part("first", float, lambda: computed.append("first") or 1.26)
+        if stop:
+            raise KeyboardInterrupt
+        second = run.part("second", int, lambda: computed.append("second") or 1200)
+        table = Table(title="T", columns=["Name", "A", "B"], rows=[["x", first, second]])
+        curves = Curves(title="C", x_label="x", y_label="y", lines=[Line(label="l", x=[1], y=[2])])
+        bars = Bars(title="B", unit="%", labels=["x", "y"], series={"ours": [first, None]})
+        return Result(title="S", tables=[table], plots=[curves, bars])
+
+    with pytest.raises(KeyboardInterrupt):
+        run_study(lambda run: study(run, stop=True), tmp_path, {"seed": 0})
+    with pytest.raises(InputError, match="differs in: seed"):
+        run_study(study, tmp_path, {"seed": 1})
+    result = run_study(study, tmp_path, {"seed": 0})
+    assert computed == ["first", "second"]
+    assert "| x | 1.3 | 1,200 |" in (tmp_path / "table.md").read_text()
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    assert Result.model_validate_json((tmp_path / "result.json").read_bytes()) == result
