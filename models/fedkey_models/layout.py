@@ -1,6 +1,7 @@
 """The shapes of a task's weights, and their order in the flat vector that rounds work on."""
 
 import math
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TypeVar
@@ -23,8 +24,31 @@ class Task(StrEnum):
         return "embedding" if self is Task.WORD else "head"
 
 
+class Shapes(ABC):
+    @property
+    @abstractmethod
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        """Of vectors and matrices, in the order of the flat vector."""
+
+    @property
+    def size(self) -> int:
+        return sum(map(math.prod, self.shapes.values()))
+
+    def split(self, flat: NDArray[Number]) -> dict[str, NDArray[Number]]:
+        """Named views of a flat vector."""
+        ends = np.cumsum([math.prod(shape) for shape in self.shapes.values()])
+        parts = np.split(flat, ends[:-1])
+        return {
+            name: part.reshape(shape)
+            for (name, shape), part in zip(self.shapes.items(), parts, strict=True)
+        }
+
+    def flatten(self, tensors: dict[str, Floats]) -> Floats:
+        return np.concatenate([tensors[name].ravel() for name in self.shapes], dtype=np.float32)
+
+
 @dataclass(frozen=True)
-class Layout:
+class Layout(Shapes):
     task: Task
     vocabulary: int
     width: int  # of the embedding, and of the projected state
@@ -47,19 +71,3 @@ class Layout:
             self.task.head: (self.outputs, self.width),
             "head_bias": (self.outputs,),
         }
-
-    @property
-    def size(self) -> int:
-        return sum(map(math.prod, self.shapes.values()))
-
-    def split(self, flat: NDArray[Number]) -> dict[str, NDArray[Number]]:
-        """Named views of a flat vector."""
-        ends = np.cumsum([math.prod(shape) for shape in self.shapes.values()])
-        parts = np.split(flat, ends[:-1])
-        return {
-            name: part.reshape(shape)
-            for (name, shape), part in zip(self.shapes.items(), parts, strict=True)
-        }
-
-    def flatten(self, tensors: dict[str, Floats]) -> Floats:
-        return np.concatenate([tensors[name].ravel() for name in self.shapes], dtype=np.float32)

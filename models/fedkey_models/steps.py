@@ -8,13 +8,13 @@ from collections.abc import Iterable
 import numpy as np
 from safetensors.numpy import save
 
-from fedkey_models.layout import Floats, Layout
+from fedkey_models.layout import Floats, Shapes
 from fedkey_models.weights import Tensors, read_tensors
 
 FLOOR = 1e-6
 
 
-def calibrate(layout: Layout, updates: Iterable[Floats]) -> bytes:
+def calibrate(layout: Shapes, updates: Iterable[Floats]) -> bytes:
     """The root mean square of sample updates, by row and by column."""
     squares, count = np.zeros(layout.size, np.float32), 0
     for update in updates:
@@ -28,7 +28,7 @@ def calibrate(layout: Layout, updates: Iterable[Floats]) -> bytes:
     return save(factors)
 
 
-def read_steps(layout: Layout, data: bytes) -> Floats:
+def read_steps(layout: Shapes, data: bytes) -> Floats:
     expected = {}
     for name, shape in layout.shapes.items():
         expected[f"{name}_rows"] = (shape[:1], "float32")

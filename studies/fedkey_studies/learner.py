@@ -1,0 +1,86 @@
+"""A task's model, trained and scored at any flat vector of weights."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from fedkey_models.layout import Floats, Shapes
+from fedkey_studies.task import Examples, Task
+
+SCORED_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Training:
+    rate: float = 0.1
+    epochs: int = 1
+    batch: int = 16
+    max_gradient_norm: float | None = 1.0
+    optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.SGD
+    decay: bool = False  # of the rate, in a straight line to zero
+
+
+class Learner(Shapes):
+    def __init__(self, task: Task, seed: int = 0) -> None:
+        torch.manual_seed(seed)
+        self.task, self.seed, self.model = task, seed, task.model()
+        if any(getattr(it, "track_running_stats", False) for it in self.model.modules()):
+            raise ValueError("running statistics would pass between users: use LayerNorm")
+        self._trained = {n: it for n, it in self.model.named_parameters() if it.requires_grad}
+        self.start = self.flatten({n: it.detach().numpy() for n, it in self._trained.items()})
+        # The parameters and their gradients become views of two flat vectors.
+        self._flat = torch.tensor(self.start)
+        self._flat.grad = self._gradient = torch.zeros(self.size)
+        weights, gradients = self.split(self._flat.numpy()), self.split(self._gradient.numpy())
+        for name, it in self._trained.items():
+            it.data = torch.from_numpy(weights[name]).view_as(it)
+            it.grad = torch.from_numpy(gradients[name]).view_as(it)
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, ...]]:
+        return {
+            name: (len(it), it[0].numel()) if it.dim() > 1 else (it.numel(),)
+            for name, it in self._trained.items()
+        }
+
+    def load(self, weights: Floats) -> None:
+        self._flat.numpy()[:] = weights
+
+    def train(
+        self,
+        weights: Floats,
+        examples: Examples,
+        how: Training,
+        rng: np.random.Generator,
+        pull: float = 0.0,
+    ) -> Floats:
+        """The weights after training. `pull` is FedProx's, towards those before it."""
+        self.load(weights)
+        self.model.train()
+        torch.default_generator.manual_seed(int(rng.integers(1 << 62)))  # for dropout
+        optimizer = how.optimizer([self._flat], lr=how.rate)
+        orders = (torch.from_numpy(rng.permutation(len(examples))) for _ in range(how.epochs))
+        batches = [rows for order in orders for rows in torch.split(order, how.batch) if len(rows)]
+        for done, rows in enumerate(batches):
+            self._gradient.zero_()
+            self.task.loss(self.model(examples.inputs[rows]), examples.targets[rows]).backward()  # type: ignore[no-untyped-call]
+            if how.max_gradient_norm:
+                self._gradient /= max(1.0, float(self._gradient.norm()) / how.max_gradient_norm)
+            if pull:
+                self._gradient.add_(self._flat - torch.from_numpy(weights), alpha=pull)
+            if how.decay:
+                optimizer.param_groups[0]["lr"] = how.rate * (1 - done / len(batches))
+            optimizer.step()
+        return self._flat.numpy().copy()
+
+    def outputs(self, weights: Floats, inputs: Tensor) -> Tensor:
+        self.load(weights)
+        self.model.eval()
+        with torch.no_grad():
+            return torch.cat([self.model(part) for part in torch.split(inputs, SCORED_AT_ONCE)])
+
+    def score(self, weights: Floats, examples: Examples) -> float:
+        return self.task.metric(self.outputs(weights, examples.inputs), examples.targets)
