@@ -89,3 +89,13 @@ def with_candidates(batch: Batch, odds: Floats, rng: np.random.Generator) -> Bat
         "candidates": candidates,
         "offsets": -np.log(odds[candidates]),
     }
+
+
+def renumbered(batch: Batch, vocabulary: int) -> tuple[Ints, Batch]:
+    """The tokens that a batch names, and the batch for a vocabulary of those alone."""
+    names = batch.keys() & {"tokens", "candidates"}
+    named = np.arange(vocabulary) <= START  # the graph knows the start token by its number
+    for name in names:
+        named[batch[name]] = True
+    places = np.cumsum(named) - 1
+    return np.flatnonzero(named), batch | {name: places[batch[name]] for name in names}

@@ -3,11 +3,18 @@
 from __future__ import annotations  # so that suggesting does not load numpy.random
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
 
 import numpy as np
 
-from fedkey_models.batches import batches, is_emoji, pack, sampling_odds, with_candidates
+from fedkey_models.batches import (
+    Batch,
+    batches,
+    is_emoji,
+    pack,
+    renumbered,
+    sampling_odds,
+    with_candidates,
+)
 from fedkey_models.layout import Floats, Ints, Layout, Task
 from fedkey_models.runtime import open_session
 from fedkey_models.text import count_emoji
@@ -59,11 +66,11 @@ class LocalTrainer:
         self._odds = sampling_odds(tokenizer, SAMPLED_TOKENS)
 
     def gradient(
-        self, weights: Floats, batch: dict[str, Any], state: dict[str, Floats]
+        self, weights: dict[str, Floats], batch: Batch, state: dict[str, Floats]
     ) -> tuple[list[Floats], dict[str, Floats]]:
         """The loss's gradient for each tensor of the layout, and the state after the batch."""
         names = [*(f"{name}_gradient" for name in self.layout.shapes), "next_cell", "next_state"]
-        *gradients, cell, h = self._session.run(names, self.layout.split(weights) | batch | state)
+        *gradients, cell, h = self._session.run(names, weights | batch | state)
         return gradients, {"cell": cell, "state": h}
 
     def train(
@@ -77,6 +84,7 @@ class LocalTrainer:
     ) -> Floats:
         """δ, learnt by running the model at `run_at(frozen, δ)`, with a pull towards δ = 0.
 
+        `run_at` works weight by weight: it is given only those that a batch uses.
         The rate is scaled by `pace`, which goes from its first value to its second.
         """
         task, delta = self.layout.task, np.zeros_like(frozen)
@@ -84,18 +92,24 @@ class LocalTrainer:
             "cell": np.zeros((ROWS, self.layout.units), np.float32),
             "state": np.zeros((ROWS, self.layout.width), np.float32),
         }
+        start, scores = self.layout.split(frozen), self.layout.split(delta)
+        by_token = ("embedding", "head_bias") if task is Task.WORD else ("embedding",)
         planned = list(batches(task, stream, self._tokenizer, ROWS, LENGTH))
         paces = np.linspace(*pace, len(planned), endpoint=False).tolist()
         for batch, scale in zip(planned, paces, strict=True):
             if task is Task.WORD:
                 batch = with_candidates(batch, self._odds, rng)
-            gradients, state = self.gradient(run_at(frozen, delta), batch, state)
+            # The graph's sizes are open, so it gets only the tenth of the vocabulary that it reads.
+            vocabulary, batch = renumbered(batch, self.layout.vocabulary)
+            used = {name: vocabulary if name in by_token else slice(None) for name in start}
+            weights = {n: run_at(start[n][rows], scores[n][rows]) for n, rows in used.items()}
+            gradients, state = self.gradient(weights, batch, state)
             # Not a BLAS dot product, whose rounding depends on the number of threads.
             norm = sum(float(np.einsum("i,i", g.ravel(), g.ravel())) for g in gradients) ** 0.5
             rate = scale * RATE[task] / max(1.0, norm / MAX_GRADIENT_NORM)
             if pull:
                 delta *= 1 - RATE[task] * pull
-            for scores, gradient in zip(self.layout.split(delta).values(), gradients, strict=True):
+            for (name, rows), gradient in zip(used.items(), gradients, strict=True):
                 gradient *= rate
-                scores -= gradient
+                scores[name][rows] -= gradient
         return delta

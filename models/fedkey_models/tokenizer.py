@@ -3,14 +3,15 @@
 from array import array
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain
+from operator import eq
 
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints
-from fedkey_models.text import Kind, Unit, split
+from fedkey_models.text import MAX_WORD_LENGTH, Kind, Unit, split
 
 # Ids in the order that the vocabulary is built: <unk>, <s>, these two, then the emoji classes.
 START = 1  # begins a message, and ends the one before it
@@ -35,6 +36,7 @@ class Tokenizer:
         ]
         self._emoji_ids = {emoji: FIRST_EMOJI + n for n, emoji in enumerate(self.emoji)}
         self.encode_word = lru_cache(maxsize=1 << 14)(self._encode_word)
+        self._encode_run = lru_cache(maxsize=1 << 14)(self._split_and_encode)
         # Reserved and emoji pieces score 0, so they count as frequent; byte pieces as rare.
         self.frequency = np.exp(
             [
@@ -70,4 +72,13 @@ class Tokenizer:
 
     def encode(self, text: str) -> list[int]:
         """The start token, then the text's tokens."""
+        # No unit spans a space, and most of what stands between spaces has been seen before.
+        runs = text.split(" ")
+        if max(map(len, runs)) <= MAX_WORD_LENGTH:
+            tokens = [START, *chain.from_iterable(map(self._encode_run, runs))]
+            if not any(map(eq, tokens, tokens[1:])):  # a repeated emoji or gap counts once
+                return tokens
         return self.encode_units(split(text))
+
+    def _split_and_encode(self, run: str) -> tuple[int, ...]:
+        return tuple(self.encode_units(split(run))[1:])

@@ -40,10 +40,11 @@ def read_weights(layout: Layout, data: bytes) -> Tensors:
 
 def dequantize(layout: Layout, data: bytes) -> Floats:
     tensors = read_weights(layout, data)
-    for name, shape in layout.shapes.items():
-        if shape[1:]:
-            tensors[name] = tensors[name] * tensors[f"{name}_scale"][:, None]
-    return layout.flatten(tensors)
+    flat = layout.flatten(tensors)
+    for name, tensor in layout.split(flat).items():
+        if tensor.ndim == 2:
+            tensor *= tensors[f"{name}_scale"][:, None]
+    return flat
 
 
 def read_tensors(data: bytes, expected: dict[str, tuple[tuple[int, ...], str]]) -> Tensors:

@@ -43,7 +43,8 @@ def test_gradients_match_autograd(tiny, task, kind):
     )
     loss.backward()
     trainer = LocalTrainer(model.layout, training_graph(task), tiny.tokenizer)
-    gradients, state = trainer.gradient(model.flat(), batch, {"cell": start[0], "state": start[1]})
+    weights = model.layout.split(model.flat())
+    gradients, state = trainer.gradient(weights, batch, {"cell": start[0], "state": start[1]})
 
     for name, gradient in zip(model.layout.shapes, gradients, strict=True):
         assert_allclose(gradient, model.weights[name].grad, atol=1e-5, err_msg=name)

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
+from numpy.testing import assert_allclose
 
+from fedkey_models import local_training
 from fedkey_models.bundle import WEIGHTS
 from fedkey_models.layout import Task
 from fedkey_models.local_training import MAX_TOKENS, choose_text, lessons
 from fedkey_models.scoring import hits
 from fedkey_models.weights import quantize
+from fedkey_protocol.rules.fedmask import FedMask
 from fedkey_protocol.vectors import COUNT_CAP
 from tests.samples import SENTENCES
 
@@ -40,3 +43,12 @@ def test_emoticons_are_emoji_lessons_and_come_with_as_many_quiet_messages(tiny):
     assert lessons(Task.EMOJI, messages, tiny.tokenizer, up_to=99) == 3
     stream, taught = choose_text(Task.EMOJI, messages, tiny.tokenizer, np.random.default_rng(0))
     assert (taught, np.sum(stream == 1)) == (3, 5)
+
+
+@pytest.mark.parametrize("task", Task)
+def test_training_on_the_rows_in_use_equals_training_on_all(base, task, monkeypatch):
+    options = {"run_at": FedMask().run_at, "pull": 0.1}
+    narrow = train(base, task, SENTENCES[:40], **options)
+    monkeypatch.setattr(local_training, "renumbered", lambda batch, size: (np.arange(size), batch))
+    assert narrow.any()
+    assert_allclose(narrow, train(base, task, SENTENCES[:40], **options), atol=1e-5)

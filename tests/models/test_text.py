@@ -42,3 +42,9 @@ def test_units_lie_in_order_and_the_quick_count_agrees(text):
 
 def test_emoji_are_shown_in_colour():
     assert [emoji_form(e) for e in ("❤", "😂", "🇺🇸", "🤷‍♀")] == ["❤️", "😂", "🇺🇸", "🤷‍♀️"]
+
+
+@given(st.lists(typing | st.sampled_from(["so", ":)", "🦩", "🦚", "@a", "\u0301", "a" * 41])))
+def test_encoding_by_the_run_gives_the_tokens_of_the_whole_text(base, runs):
+    text = " ".join(runs + runs[-1:] * (len(runs) % 2))
+    assert base.tokenizer.encode(text) == base.tokenizer.encode_units(split(text))

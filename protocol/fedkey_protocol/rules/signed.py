@@ -10,7 +10,11 @@ SPREAD = 2.0  # a step, in typical |δ|: smaller clips more, larger adds more no
 
 
 def vote(delta: Floats, step: Floats, u: Floats) -> Whole:
-    return u < (1 + delta / step) / 2
+    """Up, where u < (1 + δ / step) / 2."""
+    chance = delta / step
+    chance += 1
+    chance *= 0.5
+    return u < chance
 
 
 def tally(votes: Whole, voters: int, step: Floats) -> Floats:
