@@ -14,6 +14,7 @@ import regex
 
 from fedkey_device import (
     client,
+    contribution,
     device,
     draft,
     emoji,
@@ -38,12 +39,13 @@ from fedkey_models import (
     tokenizer,
 )
 from fedkey_protocol import enrolment, graph, messages, shamir, vectors
-from fedkey_protocol.rules import RULES, floats, signed
+from fedkey_protocol.rules import RULES, clipped, floats, signed
 
 MODULES = (
     *(client, device, emoji, habits, personal, pinning, predictor, store, suggestions),
     *(batches, bundle, emoji_ranking, lexicon, local_training, redaction, scoring, slips),
     *(draft, steps, text, tokenizer, enrolment, graph, messages, shamir, vectors, floats, signed),
+    *(clipped, contribution),
 )
 # The JVM reads \w and \s as ASCII, and Android's ICU as Unicode, so both are spelt out.
 _WORD = r"\p{L}\p{Nl}\p{M}\p{Nd}\p{Pc}\u200c\u200d\u24b6-\u24e9"

@@ -176,6 +176,13 @@ def restore(
     file: Path,
     data: Data,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace an aggregator.")] = False,
+    no_rounds_since: Annotated[
+        bool,
+        Option(
+            "--no-rounds-since",
+            help="Vouch that none has run since the backup, so that its privacy spending is whole.",
+        ),
+    ] = False,
 ) -> None:
     """Put a backup in place."""
     from fedkey_server import backup
@@ -183,8 +190,14 @@ def restore(
     if not file.is_file():
         raise InputError(f"{file}: no such file.")
     with _opened(data, may_be_new=True) as it:
-        backup.restore(it.storage, file, overwrite)
+        unknown = backup.restore(it.storage, file, overwrite, no_rounds_since)
     print("Restored. Accounts are as they were then: repeat any revocation or deletion since.")
+    if unknown:
+        print(
+            "What they have spent of their privacy budget since is unknown, so all of it counts "
+            "as spent. If no round has run since, restore into another new folder with "
+            "--no-rounds-since."
+        )
 
 
 @admin.command()

@@ -7,23 +7,19 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fedkey_device.client import Client, LeftOut, M, TooEarly
+from fedkey_device.contribution import Work, contribute
 from fedkey_device.downloads import download, latest_bundle
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Task
-from fedkey_models.local_training import choose_text, lessons
-from fedkey_models.scoring import hits, questions
+from fedkey_models.local_training import lessons
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Plan, Roster, Shares, Status, Step, UnmaskRequest
-from fedkey_protocol.rules import RULES
-from fedkey_protocol.rules.base import Floats, Update, thresholds
 from fedkey_protocol.secure_device import SecureDevice
-from fedkey_protocol.vectors import COUNT_CAP, Counts, Lanes, Whole
+from fedkey_protocol.vectors import Vector
 
 # Devices with nothing to teach would hollow out a group. No plan lowers these.
 MIN_LESSONS = {Task.WORD: 20, Task.EMOJI: 1}
-MAX_SCORED = 64  # words or emoji in a round
-MAX_SCORED_CHARACTERS = 500  # of one message
 PATIENCE_SECONDS = 3600  # for one step to open
 
 
@@ -35,6 +31,7 @@ class Device:
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
     # A simulation replaces the key that a pair of devices rounds with, so that it can be repeated.
     rounding_key: Callable[[SecureDevice], bytes] = SecureDevice.rounding_key
+    contribute: Callable[[Work], Vector] = contribute  # and may put a cheat in its place
     fresh_text: Callable[[], RoundText] | None = None  # asked again just before training
     reported: Callable[[RoundText], None] = lambda text: None  # its shown and picked are in a sum
     _held: dict[str, bytes] = field(default_factory=dict, repr=False)  # the last plan's weights
@@ -80,7 +77,9 @@ class Device:
             self.text = self.fresh_text()
             if not self._has_text(task, plan.min_lessons):
                 raise LeftOut("the text was wiped, or rounds were switched off")
-        self.client.put(f"{path}/upload", self._upload(task, plan, models, secure, inbox))
+        key = self.rounding_key(secure)
+        work = Work(plan, models, self.text, self.rng, secure.seat, secure.group_size, key)
+        self.client.put(f"{path}/upload", secure.submit(inbox, work.lanes, self.contribute(work)))
         yield Step.SUBMIT
 
         request = yield from self._await(f"{path}/survivors", UnmaskRequest)
@@ -111,49 +110,3 @@ class Device:
             for sha256 in wanted | ({plan.training} if plan.size else set())
         }
         return {sha256: self.bundle.with_files({name: it}) for sha256, it in self._held.items()}
-
-    def _upload(
-        self, task: Task, plan: Plan, models: dict[str, Bundle], secure: SecureDevice, inbox: Shares
-    ) -> bytes:
-        update, counts = None, Counts()
-        if plan.candidate:
-            counts = self._compare(task, models[plan.candidate], models[plan.release])
-        if plan.size:
-            u = thresholds(self.rounding_key(secure), secure.seat, plan.size)
-            update, taught = self._train(task, plan, models[plan.training], u)
-            counts = counts._replace(lessons=taught)
-        if task is Task.WORD:
-            shown, picked = capped(self.text.shown, self.text.picked)
-            counts = counts._replace(shown=shown, picked=picked)
-        lanes = Lanes(plan.size, RULES[plan.rule].largest, secure.group_size)
-        return secure.submit(inbox, lanes, lanes.vector(update, counts))
-
-    def _train(self, task: Task, plan: Plan, model: Bundle, u: Floats) -> tuple[Whole, int]:
-        rule, frozen = RULES[plan.rule], model.weights(task)
-        stream, taught = choose_text(task, self.text.training, model.tokenizer, self.rng)
-        delta = model.trainer(task).train(frozen, stream, self.rng, rule.run_at, rule.pull)
-        return rule.encode(Update(delta, frozen, model.steps(task), taught), u), taught
-
-    def _compare(self, task: Task, candidate: Bundle, release: Bundle) -> Counts:
-        """What came from a suggestion is left out: it favours the model that offered it."""
-        sample: list[str] = []
-        unaided: list[bool] = []
-        for n in self.rng.permutation(len(self.text.held_back)):
-            text, assisted = self.text.held_back[n]
-            text = text[:MAX_SCORED_CHARACTERS]
-            spans = [range(*(questions(task, text[:edge]) for edge in span)) for span in assisted]
-            if found := questions(task, text):
-                sample.append(text)
-                unaided += [not any(k in span for span in spans) for k in range(found)]
-            if sum(unaided) >= MAX_SCORED:
-                break
-        scored = np.flatnonzero(unaided)[:MAX_SCORED]
-        new, old = (hits(model, task, sample)[scored] for model in (candidate, release))
-        wins, losses = int(sum(new & ~old)), int(sum(old & ~new))
-        return Counts(scored=len(new), hits=int(sum(old)), wins=wins, losses=losses)
-
-
-def capped(shown: int, picked: int) -> tuple[int, int]:
-    """Both are scaled down alike, so that their ratio stays."""
-    largest = max(shown, picked, COUNT_CAP)
-    return shown * COUNT_CAP // largest, picked * COUNT_CAP // largest

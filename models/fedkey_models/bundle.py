@@ -38,6 +38,17 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+@dataclass(frozen=True)
+class Guarantee:
+    """The differential privacy that each account has had from the aggregator behind a bundle."""
+
+    epsilon: float
+    delta: float
+
+    def __str__(self) -> str:
+        return f"ε = {self.epsilon:g} at δ = {self.delta:g}"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Manifest:
     """Checked without pydantic, which would add 7 MB to a keyboard."""
@@ -48,6 +59,7 @@ class Manifest:
     units: int
     emoji_prior: list[float]  # each class's share of public text
     files: dict[str, str]  # name to SHA-256
+    privacy: Guarantee | None = None
 
     @classmethod
     def parse(cls, data: bytes, place: str) -> Self:
@@ -63,13 +75,15 @@ class Manifest:
         for name, (expected, holds) in _FIELDS.items():
             if not holds(given.get(name)):
                 raise InputError(f"{place}: {name} must be {expected}.")
-        return cls(**{name: given[name] for name in _FIELDS})
+        stated: dict[str, Any] = {name: given.get(name) for name in _FIELDS}
+        return cls(**stated | {"privacy": stated["privacy"] and Guarantee(**stated["privacy"])})
 
     def with_files(self, hashes: dict[str, str]) -> Self:
         return replace(self, files=self.files | hashes)
 
     def encode(self) -> bytes:
-        return json.dumps(asdict(self), indent=1).encode() + b"\n"
+        stated = {name: value for name, value in asdict(self).items() if value is not None}
+        return json.dumps(stated, indent=1).encode() + b"\n"
 
 
 def _are_shares(value: Any) -> bool:
@@ -81,6 +95,11 @@ def _are_hashes(value: Any) -> bool:
     return named and all(type(h) is str and re.fullmatch("[0-9a-f]{64}", h) for h in value.values())
 
 
+def _is_guarantee(value: Any) -> bool:
+    named = type(value) is dict and value.keys() == {"epsilon", "delta"}
+    return named and all(type(n) in (int, float) and 0 <= n < 1e9 for n in value.values())
+
+
 _FIELDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     **dict.fromkeys(
         ("vocabulary", "width", "units"),
@@ -88,6 +107,7 @@ _FIELDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
     ),
     "emoji_prior": ("a list of shares above 0", _are_shares),
     "files": (f"the SHA-256 of each of {', '.join(FILES)}", _are_hashes),
+    "privacy": ("absent, or an epsilon and a delta", lambda it: it is None or _is_guarantee(it)),
 }
 
 
@@ -123,6 +143,9 @@ class Bundle:
     def with_files(self, files: dict[str, bytes]) -> "Bundle":
         hashes = {name: digest(data) for name, data in files.items()}
         return Bundle(self.manifest.with_files(hashes), self.files | files)
+
+    def claiming(self, privacy: Guarantee | None) -> "Bundle":
+        return Bundle(replace(self.manifest, privacy=privacy), self.files)
 
     def plain(self) -> "Bundle":
         """Without what has been built from its files, so that it can go to another process."""

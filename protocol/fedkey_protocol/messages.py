@@ -71,6 +71,7 @@ class State(StrEnum):
     GATHERING = "gathering a cohort"
     SUMMING = "a round is under way"
     PAUSED = "paused"
+    BUDGET_SPENT = "the privacy budget is spent"
     CANNOT_SAVE = "the aggregator cannot save"
 
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from fedkey_protocol.rules.base import Floats
+from fedkey_protocol.rules.base import Floats, length
 
 FEWEST_GROUPS = 3  # of two, neither can outvote the other
 TRIMMED = 0.2  # the share of groups that may be in a cheat's hands; at least one
@@ -19,11 +19,6 @@ class Combine(StrEnum):
     MEDIAN = "median"
     TRIMMED_MEAN = "trimmed-mean"
     KRUM = "krum"
-
-
-def length(update: Floats) -> float:
-    """Not by a BLAS dot product, whose rounding depends on the number of threads."""
-    return float(np.sqrt(np.einsum("i,i", update, update, dtype=np.float64)))
 
 
 def clip(update: Floats, bound: float) -> Floats:
@@ -41,7 +36,7 @@ def combine(updates: Floats, how: Combine) -> Floats:
     return _COMBINE[how if len(updates) >= FEWEST_GROUPS else Combine.MEAN](updates)
 
 
-def _suspects(groups: int) -> int:
+def suspects(groups: int) -> int:
     return max(1, int(TRIMMED * groups))
 
 
@@ -59,7 +54,7 @@ def _without_ends(updates: Floats, cut: int) -> Floats:
 def _krum(updates: Floats) -> Floats:
     """Blanchard et al. 2017: the update that is closest to its nearest neighbours."""
     distances = np.array([[length(one - other) ** 2 for other in updates] for one in updates])
-    neighbours = max(1, len(updates) - _suspects(len(updates)) - 2)
+    neighbours = max(1, len(updates) - suspects(len(updates)) - 2)
     scores = np.sort(distances)[:, 1 : 1 + neighbours].sum(axis=1)
     chosen: Floats = updates[scores.argmin()]
     return chosen
@@ -68,6 +63,6 @@ def _krum(updates: Floats) -> Floats:
 _COMBINE: dict[Combine, Callable[[Floats], Floats]] = {
     Combine.MEAN: _mean,
     Combine.MEDIAN: lambda updates: _without_ends(updates, (len(updates) - 1) // 2),
-    Combine.TRIMMED_MEAN: lambda updates: _without_ends(updates, _suspects(len(updates))),
+    Combine.TRIMMED_MEAN: lambda updates: _without_ends(updates, suspects(len(updates))),
     Combine.KRUM: _krum,
 }

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+import numpy as np
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
 from fedkey_protocol import shamir
@@ -9,7 +10,7 @@ from fedkey_protocol.errors import Abandoned, PeerError
 from fedkey_protocol.graph import MIN_SURVIVORS, Graph
 from fedkey_protocol.keys import agree, commit, derive, public
 from fedkey_protocol.messages import Plan, Revealed, Roster, Shares, UnmaskRequest
-from fedkey_protocol.vectors import COUNT_CAP, Lanes, Vector
+from fedkey_protocol.vectors import CAPS, Lanes, Vector
 
 
 class SecureSum:
@@ -53,9 +54,23 @@ class SecureSum:
             raise PeerError("there must be one share for each neighbour that shared keys")
         self.revealed.setdefault(seat, revealed)
 
-    def finish(self) -> Vector:
-        """The sum of the survivors' vectors."""
-        total = self._sum
+    def finish(self, noise: Vector | None = None) -> Vector:
+        """The sum of the survivors' vectors. Noise goes in before the pads come off, and
+        replaces the range check, whose outcome would tell of the sum without it.
+        """
+        if any(len(self._helpers(seat)) < self._graph.threshold for seat in self.shared):
+            raise Abandoned("too few devices helped to unmask")
+        total, count = self._sum, len(self.survivors)
+        if noise:
+            total.add(noise)
+        self._remove_pads(total)
+        total.update[:] &= (1 << self.lanes.bits) - 1
+        too_large = total.update.max(initial=0) > count * self.lanes.largest
+        if not noise and (too_large or (total.counts > count * np.array(CAPS)).any()):
+            raise Abandoned("the sum is out of range")
+        return total
+
+    def _remove_pads(self, total: Vector) -> None:
         for seat in self.shared:
             secret, keys = self._rebuild(seat), self.roster.keys[seat]
             if seat in self.survivors:
@@ -67,19 +82,12 @@ class SecureSum:
             for peer in self._graph.holders(seat) & self.survivors:
                 agreed = agree(key, self.roster.keys[peer].padding)
                 total.pad(derive(agreed, self._context, "pair pad"), add=seat < peer)
-        total.update[:] &= (1 << self.lanes.bits) - 1
-        count = len(self.survivors)
-        if (total.update > count * self.lanes.largest).any() or max(
-            total.counts
-        ) > count * COUNT_CAP:
-            raise Abandoned("the sum is out of range")
-        return total
+
+    def _helpers(self, seat: int) -> list[int]:
+        return sorted(self._graph.holders(seat) & self.revealed.keys())
 
     def _rebuild(self, seat: int) -> bytes:
-        holders = sorted(self._graph.holders(seat) & self.revealed.keys())
-        if len(holders) < self._graph.threshold:
-            raise Abandoned("too few devices helped to unmask")
-        chosen = holders[: self._graph.threshold]
+        chosen = self._helpers(seat)[: self._graph.threshold]
         return shamir.rebuild({h: bytes.fromhex(self.revealed[h].shares[seat]) for h in chosen})
 
     def enough(self, seats: Collection[int]) -> bool:

@@ -13,8 +13,6 @@ Whole = NDArray[Any]  # unsigned integers, which wrap around
 
 
 class Counts(NamedTuple):
-    """Each is at most COUNT_CAP for one device."""
-
     lessons: int = 0  # tokens or emoji trained on
     scored: int = 0  # words or emoji that the gate's two models were asked for
     hits: int = 0  # suggested by the release
@@ -25,6 +23,10 @@ class Counts(NamedTuple):
 
 
 COUNT_CAP = 4096
+MAX_SCORED = 64  # words or emoji in a round
+CAPS = Counts(  # for one device
+    COUNT_CAP, MAX_SCORED, MAX_SCORED, MAX_SCORED, MAX_SCORED, COUNT_CAP, COUNT_CAP
+)
 _COUNTS = np.dtype("<u4")
 
 

@@ -25,7 +25,7 @@ from fedkey_protocol.messages import (
     TaskStatus,
 )
 from fedkey_protocol.signing import sign
-from fedkey_server import releases
+from fedkey_server import ledger, releases
 from fedkey_server.accounts import Accounts
 from fedkey_server.committed import Committed, begin
 from fedkey_server.errors import Refusal
@@ -37,6 +37,7 @@ from fedkey_server.storage import FAILURES, Storage
 log = logging.getLogger(__name__)
 
 LONGEST_RETRY = 900.0
+NO_BUDGET = Later(reason=State.BUDGET_SPENT, earliest=LONGEST_RETRY / 2, latest=LONGEST_RETRY)
 RETRIES_AFTER_FAILURE = 6  # phones are not asked to train for a round that cannot be saved
 
 
@@ -46,7 +47,7 @@ def open_aggregator(
 ) -> Iterator["Aggregator"]:
     """`first` is the first release of a new data folder; by default, the base bundle."""
     with closing(Storage(settings.data, settings.database)) as storage, exclusively(settings.data):
-        begin(storage, first, clock())
+        begin(storage, first, settings.privacy, clock())
         yield Aggregator(storage, settings, clock)
 
 
@@ -111,13 +112,32 @@ class Aggregator:
             raise Refusal(HTTPStatus.NOT_FOUND, "this aggregator runs none of these tasks")
         with self._lock:
             now = self.clock()
+            if not self._has_budget(account):
+                self._presence.note_spent(account, now + LONGEST_RETRY)
+                return Selection(later=NO_BUDGET)
             later = self._later(tasks[0])
             self._presence.note(account, tasks, now + later.latest)
             for round_ in self._rounds_for(account, tasks):
-                if round_.select(account, now):
+                if self._has_budget(account, beside=round_) and round_.select(account, now):
                     signature = sign(self.storage.keys.signing, round_.plan)
                     return Selection(selected=Selected(plan=round_.plan, signature=signature))
             return Selection(later=later)
+
+    def out_of_budget(self) -> set[str]:
+        """The accounts that will not be selected again."""
+        if not self.settings.privacy:
+            return set()
+        with self.storage.read() as db:
+            return ledger.out_of_budget(db, self.settings.privacy)
+
+    def _has_budget(self, account: str, beside: Round | None = None) -> bool:
+        """For one more sum; `beside` a round, also for the account's places in the others."""
+        if not (privacy := self.settings.privacy):
+            return True
+        others = (it for it in self._rounds.values() if beside and it is not beside)
+        held = sum(it.may_yet_reveal(account) for it in others)
+        with self.storage.read() as db:
+            return privacy.allows(ledger.spent_by(db, account), 1 + held)
 
     def tick(self) -> None:
         """Follow the operator's commands, and move each round on by a step if that is due."""
@@ -198,8 +218,11 @@ class Aggregator:
             state = State.SUMMING
         elif round_ is None:
             state = State.PAUSED
+        elif online >= MIN_SURVIVORS:
+            state = State.GATHERING
         else:
-            state = State.GATHERING if online >= MIN_SURVIVORS else State.TOO_FEW_DEVICES
+            spent = online + self._presence.spent(self.clock()) >= MIN_SURVIVORS
+            state = State.BUDGET_SPENT if spent else State.TOO_FEW_DEVICES
         return TaskStatus(
             state=state,
             round=progress.round + 1,

@@ -22,6 +22,7 @@ from fedkey_server.storage import Storage
 from fedkey_server.tables import Account, Progress, Service, Table
 
 ROWS = "database.json"
+Rows = dict[str, list[dict[str, Any]]]  # by table
 MAX_MEMBER = 1 << 30  # bytes, unpacked
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RecursionError
 
@@ -52,8 +53,12 @@ def back_up(storage: Storage, keep: int, path: Path) -> None:
         os.link(partial.name, path)
 
 
-def restore(storage: Storage, path: Path, overwrite: bool) -> None:
-    """Nothing is replaced until the whole backup has been read and found sound."""
+def restore(storage: Storage, path: Path, overwrite: bool, is_last: bool = False) -> bool:
+    """Nothing is replaced until the whole backup has been read and found sound.
+
+    `is_last` is the operator's word that no round has run since the backup. Returns whether the
+    accounts' privacy budgets had to be written off.
+    """
     if storage.service() and not overwrite:
         raise InputError(
             f"{storage.data}: holds an aggregator, whose accounts and releases a restore would "
@@ -63,8 +68,11 @@ def restore(storage: Storage, path: Path, overwrite: bool) -> None:
         try:
             with zipfile.ZipFile(path) as archive, storage.write() as db:
                 found = _unpack(archive, storage, Path(staged))
-                if found["schema"] != _schema(db):
-                    raise InputError(f"{path}: made by another version of fedkey. Use that one.")
+                if found["schema"] == "0001":
+                    _add_privacy_budget(found["tables"])
+                elif found["schema"] != _schema(db):
+                    raise InputError(f"{path}: made by a newer fedkey. Upgrade fedkey.")
+                written_off = _keep_spending(db, found["tables"], is_last)
                 _replace_rows(db, found["tables"])
                 if not _is_whole(db, storage, Path(staged), set(archive.namelist())):
                     raise ValueError
@@ -72,6 +80,7 @@ def restore(storage: Storage, path: Path, overwrite: bool) -> None:
                     write_durably(storage.data / name, Path(staged, name).read_bytes())
         except _DAMAGE:
             raise InputError(f"{path}: not a whole fedkey backup.") from None
+    return written_off
 
 
 def _unpack(archive: zipfile.ZipFile, storage: Storage, staged: Path) -> Any:
@@ -103,7 +112,30 @@ def _is_whole(db: Session, storage: Storage, staged: Path, members: set[str]) ->
     return needed <= members and key == db.scalar(select(Service.key))
 
 
-def _replace_rows(db: Session, tables: dict[str, list[dict[str, Any]]]) -> None:
+def _add_privacy_budget(tables: Rows) -> None:
+    """What migration 0002 does to a database."""
+    bare = sum(row["sums"] for row in tables["progress"])
+    tables["service"] = [
+        row | {"spent": 0, "budget": 0, "bare_sums": bare} for row in tables["service"]
+    ]
+    tables["accounts"] = [row | {"spent": 0} for row in tables["accounts"]]
+
+
+def _keep_spending(db: Session, tables: Rows, is_last: bool) -> bool:
+    """An account whose spending since the backup is not known counts as having spent all."""
+    (service,) = tables["service"]
+    known: dict[str, float] = {}
+    unknown = 0 if is_last else service["budget"]
+    if now := db.get(Service, service["key"]):
+        known, unknown = dict(db.execute(select(Account.name, Account.spent)).all()), now.spent
+        service["bare_sums"] = max(service["bare_sums"], now.bare_sums)
+    service["spent"] = max(service["spent"], unknown)
+    for row in tables["accounts"]:
+        row["spent"] = max(row["spent"], known.get(row["name"], unknown))
+    return bool(unknown and not now)
+
+
+def _replace_rows(db: Session, tables: Rows) -> None:
     """What has been revealed stays revealed, and a spent code stays spent."""
     by_task = dict(db.execute(select(Progress.task, Progress.sums)).all())
     by_name = {row.name: row for row in db.execute(select(Account.__table__))}

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from sqlalchemy import select, update
+from sqlalchemy import select
 
 from fedkey_models.bundle import Bundle, digest
 from fedkey_models.errors import InputError
@@ -11,19 +11,20 @@ from fedkey_models.layout import Task
 from fedkey_models.soundness import check
 from fedkey_protocol import messages
 from fedkey_protocol.signing import sign
-from fedkey_server import releases
+from fedkey_server import ledger, releases
 from fedkey_server.gate import Guard
 from fedkey_server.keyring import create_keys
 from fedkey_server.learning import Learner
+from fedkey_server.privacy import Privacy
 from fedkey_server.rounds import Round
 from fedkey_server.settings import Settings
 from fedkey_server.storage import Storage
-from fedkey_server.tables import Account, Progress, Release, Service
+from fedkey_server.tables import Progress, Release, Service
 
 log = logging.getLogger(__name__)
 
 
-def begin(storage: Storage, first: Bundle | None, now: float) -> None:
+def begin(storage: Storage, first: Bundle | None, privacy: Privacy | None, now: float) -> None:
     """Set a new data folder up, or check that `first` is what an old one began with."""
     if not storage.service():
         bundle = first or Bundle.load()
@@ -33,7 +34,10 @@ def begin(storage: Storage, first: Bundle | None, now: float) -> None:
         with storage.models_lock, storage.write() as db:
             db.add(service)
             releases.begin_again(db, storage, bundle, "the first release", None, now)
-    with storage.read() as db:
+    with storage.write() as db:
+        service = db.scalars(select(Service)).one()
+        ledger.check_promise(service, privacy)
+        service.budget = privacy.budget if privacy else 0
         if first and digest(first.manifest.encode()) != db.get_one(Release, 1).manifest:
             raise InputError(
                 f"{storage.data}: began with another model. Leave out --model to go on from its "
@@ -58,6 +62,7 @@ class Committed:
             return []
         with self._storage.models_lock, self._storage.read() as db:
             self._storage.forget_keys()
+            ledger.check_promise(db.scalars(select(Service)).one(), self._settings.privacy)
             rows = {task: db.get_one(Progress, task) for task in self._settings.tasks}
             (latest,) = releases.newest(db, 1)
             self._adopt(latest, releases.load(self._storage, latest.manifest))
@@ -75,9 +80,7 @@ class Committed:
     def spend(self, task: Task, accounts: list[str]) -> None:
         """Before a sum is unmasked, so that no crash can hide that it was."""
         with self._storage.write() as db:
-            db.get_one(Progress, task).sums += 1
-            counted = update(Account).where(Account.name.in_(accounts))
-            db.execute(counted.values(sums=Account.sums + 1))
+            ledger.charge(db, task, accounts, self._settings.privacy)
 
     def commit(self, task: Task, round_: Round) -> None:
         """Files are written first, so the one transaction decides whether the round happened."""
@@ -86,10 +89,12 @@ class Committed:
             progress, published = db.get_one(Progress, task), None
             if progress.stamp != self._stamps[task]:
                 return  # the operator came between
-            decision, release = self._learners[task].learn(progress, sums, self.release)
+            learner = self._learners[task]
+            decision, release = learner.learn(progress, round_.plan, sums, self.release)
             db.add_all(filter(None, [record, decision]))
             if decision and not decision.refused:
                 origin = f"{task} round {decision.round}"
+                release = release.claiming(ledger.guarantee(db, self._settings.privacy))
                 published = releases.publish(
                     db, self._storage, release, origin, self._base, record.time
                 )
@@ -111,8 +116,7 @@ class Committed:
             base = bundle if row.base == row.manifest else releases.load(storage, row.base)
             guard = Guard(settings.guard, base)
             self._learners = {
-                task: Learner(task, settings.rule, chosen, base, guard, storage)
-                for task, chosen in settings.tasks.items()
+                task: Learner(task, settings, base, guard, storage) for task in settings.tasks
             }
             self._base = row.base
         named = messages.Release(number=row.number, manifest=row.manifest)

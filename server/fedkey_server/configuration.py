@@ -12,7 +12,9 @@ from fedkey_models.errors import InputError, first_problem
 from fedkey_protocol.enrolment import Origin
 from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import Step
-from fedkey_protocol.rule_name import RuleName
+from fedkey_protocol.robust import Combine
+from fedkey_protocol.rule_name import RuleName, rule_for
+from fedkey_server.privacy import Privacy
 from fedkey_server.settings import DEADLINES, TASKS, Settings
 
 FILE = "settings.toml"
@@ -33,7 +35,13 @@ class Configuration(BaseSettings):
     database: str | None = Field(None, repr=False)
     cohort: int | None = Field(None, ge=MIN_SURVIVORS, le=MAX_COHORT)
     over_selection: float = Field(Settings.over_selection, ge=1, le=2)
-    rule: RuleName = Settings.rule
+    rule: RuleName | None = None
+    groups: int = Field(Settings.groups, ge=1, le=25)
+    combine: Combine = Settings.combine
+    weak_noise: float = Field(Settings.weak_noise, ge=0, le=10)
+    epsilon: float | None = Field(None, gt=0)
+    delta: float = Privacy.delta
+    turns: int = Privacy.turns
     guard: Path = Settings.guard
     advertise_seconds: Seconds = DEADLINES[Step.ADVERTISE]
     share_seconds: Seconds = DEADLINES[Step.SHARE]
@@ -54,6 +62,9 @@ class Configuration(BaseSettings):
             raise ValueError("certificate and key go together")
         if self.proxies and not self.url:
             raise ValueError("behind proxies, url must say where devices connect")
+        if not self.epsilon and self.model_fields_set & {"delta", "turns"}:
+            raise ValueError("delta and turns need epsilon, without which there is no noise")
+        rule_for(self.rule, bool(self.epsilon))
         return self
 
     @classmethod
@@ -76,9 +87,13 @@ class Configuration(BaseSettings):
     def settings(self, data: Path) -> Settings:
         return Settings(
             data,
-            self.rule,
+            rule_for(self.rule, bool(self.epsilon)),
             {task: replace(it, cohort=self.cohort or it.cohort) for task, it in TASKS.items()},
             self.guard,
+            groups=self.groups,
+            combine=self.combine,
+            weak_noise=self.weak_noise,
+            privacy=Privacy(self.epsilon, self.delta, self.turns) if self.epsilon else None,
             deadlines={step: getattr(self, f"{step}_seconds") for step in Step},
             over_selection=self.over_selection,
             retry_seconds=self.retry_seconds,

@@ -24,9 +24,12 @@ class Guard:
         return float(hits(candidate, task, self._messages).mean() - self._base[task].mean())
 
 
-def objection(wins: int, losses: int, guard_change: float, guard_margin: float) -> str | None:
+def objection(
+    wins: int, losses: int, guard_change: float, guard_margin: float, noise: float = 0
+) -> str | None:
+    """`noise` is the variance that differential privacy has added to losses - wins."""
     # Between equal models, losses - wins has a standard deviation of √(wins + losses).
-    if losses - wins > (wins + losses) ** 0.5:
+    if losses - wins > (wins + losses + noise) ** 0.5:
         return "worse than the last release on the devices' held-back text"
     if guard_change < -guard_margin:
         return "too far below the first release on the guard text"

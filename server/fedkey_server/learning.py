@@ -10,13 +10,14 @@ from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Task
 from fedkey_models.weights import quantize
 from fedkey_protocol.messages import Plan
-from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
-from fedkey_protocol.rules.base import Master, Total
-from fedkey_protocol.vectors import Counts, Vector
+from fedkey_protocol.rules.base import Master
+from fedkey_protocol.vectors import MAX_SCORED
+from fedkey_server.chance import Chance
 from fedkey_server.gate import Guard, objection
-from fedkey_server.settings import TaskSettings
+from fedkey_server.settings import Settings, TaskSettings
 from fedkey_server.storage import Storage
+from fedkey_server.sums import GroupSum, credible, mean_update, pooled
 from fedkey_server.tables import Decision, Progress
 
 REFUSALS_BEFORE_RETURN = 3
@@ -31,10 +32,6 @@ def start_from(bundle: Bundle, progress: Progress, storage: Storage) -> None:
     progress.refusals = progress.unjudged = 0
 
 
-def pooled(sums: list[tuple[Vector, int]]) -> Counts:
-    return Counts(*(sum(int(v.counts[n]) for v, _ in sums) for n in range(len(Counts()))))
-
-
 def _keep(progress: Progress, master: Master, like: Bundle, storage: Storage) -> None:
     progress.master = storage.masters.put(save(master._asdict()))
     progress.training = storage.files.put(
@@ -45,11 +42,14 @@ def _keep(progress: Progress, master: Master, like: Bundle, storage: Storage) ->
 @dataclass(frozen=True)
 class Learner:
     task: Task
-    rule: RuleName
-    settings: TaskSettings
+    server: Settings
     base: Bundle
     guard: Guard
     storage: Storage
+
+    @property
+    def settings(self) -> TaskSettings:
+        return self.server.tasks[self.task]
 
     def next_plan(self, progress: Progress, release: Bundle) -> Plan | None:
         """None when a run with a last round is over."""
@@ -60,7 +60,7 @@ class Learner:
             id=secrets.token_hex(16),
             number=progress.round + 1,
             task=self.task,
-            rule=self.rule,
+            rule=self.server.rule,
             size=0 if past else self.base.layout(self.task).size,
             min_lessons=self.settings.min_lessons,
             training=progress.training,
@@ -69,23 +69,23 @@ class Learner:
         )
 
     def learn(
-        self, progress: Progress, sums: list[tuple[Vector, int]], release: Bundle
+        self, progress: Progress, plan: Plan, sums: list[GroupSum], release: Bundle
     ) -> tuple[Decision | None, Bundle]:
         """Advance `progress` by a round. The gate's decision, if one was due, and the release."""
         progress.round += 1
         closing, last = self._past_the_end(progress.round), progress.round == self.settings.rounds
-        counts = pooled(sums)
+        voting = credible(sums, self.server.combine)
         if sums and not closing:
-            values = np.stack([vector.update for vector, _ in sums]).sum(axis=0, dtype=np.uint64)
-            self._step(progress, Total(values, sum(voters for _, voters in sums), counts.lessons))
+            self._step(progress, plan, sums)
         if sums and progress.candidate:
+            counts = pooled(voting)
             progress.scored_rounds += 1
             progress.wins += counts.wins
             progress.losses += counts.losses
         decision = None
         enough = CLOSING_ROUNDS if closing else 1 if last else self.settings.gate_rounds
         if progress.candidate and progress.scored_rounds >= enough:
-            decision, release = self._decide(progress, progress.candidate, release)
+            decision, release = self._decide(progress, progress.candidate, release, len(voting))
         due = not progress.candidate and progress.unjudged >= self.settings.gate_rounds
         if due or (last and progress.unjudged):
             progress.candidate, progress.candidate_round = progress.training, progress.round
@@ -95,20 +95,29 @@ class Learner:
     def _past_the_end(self, number: int) -> int:
         return 0 if self.settings.rounds is None else max(0, number - self.settings.rounds)
 
-    def _step(self, progress: Progress, total: Total) -> None:
+    def _step(self, progress: Progress, plan: Plan, sums: list[GroupSum]) -> None:
+        server, rule, steps = self.server, RULES[plan.rule], self.base.steps(self.task)
+        mean = mean_update(sums, rule, steps, server.combine)
+        if server.weak_noise:
+            noise = Chance(server.seed, plan).normal("weak noise", len(mean))
+            mean += server.weak_noise * steps * noise.astype(np.float32)
         master = Master(**load(self.storage.masters.get(progress.master)))
-        pace = self.settings.pace_at(progress.round)
-        master = RULES[self.rule].apply(master, total, self.base.steps(self.task), pace)
+        master = rule.step(master, mean, self.settings.pace_at(progress.round))
         if self.settings.anchor:
             drift = master.weights - self.base.weights(self.task)
             master = master._replace(weights=master.weights - self.settings.anchor * drift)
         _keep(progress, master, self.base, self.storage)
         progress.unjudged += 1
 
-    def _decide(self, progress: Progress, weights: str, release: Bundle) -> tuple[Decision, Bundle]:
+    def _decide(
+        self, progress: Progress, weights: str, release: Bundle, groups: int
+    ) -> tuple[Decision, Bundle]:
         candidate = release.with_files({WEIGHTS[self.task]: self.storage.files.get(weights)})
         change = self.guard.change(candidate, self.task)
-        refused = objection(progress.wins, progress.losses, change, self.settings.guard_margin)
+        noise = self.server.privacy.count_deviation(MAX_SCORED) if self.server.privacy else 0
+        variance = 2 * noise**2 * groups * progress.scored_rounds
+        margin = self.settings.guard_margin
+        refused = objection(progress.wins, progress.losses, change, margin, variance)
         progress.candidate = None
         progress.refusals = progress.refusals + 1 if refused else 0
         if progress.refusals >= REFUSALS_BEFORE_RETURN:

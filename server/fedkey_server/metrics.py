@@ -11,6 +11,7 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from fedkey_protocol.messages import State
+from fedkey_server import ledger
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.credentials import hashed
 from fedkey_server.dependencies import Server
@@ -69,6 +70,7 @@ class Metrics(Collector):
         gate = _counter("gate_decisions", "By outcome", "task", "outcome")
         sums = _counter("sums_unmasked", "Rounds that began to unmask", "task")
         accounts = _gauge("accounts", "Users with a device")
+        epsilon = _gauge("epsilon_spent", "The most by any account, under differential privacy")
         it = RoundRecord
         with self._aggregator.storage.read() as db:
             for task in self._aggregator.settings.tasks:
@@ -88,7 +90,9 @@ class Metrics(Collector):
                 sums.add_metric([task], db.get_one(Progress, task).sums)
             users = select(func.count(Account.token)).filter_by(role=Role.USER)
             accounts.add_metric([], db.scalar(users) or 0)
-        yield from (rounds, devices, last, gate, sums, accounts)
+            if guarantee := ledger.guarantee(db, self._aggregator.settings.privacy):
+                epsilon.add_metric([], guarantee.epsilon)
+        yield from (rounds, devices, last, gate, sums, accounts, epsilon)
 
 
 def _gauge(name: str, meaning: str, *labels: str) -> GaugeMetricFamily:

@@ -10,11 +10,12 @@ from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import Keys, Plan, Roster, Step
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.secure_server import SecureSum
-from fedkey_protocol.vectors import Lanes, Vector
+from fedkey_protocol.vectors import Lanes
+from fedkey_server.chance import Chance
 from fedkey_server.errors import Refusal
-from fedkey_server.learning import pooled
 from fedkey_server.selection import Gathering
 from fedkey_server.settings import Settings
+from fedkey_server.sums import GroupSum, pooled
 from fedkey_server.tables import RoundRecord
 
 _STEPS = list(Step)
@@ -119,6 +120,10 @@ class Round:
         self._deadline = now + self._settings.deadlines[self.step]
         return Turn.UNMASKING if self.step is Step.UNMASK else None
 
+    def may_yet_reveal(self, account: str) -> bool:
+        """Whether the account may come to be charged for this round."""
+        return self.step is not Step.UNMASK and account in self.gathering.selected
+
     def contributors(self) -> list[str]:
         """The accounts whose uploads are in a live group's sum."""
         return [
@@ -127,10 +132,10 @@ class Round:
             if seat in group.survivors and group not in self._abandoned
         ]
 
-    def finish(self, now: float) -> tuple[list[tuple[Vector, int]], RoundRecord]:
-        """Each finished group's sum, with its number of survivors. This is the slow part."""
-        sums: list[tuple[Vector, int]] = []
-        self._in_live_groups(lambda group: sums.append((group.finish(), len(group.survivors))))
+    def finish(self, now: float) -> tuple[list[GroupSum], RoundRecord]:
+        """Each finished group's sum. This is the slow part."""
+        sums: list[GroupSum] = []
+        self._in_live_groups(lambda group: sums.append(self._unmask(group)))
         counts = pooled(sums)
         reason = next(iter(self._abandoned.values()), "too few devices checked in")
         return sums, RoundRecord(
@@ -150,6 +155,16 @@ class Round:
             picked=counts.picked,
         )
 
+    def _unmask(self, group: SecureSum) -> GroupSum:
+        noise, deviation = None, 0.0
+        if privacy := self._settings.privacy:
+            noise = privacy.noise(self.plan, group.lanes, self._groups.index(group))
+            deviation = privacy.update_deviation(self.plan)
+        found = GroupSum.of(group.finish(noise), len(group.survivors), deviation)
+        if not RULES[self.plan.rule].is_possible(found.total):
+            raise Abandoned("the sum is out of range")
+        return found
+
     def _all_answered(self) -> bool:
         if self.step is Step.ADVERTISE:
             return self.gathering.complete
@@ -164,12 +179,13 @@ class Round:
         return all(len(it) >= least * len(g.roster.keys) and g.enough(it) for g, it in live)
 
     def _form_groups(self) -> None:
-        # Seats follow from the names, so the order of arrival changes nothing.
-        keys = self.gathering.keys
-        accounts, count = sorted(keys), -(-len(keys) // self._settings.group_size)
-        for members in (accounts[n::count] for n in range(count)):
+        # Drawn when all are in, so that cheats choose no group by their names or their timing.
+        keys, settings = self.gathering.keys, self._settings
+        accounts = Chance(settings.seed, self.plan).shuffled("groups", sorted(keys))
+        count = settings.groups_for(len(accounts))
+        for members in (sorted(accounts[n::count]) for n in range(count)):
             lanes = Lanes(self.plan.size, RULES[self.plan.rule].largest, len(members))
-            group = SecureSum(self.plan, Roster(keys=[keys[a] for a in members]), lanes)
+            group = settings.summing(self.plan, Roster(keys=[keys[a] for a in members]), lanes)
             self._groups.append(group)
             self._places |= {account: (group, seat) for seat, account in enumerate(members)}
         self.active = set(accounts)

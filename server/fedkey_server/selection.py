@@ -20,14 +20,23 @@ class Presence:
     """It is kept in memory alone, so nothing records when a person's phone was online."""
 
     def __init__(self) -> None:
-        self._until: dict[Task, dict[str, float]] = {task: {} for task in Task}
+        # Under None are the accounts that have spent their privacy budget.
+        self._until: dict[Task | None, dict[str, float]] = {task: {} for task in (*Task, None)}
         self._swept = -math.inf
 
     def note(self, account: str, tasks: Iterable[Task], back_by: float) -> None:
         for task in tasks:
             self._until[task][account] = back_by + ONLINE_SECONDS
 
-    def online(self, task: Task, now: float) -> int:
+    def note_spent(self, account: str, back_by: float) -> None:
+        for until in self._until.values():
+            until.pop(account, None)
+        self._until[None][account] = back_by + ONLINE_SECONDS
+
+    def spent(self, now: float) -> int:
+        return self.online(None, now)
+
+    def online(self, task: Task | None, now: float) -> int:
         if abs(now - self._swept) >= 1:
             self._swept = now
             for each, until in self._until.items():

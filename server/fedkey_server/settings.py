@@ -5,17 +5,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from fedkey_models.layout import Task
-from fedkey_protocol.messages import Step
+from fedkey_protocol.messages import MAX_GROUP, Step
+from fedkey_protocol.robust import FEWEST_GROUPS, Combine
 from fedkey_protocol.rule_name import RuleName
+from fedkey_protocol.secure_server import SecureSum
+from fedkey_server.privacy import Privacy
 
 # Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
 PASSWORD_COST = (1 << 16, 3)
 DEADLINES = {Step.ADVERTISE: 60.0, Step.SHARE: 60.0, Step.SUBMIT: 300.0, Step.UNMASK: 60.0}
+SMALLEST_GROUP = 16  # that a cohort is split into: a quarter can drop, and leave the floor
 
 
 @dataclass(frozen=True)
 class TaskSettings:
-    cohort: int = 24
+    cohort: int = FEWEST_GROUPS * SMALLEST_GROUP
     min_lessons: int = 0  # a device's own floor holds if it is higher
     rounds: int | None = None  # of training; a simulation has a last one, a service does not
     pace: float = 1.0  # scales the rule's rate
@@ -44,11 +48,22 @@ class Settings:
     tasks: Mapping[Task, TaskSettings] = field(default_factory=TASKS.copy)
     guard: Path = Path(__file__).parent / "guard.txt"
     group_size: int = 255  # the most devices in one sum; votes then fit a byte
+    groups: int = FEWEST_GROUPS  # the fewest, for a cohort that fills them
+    combine: Combine = Combine.TRIMMED_MEAN
+    weak_noise: float = 0.0  # on the combined update, in typical |δ|. It is no privacy guarantee.
+    privacy: Privacy | None = None
     deadlines: Mapping[Step, float] = field(default_factory=DEADLINES.copy)  # in seconds
     over_selection: float = 1.3  # places in a round, for each device of its cohort
     retry_seconds: float = 5.0  # the least that a device waits between check-ins
     keep_releases: int = 100  # the files of older ones are deleted
     database: str | None = field(default=None, repr=False)  # a URL; otherwise SQLite, in `data`
-    # The next two are for the simulator's private aggregator. `fedkey serve` cannot set them.
+    # The rest are for the simulator's private aggregator. `fedkey serve` cannot set them.
     password_cost: tuple[int, int] = PASSWORD_COST
     throttle: bool = True
+    seed: int | None = None  # of the groups and the weak noise
+    summing: type[SecureSum] = SecureSum
+
+    def groups_for(self, devices: int) -> int:
+        fills = devices >= self.groups * SMALLEST_GROUP
+        most = MAX_GROUP if self.privacy else self.group_size  # as each sum has its own noise
+        return max(-(-devices // most), self.groups if fills else 1)

@@ -24,6 +24,9 @@ class Service(Table):
     url: Mapped[str | None] = mapped_column(default=None)  # where it was last served
     pinned: Mapped[bool] = mapped_column(default=False)  # whether with its own certificate
     metrics_token: Mapped[str | None] = mapped_column(default=None)  # SHA-256
+    bare_sums: Mapped[int] = mapped_column(default=0)  # rounds unmasked without noise
+    budget: Mapped[float] = mapped_column(default=0.0)  # of each account; see `privacy`
+    spent: Mapped[float] = mapped_column(default=0.0)  # the most by any account, even a deleted one
 
 
 class Invite(Table):
@@ -47,7 +50,8 @@ class Account(Table):
     last_code: Mapped[int] = mapped_column(default=0)  # its time step
     token: Mapped[str | None] = mapped_column(unique=True, default=None)  # SHA-256
     logged_in: Mapped[float | None] = mapped_column(default=None)
-    sums: Mapped[int] = mapped_column(default=0)  # privacy spent: the sums that hold its update
+    sums: Mapped[int] = mapped_column(default=0)  # that hold its update
+    spent: Mapped[float] = mapped_column(default=0.0)  # of its privacy budget
 
     @property
     def state(self) -> str:
@@ -74,7 +78,7 @@ class Progress(Table):
     scored_rounds: Mapped[int] = mapped_column(default=0)
     wins: Mapped[int] = mapped_column(default=0)
     losses: Mapped[int] = mapped_column(default=0)
-    sums: Mapped[int] = mapped_column(default=0)  # privacy spent: rounds that began to unmask
+    sums: Mapped[int] = mapped_column(default=0)  # rounds that began to unmask
     paused: Mapped[bool] = mapped_column(default=False)
     # An operator's command changes it, and the running aggregator then starts the round afresh.
     stamp: Mapped[str] = mapped_column(default_factory=secrets.token_hex)

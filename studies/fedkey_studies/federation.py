@@ -45,7 +45,7 @@ class Federation:
     decay: bool = False  # of the pace, to zero over the second half, as the aggregator's does
 
     def __post_init__(self) -> None:
-        if self.rule == RuleName.FEDMASK:
+        if self.rule in (RuleName.FEDMASK, RuleName.CLIPPED):
             raise ValueError("a task is federated by signed, fedavg, fedprox or fedadam")
         if self.rule == RuleName.SIGNED and not self.learner.task.public:
             raise ValueError("signed needs the task's `public` examples, to calibrate its steps")

@@ -5,7 +5,7 @@ import numpy as np
 from fedkey_protocol.messages import Plan, Roster
 from fedkey_protocol.secure_device import SecureDevice
 from fedkey_protocol.secure_server import SecureSum
-from fedkey_protocol.vectors import Counts, Lanes
+from fedkey_protocol.vectors import MAX_SCORED, Counts, Lanes
 
 PLAN = Plan(
     id="0" * 32,
@@ -25,7 +25,7 @@ class Cohort:
         rng = np.random.default_rng(seed)
         self.lanes = Lanes(size, largest, devices)
         self.updates = rng.integers(largest + 1, size=(devices, size))
-        self.counts = rng.integers(100, size=(devices, len(Counts._fields)))
+        self.counts = rng.integers(MAX_SCORED + 1, size=(devices, len(Counts._fields)))
         self.devices = [SecureDevice(PLAN) for _ in range(devices)]
         self.roster = Roster(keys=[device.keys for device in self.devices])
         self.server = SecureSum(PLAN, self.roster, self.lanes)

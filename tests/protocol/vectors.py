@@ -14,17 +14,17 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding
 
-from fedkey_device import device
+from fedkey_device import contribution, device
 from fedkey_protocol import graph, shamir
 from fedkey_protocol.enrolment import Invite
 from fedkey_protocol.keys import commit, derive
 from fedkey_protocol.messages import Plan, Release, Roster
-from fedkey_protocol.rules import RULES, floats, signed
+from fedkey_protocol.rules import RULES, clipped, floats, signed
 from fedkey_protocol.rules.base import Update, thresholds
 from fedkey_protocol.secure_device import SecureDevice
 from fedkey_protocol.secure_server import SecureSum
 from fedkey_protocol.signing import key_hash, sign
-from fedkey_protocol.vectors import COUNT_CAP, Counts, Lanes
+from fedkey_protocol.vectors import CAPS, COUNT_CAP, MAX_SCORED, Counts, Lanes
 from fedkey_server.keyring import Keyring
 
 SIGNING = Ed25519PrivateKey.from_private_bytes(bytes(range(32)))
@@ -163,7 +163,7 @@ def a_round():
     del seats[9]
     for seat, told in seats.items():
         update = [rng.randrange(2) for _ in range(PLAN.size)]
-        counts = Counts(*(rng.randrange(COUNT_CAP) for _ in Counts._fields))
+        counts = Counts(*map(rng.randrange, CAPS))
         inbox = server.inbox(seat)
         upload = devices[seat].submit(inbox, it, it.vector(np.array(update), counts))
         server.take_upload(seat, upload)
@@ -188,11 +188,13 @@ def vectors():
         "constants": {
             "min_survivors": graph.MIN_SURVIVORS,
             "min_lessons": device.MIN_LESSONS,
-            "max_scored": device.MAX_SCORED,
-            "max_scored_characters": device.MAX_SCORED_CHARACTERS,
+            "max_scored": MAX_SCORED,
+            "max_scored_characters": contribution.MAX_SCORED_CHARACTERS,
             "count_cap": COUNT_CAP,
             "counts": Counts._fields,
             "spread": signed.SPREAD,
+            "length": clipped.LENGTH,
+            "radius": clipped.RADIUS,
             "pull": {name: rule.pull for name, rule in RULES.items()},
         },
         "invites": invites(),
@@ -207,7 +209,7 @@ def vectors():
         "graphs": graphs(),
         "lanes": lanes(),
         "rules": rules(),
-        "capped": [[*it, *device.capped(*it)] for it in ((90, 30), (10_000, 2_500), (0, 0))],
+        "capped": [[*it, *contribution.capped(*it)] for it in ((90, 30), (10_000, 2_500), (0, 0))],
         "round": a_round(),
     }
 

@@ -8,6 +8,7 @@ from fedkey_device.client import Client, LeftOut, Refused, TooEarly
 from fedkey_models.layout import Task
 from fedkey_protocol.messages import Later, Plan, Revealed, Roster, State, Status, Step
 from fedkey_protocol.secure_device import SecureDevice
+from fedkey_server.chance import Chance
 from fedkey_server.settings import TaskSettings
 from fedkey_server.tables import Account, Progress, RoundRecord
 from tests.server.service import advance, taking_part
@@ -214,14 +215,16 @@ def test_a_malformed_message_costs_its_senders_place_and_nobodys_time(
     ids=["a corrupt sum", "a false share"],
 )
 def test_a_cheat_costs_only_its_own_group(start, ending, change):
-    services = [start(folder=name, group_size=12, word=TaskSettings(cohort=24)) for name in "ab"]
+    word = TaskSettings(cohort=24)
+    services = [start(folder=name, group_size=12, word=word, seed=0) for name in "ab"]
+    drawn = Chance(0, services[0].aggregator.plan(Task.WORD)).shuffled("groups", [*range(24)])
     for service, cheats in zip(services, (True, False), strict=True):
         devices = service.devices(24)
         for device in devices:
             device.rounding_key = lambda secure: bytes(32)
         if cheats:
-            tamper(devices[0], ending, change)
-        service.run_round(devices if cheats else devices[1::2])
+            tamper(devices[min(drawn[::2])], ending, change)
+        service.run_round(devices if cheats else [devices[n] for n in drawn[1::2]])
     spoilt, other_group_alone = (service.rows(Progress, task="word")[0] for service in services)
     assert spoilt.round == 1
     assert spoilt.master == other_group_alone.master

@@ -34,7 +34,7 @@ def test_a_round_of_one_full_batch_is_a_central_step(sizes, secure, monkeypatch)
     assert len(uploads) == secure
 
 
-@pytest.mark.parametrize("rule", sorted(set(RuleName) - {RuleName.FEDMASK}))
+@pytest.mark.parametrize("rule", sorted(set(RuleName) - {RuleName.FEDMASK, RuleName.CLIPPED}))
 def test_each_rule_learns_and_resumes_to_the_same_weights(rule, tmp_path):
     it, test = learner([20] * 4), points(200, 100)
     whole = Federation(it, rule, rounds=12, training=Training(rate=0.5), pace=5)

@@ -28,6 +28,7 @@ class Total(NamedTuple):
     values: Whole
     voters: int
     lessons: int
+    deviation: float = 0.0  # of the noise on each value
 
 
 class Master(NamedTuple):
@@ -66,9 +67,18 @@ class Rule(ABC):
         """The whole server half, for a round of one group."""
         return self.step(master, self.decode(total, steps), pace)
 
+    def is_possible(self, total: Total) -> bool:
+        """Whether honest devices could have made this sum, beyond each value's being in range."""
+        return True
+
     def sensitivity(self, size: int) -> float:
         """How far apart, in length, the numbers that two devices send can be."""
         return self.largest * math.sqrt(size)
+
+
+def length(update: Floats) -> float:
+    """Not by a BLAS dot product, whose rounding depends on the number of threads."""
+    return float(np.sqrt(np.einsum("i,i", update, update, dtype=np.float64)))
 
 
 def thresholds(pair_key: bytes, seat: int, size: int) -> Floats:

@@ -15,6 +15,7 @@ from sqlalchemy import func, select
 
 from fedkey_models.layout import Task
 from fedkey_protocol.enrolment import Login
+from fedkey_server import ledger
 from fedkey_server.accounts import SESSION_SECONDS
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.dashboard.trend import trend
@@ -107,6 +108,8 @@ def _overview(server: Aggregator) -> dict[str, Any]:
             "rows": ROWS,
             "status": server.status().tasks,
             "sums": {task: db.get_one(Progress, task).sums for task in Task},
+            "privacy": server.settings.privacy,
+            "guarantee": ledger.guarantee(db, server.settings.privacy),
             "rounds": rounds,
             "dropouts": {task: _dropouts(records) for task, records in rounds.items()},
             "decisions": {task: newest(Decision, Decision.round, task=task) for task in Task},

@@ -12,8 +12,8 @@ import org.fedkey.engine.text.Typed;
 
 /** A candidate against the release, on text that neither was trained on. */
 final class Comparison {
-  private static final int MAX_SCORED = Shared.whole("device.MAX_SCORED");
-  private static final int MAX_CHARACTERS = Shared.whole("device.MAX_SCORED_CHARACTERS");
+  private static final int MAX_SCORED = Shared.whole("vectors.MAX_SCORED");
+  private static final int MAX_CHARACTERS = Shared.whole("contribution.MAX_SCORED_CHARACTERS");
 
   private Comparison() {}
 

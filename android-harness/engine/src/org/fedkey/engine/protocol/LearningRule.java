@@ -11,12 +11,16 @@ public enum LearningRule {
   FEDMASK,
   FEDAVG,
   FEDPROX,
-  FEDADAM;
+  FEDADAM,
+  /** Floats of a bounded length, for differential privacy. */
+  CLIPPED;
 
   private static final float SPREAD = Shared.number("signed.SPREAD");
   private static final float CLIP = Shared.number("floats.CLIP");
   private static final double UNIT = Shared.get("floats.UNIT").number();
   private static final int ZERO = Shared.whole("floats.ZERO");
+  private static final int LENGTH = Shared.whole("clipped.LENGTH");
+  private static final double RADIUS = Shared.get("clipped.RADIUS").number();
 
   /** The largest number that a device sends for a weight. */
   public final int largest = Shared.get("rules").get(toString()).get("largest").whole();
@@ -40,11 +44,14 @@ public enum LearningRule {
   /** {@code u} is uniform on (0, 1), and the server must never know it. */
   public int[] encode(float[] delta, float[] frozen, float[] steps, int lessons, float[] u) {
     int[] update = new int[delta.length];
+    double scale = this == CLIPPED ? LENGTH / Math.max(RADIUS * length(steps), length(delta)) : 0;
     for (int n = 0; n < update.length; n++) {
       if (this == SIGNED) {
         update[n] = u[n] < (1 + delta[n] / (SPREAD * steps[n])) / 2 ? 1 : 0;
       } else if (this == FEDMASK) {
         update[n] = keeps(frozen[n], delta[n]) ? 1 : 0;
+      } else if (this == CLIPPED) {
+        update[n] = LENGTH + (int) (delta[n] * scale); // towards zero, so that the bound holds
       } else {
         float weighted = Math.max(-CLIP, Math.min(CLIP, delta[n])) * (float) (lessons / UNIT);
         update[n] = ZERO + Math.max(-ZERO, Math.min(ZERO, (int) Math.rint(weighted)));
@@ -62,6 +69,14 @@ public enum LearningRule {
       u[n] = ((seat % 2 == 0 ? draws[n] : 65535 - draws[n]) + 0.5f) / 65536;
     }
     return u;
+  }
+
+  private static double length(float[] values) {
+    double squares = 0;
+    for (float value : values) {
+      squares += (double) value * value;
+    }
+    return Math.sqrt(squares);
   }
 
   private static boolean keeps(float frozen, float delta) {

@@ -1,0 +1,89 @@
+"""What a device puts into a sum: its encoded update, and its counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fedkey_device.store import RoundText
+from fedkey_models.bundle import Bundle
+from fedkey_models.layout import Task
+from fedkey_models.local_training import choose_text
+from fedkey_models.scoring import hits, questions
+from fedkey_protocol.messages import Plan
+from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Update, thresholds
+from fedkey_protocol.vectors import COUNT_CAP, MAX_SCORED, Counts, Lanes, Vector, Whole
+
+MAX_SCORED_CHARACTERS = 500  # of one message
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a device has when it is time to submit."""
+
+    plan: Plan
+    models: dict[str, Bundle]  # by the hashes that the plan names
+    text: RoundText
+    rng: np.random.Generator
+    seat: int
+    group_size: int
+    rounding_key: bytes
+
+    @property
+    def task(self) -> Task:
+        return Task(self.plan.task)
+
+    @property
+    def lanes(self) -> Lanes:
+        return Lanes(self.plan.size, RULES[self.plan.rule].largest, self.group_size)
+
+
+def contribute(work: Work) -> Vector:
+    update, counts = None, compare(work) if work.plan.candidate else Counts()
+    if work.plan.size:
+        trained = train(work)
+        update, counts = encode(work, trained), counts._replace(lessons=trained.lessons)
+    if work.task is Task.WORD:
+        shown, picked = capped(work.text.shown, work.text.picked)
+        counts = counts._replace(shown=shown, picked=picked)
+    return work.lanes.vector(update, counts)
+
+
+def train(work: Work) -> Update:
+    task, rule, model = work.task, RULES[work.plan.rule], work.models[work.plan.training]
+    frozen = model.weights(task)
+    stream, taught = choose_text(task, work.text.training, model.tokenizer, work.rng)
+    delta = model.trainer(task).train(frozen, stream, work.rng, rule.run_at, rule.pull)
+    return Update(delta, frozen, model.steps(task), taught)
+
+
+def encode(work: Work, update: Update) -> Whole:
+    u = thresholds(work.rounding_key, work.seat, work.plan.size)
+    return RULES[work.plan.rule].encode(update, u)
+
+
+def compare(work: Work) -> Counts:
+    """What came from a suggestion is left out: it favours the model that offered it."""
+    task, plan, held_back = work.task, work.plan, work.text.held_back
+    sample: list[str] = []
+    unaided: list[bool] = []
+    for n in work.rng.permutation(len(held_back)):
+        text, assisted = held_back[n]
+        text = text[:MAX_SCORED_CHARACTERS]
+        spans = [range(*(questions(task, text[:edge]) for edge in span)) for span in assisted]
+        if found := questions(task, text):
+            sample.append(text)
+            unaided += [not any(k in span for span in spans) for k in range(found)]
+        if sum(unaided) >= MAX_SCORED:
+            break
+    scored = np.flatnonzero(unaided)[:MAX_SCORED]
+    models = work.models[plan.candidate or plan.release], work.models[plan.release]
+    new, old = (hits(model, task, sample)[scored] for model in models)
+    wins, losses = int(sum(new & ~old)), int(sum(old & ~new))
+    return Counts(scored=len(new), hits=int(sum(old)), wins=wins, losses=losses)
+
+
+def capped(shown: int, picked: int) -> tuple[int, int]:
+    """Both are scaled down alike, so that their ratio stays."""
+    largest = max(shown, picked, COUNT_CAP)
+    return shown * COUNT_CAP // largest, picked * COUNT_CAP // largest

@@ -1,0 +1,41 @@
+"""The rule for differential privacy: floats of a bounded length, and every device weighs alike."""
+
+import math
+
+import numpy as np
+
+from fedkey_protocol.rules.adam import adam
+from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update, length
+from fedkey_protocol.vectors import Whole
+
+LENGTH = 2**15  # of the integers sent, at most, whatever the bundle says
+RADIUS = 0.7  # what that stands for, in typical lengths of δ
+
+
+def _centred(total: Total) -> Floats:
+    return (total.values.astype(np.int64) - total.voters * LENGTH).astype(np.float32)
+
+
+class Clipped(Rule):
+    largest = 2 * LENGTH
+
+    def encode(self, update: Update, u: Floats) -> Whole:
+        # Unlike `max`, this passes a NaN on, and a δ that holds one is then sent as zeros.
+        scale = LENGTH / np.maximum(RADIUS * length(update.steps), length(update.delta))
+        # Rounded towards zero, so that the bound holds for the integers too.
+        rounded: Whole = np.nan_to_num(update.delta.astype(np.float64) * scale).astype(np.int32)
+        return rounded + LENGTH
+
+    def decode(self, total: Total, steps: Floats) -> Floats:
+        """Nearly every δ has been shortened to RADIUS, so the mean is lengthened again."""
+        return _centred(total) * (length(steps) / LENGTH / total.voters)
+
+    def step(self, master: Master, mean: Floats, pace: float) -> Master:
+        return adam(master, mean, pace)
+
+    def is_possible(self, total: Total) -> bool:
+        noise = total.deviation * (math.sqrt(len(total.values)) + 7)  # passed once in 10¹⁰ times
+        return length(_centred(total)) <= total.voters * LENGTH + noise + 1
+
+    def sensitivity(self, size: int) -> float:
+        return 2 * LENGTH

@@ -1,0 +1,34 @@
+"""The aggregator's random draws: from the operating system, or in a simulation from a seed."""
+
+import hashlib
+import secrets
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fedkey_protocol.messages import Plan
+
+T = TypeVar("T")
+
+
+class Chance:
+    def __init__(self, seed: int | None, plan: Plan) -> None:
+        self._seed = None if seed is None else f"{seed} {plan.task} {plan.number}"
+
+    def shuffled(self, purpose: str, items: list[T]) -> list[T]:
+        return [items[n] for n in self._words(purpose, len(items)).argsort()]
+
+    def normal(self, purpose: str, count: int) -> NDArray[np.float64]:
+        """One bit is the sign, and 63 are the place in the tail, which so reaches 9σ."""
+        from scipy.special import ndtri  # 40 MB, which an aggregator without noise is spared
+
+        words = self._words(purpose, count)
+        tail: NDArray[np.float64] = ndtri(((words >> 1) + 0.5) / 2.0**64)
+        return np.where(words & 1, tail, -tail)
+
+    def _words(self, purpose: str, count: int) -> NDArray[np.uint64]:
+        if self._seed is None:
+            return np.frombuffer(secrets.token_bytes(8 * count), np.uint64)
+        seed = hashlib.sha256(f"{self._seed} {purpose}".encode()).digest()
+        return np.random.PCG64(int.from_bytes(seed)).random_raw(count)
