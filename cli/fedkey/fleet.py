@@ -9,12 +9,13 @@ from typer import BadParameter, Option
 from fedkey.options import Json, Logs, MaskOption, Model, Out, Overwrite, reads_logs
 from fedkey.resumable import resumable
 from fedkey_device.mask_rule import MaskRule
-from fedkey_protocol.rule_name import RuleName
+from fedkey_protocol.rule_name import RuleName, rule_for
 from fedkey_sim.reading import Reading
 from fedkey_sim.settings import SimulationSettings
 
 DEFAULT = SimulationSettings()
 MAX_DROPOUT = 0.5
+PRIVACY = "Differential privacy"
 
 
 def _dropout(share: float) -> float:
@@ -34,7 +35,10 @@ def simulate(
     dropout: Annotated[
         float, Option(callback=_dropout, help="The share of them that vanish.")
     ] = DEFAULT.dropout,
-    rule: Annotated[RuleName, Option(help="The learning rule.")] = DEFAULT.rule,
+    rule: Annotated[
+        RuleName | None,
+        Option(help="The learning rule.", show_default="signed, or clipped with --epsilon"),
+    ] = None,
     seed: Annotated[int, Option(help="The same seed gives the same model.")] = DEFAULT.seed,
     in_time_order: Annotated[
         bool,
@@ -43,10 +47,32 @@ def simulate(
             help="A device has only what it had typed so far, and trains on each message once.",
         ),
     ] = False,
+    plain: Annotated[
+        bool, Option("--plain", help="Skip HTTP and the pads. The model is the same.")
+    ] = False,
+    epsilon: Annotated[
+        float | None, Option(help="Each user's budget, over both tasks.", rich_help_panel=PRIVACY)
+    ] = None,
+    delta: Annotated[
+        float, Option(help="Of that budget.", rich_help_panel=PRIVACY)
+    ] = DEFAULT.delta,
+    turns: Annotated[
+        int, Option(help="The rounds that one user may join.", rich_help_panel=PRIVACY)
+    ] = DEFAULT.turns,
+    seeded_noise: Annotated[
+        bool,
+        Option("--seeded-noise", help="Repeatable, and so no guarantee.", rich_help_panel=PRIVACY),
+    ] = False,
     workers: Annotated[int | None, Option(min=1, show_default="one for each core")] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Replay a typing log on a fleet of devices, against a real aggregator."""
+    if epsilon is None and (seeded_noise or (delta, turns) != (DEFAULT.delta, DEFAULT.turns)):
+        raise BadParameter("--delta, --turns and --seeded-noise need --epsilon.")
+    try:
+        rule = rule_for(rule, private=epsilon is not None)
+    except ValueError as error:
+        raise BadParameter(f"{error}.") from None
     settings = SimulationSettings(
         rounds=rounds,
         cohort=cohort,
@@ -54,6 +80,11 @@ def simulate(
         rule=rule,
         seed=seed,
         in_time_order=in_time_order,
+        plain=plain,
+        epsilon=epsilon,
+        delta=delta,
+        turns=turns,
+        seeded_noise=seeded_noise,
     )
     with resumable():
         from fedkey.printing import print_simulation

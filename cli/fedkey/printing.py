@@ -17,6 +17,7 @@ from fedkey_sim.report.wording import (
     log_caveats,
     megabytes,
     percent,
+    privacy,
     scored_on,
 )
 
@@ -58,6 +59,8 @@ def print_simulation(metrics: Metrics) -> None:
         print(warning)
     for line in filter(None, (caveat(metrics, task) for task in Task)):
         print(line)
+    if metrics.settings.epsilon:
+        print(privacy(metrics))
 
 
 def print_export(result: "Export") -> None:

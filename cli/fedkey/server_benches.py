@@ -63,9 +63,7 @@ def bench_decay(
     logs: Logs = None,
     model: Model = None,
     rounds: Annotated[int, Option(min=1)] = 1000,
-    workers: Annotated[
-        int | None, Option(min=1, help="Threads.", show_default="one a core")
-    ] = None,
+    workers: Annotated[int | None, Option(min=1, show_default="one a core")] = None,
     as_json: Json = False,
 ) -> None:
     """Simulate rounds at the constant rate of `fedkey serve`, to see whether accuracy decays."""

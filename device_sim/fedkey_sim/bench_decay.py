@@ -1,9 +1,8 @@
 """`fedkey bench decay`: the next-word task at the constant rate of `fedkey serve`."""
 
 import logging
-from concurrent.futures import ThreadPoolExecutor
+import math
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,12 +13,10 @@ from fedkey_device.store import round_text
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
-from fedkey_server.aggregator import open_aggregator
 from fedkey_server.settings import TASKS, Settings
 from fedkey_server.tables import Decision
-from fedkey_sim.benchmark import Accuracy, accuracy, is_held_out, split_users, tally
-from fedkey_sim.direct import run_round
-from fedkey_sim.fleet import Clock
+from fedkey_sim.benchmark import Accuracy, accuracy, tuning_split
+from fedkey_sim.launch import open_fleet, server_settings
 from fedkey_sim.schedule import plan_tasks
 from fedkey_sim.settings import SimulationSettings
 
@@ -48,31 +45,31 @@ class Decay(BaseModel):
 
 
 def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers: int) -> Decay:
-    """The service's rate is tuned on this, so it leaves the benchmark's held-out users alone
-    and scores another fifth.
-    """
-    parts = split_users({f"tuning {u}": typed for u, typed in users.items() if not is_held_out(u)})
+    parts = tuning_split(users)
     texts = {user: round_text(messages) for user, messages in parts.training.items()}
-    settings = SimulationSettings(rounds=rounds, cohort=TASKS[TASK].cohort)
+    asked = math.ceil(TASKS[TASK].cohort * Settings.over_selection)
+    settings = SimulationSettings(rounds=rounds, cohort=asked)
     schedule = plan_tasks(texts, len(users), base.tokenizer, settings)[TASK]
     schedule = replace(schedule, server=replace(schedule.server, rounds=None))
     marks = {-(-n * rounds // POINTS) for n in range(1, POINTS + 1)}
-    # The same messages come up in round after round.
-    vars(base.tokenizer)["encode"], clock = cache(base.tokenizer.encode), Clock()
     with (
         TemporaryDirectory(prefix="fedkey-bench-") as work,
-        open_aggregator(Settings(Path(work), tasks={TASK: schedule.server}), base, clock) as server,
-        ThreadPoolExecutor(workers) as threads,
+        open_fleet(
+            server_settings(Path(work), settings, {TASK: schedule}),
+            base,
+            texts,
+            workers,
+            plain=True,
+        ) as fleet,
     ):
-        first = tally(base, TASK, parts.scored)
+        server, first = fleet.aggregator, fleet.score(parts.scored, TASK, {})
         start = _accuracy(first, first)
         curve, tallies = [Point(round=0, training=start, release=start)], [first]
         for number in range(1, rounds + 1):
-            run_round(server, clock, threads, schedule, texts, number)
+            fleet.run_round(schedule, number)
             if number in marks:
                 models = server.training_weights(TASK), server.release.files[WEIGHTS[TASK]]
-                bundles = (base.with_files({WEIGHTS[TASK]: weights}) for weights in models)
-                found = [tally(bundle, TASK, parts.scored) for bundle in bundles]
+                found = [fleet.score(parts.scored, TASK, {WEIGHTS[TASK]: it}) for it in models]
                 training, release = (_accuracy(counts, first) for counts in found)
                 curve.append(Point(round=number, training=training, release=release))
                 tallies.append(found[1])

@@ -49,6 +49,11 @@ def split_users(users: dict[str, list[str]]) -> Split:
     return Split(firsts, scored, list(firsts.values()), held_out=False)
 
 
+def tuning_split(users: dict[str, list[str]]) -> Split:
+    """For what sets defaults: the held-out users are left out, and another fifth is scored."""
+    return split_users({f"tuning {u}": typed for u, typed in users.items() if not is_held_out(u)})
+
+
 def _last_fifth(messages: list[str]) -> tuple[list[str], list[str]]:
     """The messages before the scored ones, and the scored ones."""
     worded = [n for n, message in enumerate(messages) if WORD.search(message)]

@@ -1,30 +1,20 @@
 """One device for each user, driven through a real aggregator's rounds on an injected clock."""
 
 import logging
-import math
-import secrets
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
-from functools import partial
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeVar
 
 import numpy as np
 
 from fedkey_device.store import RoundText
-from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
 from fedkey_protocol.messages import Step
-from fedkey_protocol.rule_name import RuleName
-from fedkey_server.accounts import create_invites
-from fedkey_server.aggregator import Aggregator, open_aggregator
-from fedkey_server.app import create_app
-from fedkey_server.hosting import hosted
-from fedkey_server.settings import Settings
+from fedkey_server.aggregator import Aggregator
 from fedkey_sim.benchmark import Scored
 from fedkey_sim.pool import Pool, WorkerLostError
 from fedkey_sim.schedule import TaskSchedule
-from fedkey_sim.worker import Assignment, Outcome, Worker
+from fedkey_sim.worker import Assignment, Outcome
 
 log = logging.getLogger(__name__)
 
@@ -41,14 +31,13 @@ class Clock:
         return self.now
 
 
-class Fleet:
+class Fleet(ABC):
     def __init__(
-        self, aggregator: Aggregator, clock: Clock, pool: Pool, texts: dict[str, RoundText]
+        self, aggregator: Aggregator, clock: Clock, pool: Pool, texts: Mapping[str, RoundText]
     ):
         self.aggregator, self._clock, self._pool, self._texts = aggregator, clock, pool, texts
+        # A user keeps one account through a resume, and so one privacy budget.
         self._numbers = {user: number for number, user in enumerate(texts)}
-        # No credential is written down, so devices enrol afresh when a run is resumed.
-        self._accounts: dict[str, tuple[str, str | None]] = {}
 
     def run_round(self, schedule: TaskSchedule, number: int) -> list[Outcome]:
         """What each device that was asked did."""
@@ -63,53 +52,45 @@ class Fleet:
             counts[n::size] = part
         return counts
 
+    def cohort(self, schedule: TaskSchedule, number: int) -> list[str]:
+        spent = self.aggregator.out_of_budget()
+        return schedule.cohort(number, lambda user: self._pseudonym(user) not in spent)
+
+    @abstractmethod
+    def _run_steps(self, task: Task, assignments: list[Assignment]) -> dict[str, Outcome]:
+        """Until the round is committed or drawn again. By pseudonym."""
+
+    def _close(self, task: Task, step: Step) -> bool:
+        """Let the step's time run out. Whether the round goes on."""
+        plan = self.aggregator.plan(task)
+        self._clock.now += self.aggregator.settings.deadlines[step]
+        self.aggregator.tick()
+        return self.aggregator.plan(task) is plan
+
     def _attempt(self, schedule: TaskSchedule, number: int) -> list[Outcome]:
         self.aggregator.open_round(schedule.task)  # an attempt that failed leaves nothing behind
-        # Dealt by size, so that the workers finish together.
-        cohort = sorted(schedule.cohort(number), key=lambda user: len(self._texts[user].training))
-        new = [user for user in cohort if user not in self._accounts]
-        with self.aggregator.storage.write() as db:
-            invite_of = dict(zip(new, create_invites(db, len(new), math.inf), strict=True))
+        asked = [self._assign(schedule, number, user) for user in self.cohort(schedule, number)]
+        asked.sort(key=lambda it: len(it.text.training))  # so that the workers finish together
         outcomes: dict[str, Outcome] = {}
-        while cohort:
-            asked = {u: self._assign(schedule, number, u, invite_of.pop(u, None)) for u in cohort}
-            found = self._run_steps(schedule.task, list(asked.values()))
-            for user, it in asked.items():
-                outcomes[user] = found[it.pseudonym]
-                self._accounts[user] = it.pseudonym, outcomes[user].token
+        while asked:
+            outcomes |= self._run_steps(schedule.task, asked)
             # If the aggregator has drawn the roster again, those who shared keys come back.
             plan = self.aggregator.plan(schedule.task)
-            stayed = [u for u in cohort if asked[u].drops_before not in BEFORE_SHARING]
-            again = plan and plan.number == number and len(stayed) < len(cohort)
-            cohort = stayed if again else []
+            stayed = [it for it in asked if it.drops_before not in BEFORE_SHARING]
+            asked = stayed if plan and plan.number == number and len(stayed) < len(asked) else []
         return list(outcomes.values())
 
-    def _run_steps(self, task: Task, assignments: list[Assignment]) -> dict[str, Outcome]:
-        size = self._pool.size
-        self._pool.call("begin", [(assignments[n::size], task, self._clock()) for n in range(size)])
-        plan, outcomes = self.aggregator.plan(task), {}
-        for step in Step:
-            outcomes = {k: v for part in self._pool.call_all("step", step) for k, v in part.items()}
-            self._clock.now += self.aggregator.settings.deadlines[step]
-            self.aggregator.tick()
-            if self.aggregator.plan(task) is not plan:
-                break  # committed or drawn again
-        return outcomes
+    def _pseudonym(self, user: str) -> str:
+        return f"device-{self._numbers[user]:08}"
 
-    def _assign(
-        self, schedule: TaskSchedule, number: int, user: str, invite: str | None
-    ) -> Assignment:
-        # Seats follow the order of the pseudonyms, which the number alone decides.
-        fresh = f"device-{self._numbers[user]:08}-{secrets.token_hex(4)}", None
-        pseudonym, token = self._accounts.get(user, fresh)
+    def _assign(self, schedule: TaskSchedule, number: int, user: str) -> Assignment:
         return Assignment(
-            pseudonym,
-            token,
-            invite,
+            self._pseudonym(user),
             schedule.texts(number).get(user, self._texts[user]),
             schedule.drops_before(number, user),
             training_seed=schedule.draw("training", number, user),
             rounding_seed=schedule.draw("rounding", number),
+            contribute=schedule.conduct(user),
         )
 
 
@@ -120,24 +101,3 @@ def _despite_losses(work: Callable[[], T]) -> T:
         except WorkerLostError as error:
             log.warning(f"{error}; trying again")
     return work()
-
-
-@contextmanager
-def open_fleet(
-    data: Path,
-    base: Bundle,
-    rule: RuleName,
-    schedules: dict[Task, TaskSchedule],
-    texts: dict[str, RoundText],
-    workers: int,
-) -> Iterator[Fleet]:
-    tasks = {task: schedule.server for task, schedule in schedules.items()}
-    settings, clock = Settings(data, rule, tasks, password_cost=(8, 1), throttle=False), Clock()
-    with (
-        open_aggregator(settings, base, clock) as aggregator,
-        hosted(create_app(aggregator)) as url,
-        closing(
-            Pool(workers, partial(Worker, url, aggregator.storage.keys.key, base.plain()))
-        ) as pool,
-    ):
-        yield Fleet(aggregator, clock, pool, texts)

@@ -5,6 +5,7 @@ from datetime import date
 from pydantic import BaseModel, ConfigDict
 
 from fedkey_device.suggestions import Suggestions
+from fedkey_models.bundle import Guarantee
 from fedkey_models.layout import Task
 from fedkey_sim.benchmark import Accuracy, Scores
 from fedkey_sim.fit import Fit
@@ -62,6 +63,7 @@ class TaskMetrics(BaseModel):
     cohort: int
     min_lessons: int
     training_rounds: int  # later ones only score the last candidate
+    out_of_budget: bool  # whether it stopped because too few users had any left
     weights: int
     bits_per_weight: int  # in a full group's upload
     traffic: Traffic  # in training rounds
@@ -103,5 +105,6 @@ class Metrics(BaseModel):
     fit: Fit
     before: Scores
     after: Scores
+    privacy: Guarantee | None  # the most that any user has spent
     tasks: dict[Task, TaskMetrics]  # without a task that too few users could join
     examples: list[Example]

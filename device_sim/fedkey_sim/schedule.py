@@ -1,13 +1,14 @@
 """Who is asked into each round and who drops out, from the seed, the round and the user id."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import count
+from itertools import count, islice
 from math import comb
 from typing import NamedTuple
 
+from fedkey_device.contribution import Work, contribute
 from fedkey_device.device import MIN_LESSONS
 from fedkey_device.store import RoundText
 from fedkey_models.errors import InputError
@@ -16,6 +17,7 @@ from fedkey_models.local_training import lessons
 from fedkey_models.tokenizer import Tokenizer
 from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import Step
+from fedkey_protocol.vectors import Vector
 from fedkey_server.settings import TASKS, TaskSettings
 from fedkey_sim.settings import SimulationSettings
 
@@ -50,21 +52,27 @@ class TaskSchedule:
     server: TaskSettings
     simulation: SimulationSettings
     turns: Sequence[Turn] = ()
+    forced: Sequence[str] = ()  # these users are in every round, and never drop
+    cheats: Mapping[str, Callable[[Work], Vector]] = field(default_factory=dict)  # by user
 
     def texts(self, number: int) -> dict[str, RoundText]:
         """What devices bring to this round in place of all their text."""
         return self.turns[number - 1].texts if number <= len(self.turns) else {}
 
-    def cohort(self, number: int) -> list[str]:
+    def cohort(self, number: int, willing: Callable[[str], bool] = lambda user: True) -> list[str]:
         if texts := self.texts(number):
-            return list(texts)
+            return list(filter(willing, texts))
         order = sorted(self.eligible, key=lambda user: self.draw("cohort", number, user))
-        return order[: self.server.cohort]
+        asked = filter(willing, dict.fromkeys([*self.forced, *order]))
+        return list(islice(asked, self.server.cohort))
+
+    def conduct(self, user: str) -> Callable[[Work], Vector]:
+        return self.cheats.get(user, contribute)
 
     def drops_before(self, number: int, user: str) -> Step | None:
         drawn = self.draw("dropout", number, user)
         drops = int.from_bytes(drawn[:8]) < self.simulation.dropout * 2**64
-        return list(Step)[drawn[8] % len(Step)] if drops else None
+        return list(Step)[drawn[8] % len(Step)] if drops and user not in self.forced else None
 
     def draw(self, *parts: object) -> bytes:
         return draw(self.simulation.seed, self.task, *parts)

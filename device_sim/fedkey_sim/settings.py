@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from fedkey_protocol.rule_name import RuleName
+from fedkey_server.budget import DELTA, TURNS
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,11 @@ class SimulationSettings:
     rule: RuleName = RuleName.SIGNED
     seed: int = 0
     in_time_order: bool = False
+    plain: bool = False  # no HTTP and no pads
+    epsilon: float | None = None
+    delta: float = DELTA
+    turns: int = TURNS
+    seeded_noise: bool = False
 
     @property
     def emoji_rounds(self) -> int:

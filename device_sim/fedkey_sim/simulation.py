@@ -14,9 +14,10 @@ from fedkey_models.bundle import Bundle, digest
 from fedkey_models.files import write_atomically
 from fedkey_models.folders import RunFolder
 from fedkey_models.layout import Task
+from fedkey_server import ledger
 from fedkey_sim.benchmark import accuracy, scores, split_users
 from fedkey_sim.fit import measure_fit
-from fedkey_sim.fleet import open_fleet
+from fedkey_sim.launch import open_fleet, privacy_of, server_settings
 from fedkey_sim.logs import entries_by_user, read_logs
 from fedkey_sim.metrics import (
     Example,
@@ -57,6 +58,7 @@ def simulate(
 ) -> Metrics:
     folder = RunFolder(out, "simulate", (MODEL, METRICS, REPORT))
     folder.check(overwrite)
+    privacy = privacy_of(settings)
     log.info("reading the log")
     entries = entries_by_user(read_logs(logs, reading))
     users = {user: [entry.text for entry in own] for user, own in entries.items()}
@@ -75,9 +77,8 @@ def simulate(
     }
     with folder.claim(identity, overwrite) as work:
         workers = min(workers, settings.cohort)
-        with open_fleet(
-            work / "aggregator", base, settings.rule, schedules, texts, workers
-        ) as fleet:
+        server = server_settings(work / "aggregator", settings, schedules)
+        with open_fleet(server, base, texts, workers, settings.plain) as fleet:
             log.info(f"{len(texts):,} of {len(users):,} users train; scoring the first release")
             before = {task: fleet.score(parts.scored, task, {}) for task in Task}
             tasks = {
@@ -87,6 +88,8 @@ def simulate(
             log.info("scoring the last release")
             release = fleet.aggregator.release
             after = {task: fleet.score(parts.scored, task, release.files) for task in Task}
+            with fleet.aggregator.storage.read() as db:
+                spent = ledger.guarantee(db, privacy)
         old, new = Predictor.of(base), Predictor.of(release)
         metrics = Metrics(
             settings=settings,
@@ -97,6 +100,7 @@ def simulate(
             fit=fit,
             before=scores(base, parts.scored, {t: accuracy(before[t]) for t in Task}),
             after=scores(release, parts.scored, {t: accuracy(after[t], before[t]) for t in Task}),
+            privacy=spent,
             tasks=tasks,
             examples=[
                 Example(prompt=prompt, before=suggest(old, prompt), after=suggest(new, prompt))

@@ -13,6 +13,8 @@ from sqlalchemy.orm import Session
 from fedkey_models.bundle import WEIGHTS
 from fedkey_models.files import write_atomically
 from fedkey_models.layout import Ints
+from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_protocol.messages import State
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.vectors import Lanes
 from fedkey_server.tables import Decision, RoundRecord
@@ -64,6 +66,9 @@ class TaskRun:
                 if self.timeline and len(later):
                     notes.over_time += self._measure_next(self.timeline, done, int(later[0]))
             write_atomically(path, notes.model_dump_json().encode())
+            if len(self.fleet.cohort(self.schedule, plan.number)) < MIN_SURVIVORS:
+                log.info(f"{task}: {State.BUDGET_SPENT}")
+                break
             outcomes = self.fleet.run_round(self.schedule, plan.number)
             finished = [outcome for outcome in outcomes if outcome.finished]
             if plan.size:
@@ -97,7 +102,7 @@ class TaskRun:
     def _metrics(self, notes: Notes) -> TaskMetrics:
         task, server, aggregator = self.schedule.task, self.schedule.server, self.fleet.aggregator
         size, rule = aggregator.release.layout(task).size, RULES[aggregator.settings.rule]
-        groups = -(-server.cohort // aggregator.settings.group_size)
+        groups = aggregator.settings.groups_for(server.cohort)
         with Session(aggregator.engine) as db:
             rounds = db.scalars(select(RoundRecord).filter_by(task=task).order_by("number")).all()
             decisions = db.scalars(select(Decision).filter_by(task=task).order_by("round")).all()
@@ -106,6 +111,7 @@ class TaskRun:
                 cohort=server.cohort,
                 min_lessons=server.min_lessons,
                 training_rounds=server.rounds or 0,
+                out_of_budget=aggregator.plan(task) is not None,
                 weights=size,
                 bits_per_weight=Lanes(size, rule.largest, -(-server.cohort // groups)).bits,
                 traffic=notes.traffic,

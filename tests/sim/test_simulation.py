@@ -8,6 +8,8 @@ from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
 from fedkey_protocol.messages import Step
+from fedkey_protocol.rule_name import RuleName
+from fedkey_server.file_store import FileStore
 from fedkey_server.settings import TaskSettings
 from fedkey_sim.fleet import Fleet
 from fedkey_sim.pool import Pool
@@ -91,6 +93,50 @@ def test_another_seed_gives_another_model_and_overwriting_spares_other_files(
     simulate([log], tmp_path, tiny, settings, workers=1, overwrite=True)
     assert model(tmp_path) != model(finished)
     assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"cohort": 54, "dropout": 0.2, "rounds": 1},
+        {"rule": RuleName.CLIPPED, "epsilon": 100, "turns": 2, "seeded_noise": True, "rounds": 1},
+    ],
+    ids=["three groups", "noise"],
+)
+def test_a_plain_run_gives_the_same_sums_and_model_as_a_secure_one(
+    tiny, tmp_path, monkeypatch, changes
+):
+    log, masters, put = write_log(tmp_path / "log.jsonl", users(70), 10), [], FileStore.put
+    monkeypatch.setattr(FileStore, "put", lambda *given: masters.append(put(*given)) or masters[-1])
+    found = []
+    for plain in True, False:
+        masters.clear()
+        settings, out = replace(SETTINGS, plain=plain, **changes), tmp_path / str(plain)
+        metrics = simulate([log], out, tiny, settings, workers=1 + plain)
+        runs = [(it.rounds, it.decisions) for it in metrics.tasks.values()]
+        found.append((masters.copy(), runs, model(out)))
+    assert found[0] == found[1]
+    assert len(set(masters)) > len(tiny.files) + 5
+    assert metrics.privacy is None
+
+
+def test_a_private_run_stops_at_the_budget_even_across_a_resume(log, tiny, tmp_path, monkeypatch):
+    settings = replace(SETTINGS, rule=RuleName.CLIPPED, epsilon=3, dropout=0, plain=True)
+    attempt = Fleet._attempt
+
+    def interrupt(*given):
+        attempt(*given)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Fleet, "_attempt", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            simulate([log], tmp_path, tiny, settings, workers=1)
+    metrics = simulate([log], tmp_path, tiny, settings, workers=1)
+    assert [len(run.rounds) for run in metrics.tasks.values()] == [1, 0]
+    report = (tmp_path / "report.html").read_text("utf-8")
+    assert "for each user: ε = 3 at δ = 1e-10" in report
+    assert "budget was spent" in report
 
 
 def test_a_finished_run_is_not_overwritten(finished, log, tiny):

@@ -46,14 +46,25 @@ def log_caveats(synthetic_users: bool, fit: Fit) -> list[str]:
     return [dealt] * synthetic_users + fit.warnings
 
 
+def privacy(metrics: Metrics) -> str:
+    if metrics.privacy:
+        return (
+            f"The model has differential privacy for each user: {metrics.privacy}. That does not "
+            "cover the figures, which are measured on the log itself."
+        )
+    why = ", as the noise was seeded" if metrics.settings.epsilon else ""
+    return f"The model has no differential privacy{why}."
+
+
 def caveat(metrics: Metrics, task: Task) -> str | None:
     """Why the task's model is not the one that its last round trained."""
     title, run = TITLES[task], metrics.tasks.get(task)
     if run is None:
         return f"{title}: unchanged. Too few users type emoji to fill a safe cohort."
-    refused = run.decisions[-1].refused if run.decisions else None
-    if refused:
-        kept = f"the release of round {run.released_round}" if run.released_round else "unchanged"
+    kept = f"the release of round {run.released_round}" if run.released_round else "unchanged"
+    if run.out_of_budget:
+        return f"{title}: {kept}. The privacy budget was spent after {len(run.rounds)} rounds."
+    if run.decisions and (refused := run.decisions[-1].refused):
         return f"{title}: {kept}. The gate refused the last candidate: {refused}."
     if not run.decisions:
         return f"{title}: unchanged. Too many rounds were abandoned. Lower --dropout."
