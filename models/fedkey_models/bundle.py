@@ -76,7 +76,8 @@ class Manifest:
             if not holds(given.get(name)):
                 raise InputError(f"{place}: {name} must be {expected}.")
         stated: dict[str, Any] = {name: given.get(name) for name in _FIELDS}
-        return cls(**stated | {"privacy": stated["privacy"] and Guarantee(**stated["privacy"])})
+        stated["privacy"] = stated["privacy"] and Guarantee(**stated["privacy"])
+        return cls(**stated)
 
     def with_files(self, hashes: dict[str, str]) -> Self:
         return replace(self, files=self.files | hashes)
