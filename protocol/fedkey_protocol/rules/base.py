@@ -48,7 +48,7 @@ class Rule(ABC):
     pull = 0.0  # on δ towards zero, in local training
 
     def run_at(self, frozen: Floats, delta: Floats) -> Floats:
-        """The weights that local training runs the model at."""
+        """The weights that local training runs the model at, each from its own δ alone."""
         return frozen + delta
 
     @abstractmethod
@@ -86,4 +86,7 @@ def thresholds(pair_key: bytes, seat: int, size: int) -> Floats:
     draws = np.empty(size, "<u2")
     for block, stream in key_stream(pair_key, draws):
         block[:] = ~stream if seat % 2 else stream
-    return (draws + np.float32(0.5)) / np.float32(1 << 16)
+    u = draws.astype(np.float32)
+    u += 0.5
+    u *= 2.0**-16
+    return u
