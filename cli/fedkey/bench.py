@@ -2,10 +2,13 @@
 
 import typer
 
-from fedkey import keyboard, logs, server_benches
+from fedkey import logs, peer_benches, server_benches
 
 bench = typer.Typer(no_args_is_help=True, help="Measure speed and memory.")
-bench.command("keyboard")(keyboard.bench_keyboard)
+bench.command("keyboard")(peer_benches.bench_keyboard)
+bench.command("train")(peer_benches.bench_train)
+bench.command("secagg")(peer_benches.bench_secagg)
+bench.command("fleet")(peer_benches.bench_fleet)
 bench.command("logs")(logs.bench_logs)
 bench.command("server")(server_benches.bench_server)
 bench.command("decay")(server_benches.bench_decay)

@@ -2,7 +2,6 @@
 
 import json
 import sys
-from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -130,24 +129,6 @@ def offensive(switch: Switch, data: Folder) -> None:
     from fedkey_device.store import Store
 
     Store(data).offensive = switch is Switch.ON
-
-
-def bench_keyboard(model: Model = None, as_json: Json = False) -> None:
-    """Time keystrokes on one thread, for the default log's busiest training user."""
-    from fedkey_sim import bench_keyboard
-    from fedkey_sim.benchmark import split_users
-    from fedkey_sim.logs import by_user, read_logs
-
-    messages = max(split_users(by_user(read_logs([]))).training.values(), key=len)
-    cost = bench_keyboard.bench_keyboard(model, messages)
-    print(
-        json.dumps(asdict(cost), indent=1)
-        if as_json
-        else f"{cost.keystrokes:,} keystrokes, with {cost.stored_messages:,} messages stored:\n"
-        f"median {cost.median_ms:.1f} ms, 99th percentile {cost.p99_ms:.1f} ms, "
-        f"longest {cost.longest_ms:.1f} ms; peak memory {cost.peak_mb:.0f} MB.\n"
-        f"Opening took {cost.start_seconds:.1f} s, and training {cost.training_seconds:.1f} s."
-    )
 
 
 def _existing(data: Path) -> Path:

@@ -23,6 +23,7 @@ from fedkey_sim.report.wording import (
 
 if TYPE_CHECKING:
     from fedkey_export.phone_files import Export
+    from fedkey_sim.bench_peers.pairing import Ratio
 
 
 def _table(header: list[str], rows: list[list[str]]) -> None:
@@ -153,3 +154,20 @@ def _print_comparison(comparison: Comparison) -> None:
         f"scored words or more. {comparison.masks_kept} users kept their mask.\n"
         f"Keystrokes and {personal.slips:,} slips are on one scored message in {RETYPED_EVERY}."
     )
+
+
+def print_ratios(ratios: list["Ratio"]) -> None:
+    rows = [
+        [
+            it.cost,
+            it.peer,
+            *(f"{_figure(cost)} {it.unit}" for cost in (it.ours, it.theirs)),
+            f"{_figure(it.median)} ({_figure(it.lowest)} to {_figure(it.highest)})",
+        ]
+        for it in ratios
+    ]
+    _table(["", "Peer", "Ours", "Theirs", "Theirs / ours"], rows)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"

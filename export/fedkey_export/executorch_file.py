@@ -3,6 +3,7 @@
 import os
 import warnings
 from functools import cache
+from typing import Any
 
 import executorch.kernels.quantized  # noqa: F401 (registers the quantised embedding)
 import torch
@@ -84,10 +85,14 @@ def executorch_file(bundle: Bundle, task: Task, bits: int) -> bytes:
         return share_table(bytes(lowered.to_executorch(folding).buffer))
 
 
+def executorch_method(file: bytes) -> Any:
+    _use_one_thread()
+    return Runtime.get().load_program(file).load_method("forward")
+
+
 def executorch_step(file: bytes) -> Step:
     """Runs the file on ExecuTorch's own runtime, a row at a time."""
-    _use_one_thread()
-    method = Runtime.get().load_program(file).load_method("forward")
+    method = executorch_method(file)
 
     def step(tokens: Ints, cell: Floats, state: Floats) -> Reading:
         rows = (

@@ -65,6 +65,12 @@ class LocalTrainer:
         self._session = open_session(graph, {})
         self._odds = sampling_odds(tokenizer, SAMPLED_TOKENS)
 
+    def batches(self, stream: Ints, rng: np.random.Generator) -> list[Batch]:
+        planned = batches(self.layout.task, stream, self._tokenizer, ROWS, LENGTH)
+        if self.layout.task is Task.WORD:
+            return [with_candidates(batch, self._odds, rng) for batch in planned]
+        return list(planned)
+
     def gradient(
         self, weights: dict[str, Floats], batch: Batch, state: dict[str, Floats]
     ) -> tuple[list[Floats], dict[str, Floats]]:
@@ -94,11 +100,9 @@ class LocalTrainer:
         }
         start, scores = self.layout.split(frozen), self.layout.split(delta)
         by_token = ("embedding", "head_bias") if task is Task.WORD else ("embedding",)
-        planned = list(batches(task, stream, self._tokenizer, ROWS, LENGTH))
+        planned = self.batches(stream, rng)
         paces = np.linspace(*pace, len(planned), endpoint=False).tolist()
         for batch, scale in zip(planned, paces, strict=True):
-            if task is Task.WORD:
-                batch = with_candidates(batch, self._odds, rng)
             # The graph's sizes are open, so it gets only the tenth of the vocabulary that it reads.
             vocabulary, batch = renumbered(batch, self.layout.vocabulary)
             used = {name: vocabulary if name in by_token else slice(None) for name in start}

@@ -1,0 +1,1 @@
+"""Benchmarks against other frameworks: our sides, and what runs both sides in turn."""
