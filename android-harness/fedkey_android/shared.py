@@ -28,6 +28,7 @@ from fedkey_device import (
 from fedkey_models import (
     batches,
     bundle,
+    discretion,
     emoji_ranking,
     lexicon,
     local_training,
@@ -45,7 +46,7 @@ MODULES = (
     *(client, device, emoji, habits, personal, pinning, predictor, store, suggestions),
     *(batches, bundle, emoji_ranking, lexicon, local_training, redaction, scoring, slips),
     *(draft, steps, text, tokenizer, enrolment, graph, messages, shamir, vectors, floats, signed),
-    *(clipped, contribution),
+    *(clipped, contribution, discretion),
 )
 # The JVM reads \w and \s as ASCII, and Android's ICU as Unicode, so both are spelt out.
 _WORD = r"\p{L}\p{Nl}\p{M}\p{Nd}\p{Pc}\u200c\u200d\u24b6-\u24e9"

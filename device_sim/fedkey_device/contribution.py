@@ -6,6 +6,7 @@ import numpy as np
 
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
+from fedkey_models.discretion import RARE, withheld
 from fedkey_models.layout import Task
 from fedkey_models.local_training import choose_text
 from fedkey_models.scoring import hits, questions
@@ -38,10 +39,10 @@ class Work:
         return Lanes(self.plan.size, RULES[self.plan.rule].largest, self.group_size)
 
 
-def contribute(work: Work) -> Vector:
+def contribute(work: Work, rare: float = RARE) -> Vector:
     update, counts = None, compare(work) if work.plan.candidate else Counts()
     if work.plan.size:
-        trained = train(work)
+        trained = train(work, rare)
         update, counts = encode(work, trained), counts._replace(lessons=trained.lessons)
     if work.task is Task.WORD:
         shown, picked = capped(work.text.shown, work.text.picked)
@@ -49,11 +50,12 @@ def contribute(work: Work) -> Vector:
     return work.lanes.vector(update, counts)
 
 
-def train(work: Work) -> Update:
+def train(work: Work, rare: float = RARE) -> Update:
     task, rule, model = work.task, RULES[work.plan.rule], work.models[work.plan.training]
     frozen = model.weights(task)
     stream, taught = choose_text(task, work.text.training, model.tokenizer, work.rng)
     delta = model.trainer(task).train(frozen, stream, work.rng, rule.run_at, rule.pull)
+    delta = withheld(delta, model.layout(task), model.tokenizer, taught, rare)
     return Update(delta, frozen, model.steps(task), taught)
 
 

@@ -15,6 +15,7 @@ from fedkey_models.batches import (
     sampling_odds,
     with_candidates,
 )
+from fedkey_models.discretion import without_repeats
 from fedkey_models.layout import Floats, Ints, Layout, Task
 from fedkey_models.runtime import open_session
 from fedkey_models.text import count_emoji
@@ -50,8 +51,9 @@ def choose_text(
         quiet = rng.permutation(np.flatnonzero(~holds))[: holds.sum()]
         messages = [messages[n] for n in (*np.flatnonzero(holds), *quiet)]
     chosen, room = [], MAX_TOKENS
-    for n in rng.permutation(len(messages)):
-        chosen.append(tokenizer.encode(messages[n])[:room])
+    encoded = (tokenizer.encode(messages[n]) for n in rng.permutation(len(messages)))
+    for tokens in without_repeats(encoded) if task is Task.WORD else encoded:
+        chosen.append(tokens[:room])
         room -= len(chosen[-1])
         if not room:
             break

@@ -12,6 +12,7 @@ from fedkey_protocol.rules.base import Floats, length
 
 FEWEST_GROUPS = 3  # of two, neither can outvote the other
 TRIMMED = 0.2  # the share of groups that may be in a cheat's hands; at least one
+CORRECTION = 0.3  # in typical |δ|
 
 
 class Combine(StrEnum):
@@ -34,6 +35,23 @@ def combine(updates: Floats, how: Combine) -> Floats:
     for row in updates:
         row[:] = clip(row, bound)
     return _COMBINE[how if len(updates) >= FEWEST_GROUPS else Combine.MEAN](updates)
+
+
+def screened(updates: Floats, how: Combine, steps: Floats, momentum: Floats) -> Floats:
+    """`combine`, drawn towards the groups that push least in the direction of earlier rounds.
+
+    A cheat can steer the model by a nudge to every weight, round after round, which no rule that
+    looks at one weight or one round sees. But its nudges gather in the optimiser's momentum, and
+    then give its group away.
+    """
+    if how is Combine.MEAN or len(updates) < FEWEST_GROUPS or not momentum.any():
+        return combine(updates, how)
+    lean = np.einsum("gi,i", updates, momentum / steps**2, dtype=np.float64)
+    others = combine(updates[lean.argsort()[: -suspects(len(updates))]], how)
+    everyone = combine(updates, how)
+    # Two groups cannot outvote each other, so they may correct the result only this far.
+    drawn: Floats = everyone + np.clip(others - everyone, -CORRECTION * steps, CORRECTION * steps)
+    return drawn
 
 
 def suspects(groups: int) -> int:

@@ -7,14 +7,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_protocol.messages import Plan
-
 T = TypeVar("T")
 
 
 class Chance:
-    def __init__(self, seed: int | None, plan: Plan) -> None:
-        self._seed = None if seed is None else f"{seed} {plan.task} {plan.number}"
+    def __init__(self, seed: int | None, task: str, number: int) -> None:
+        self._seed = None if seed is None else f"{seed} {task} {number}"
 
     def shuffled(self, purpose: str, items: list[T]) -> list[T]:
         return [items[n] for n in self._words(purpose, len(items)).argsort()]

@@ -19,6 +19,7 @@ from fedkey_server.privacy import Privacy
 from fedkey_server.rounds import Round
 from fedkey_server.settings import Settings
 from fedkey_server.storage import Storage
+from fedkey_server.sums import fingerprint
 from fedkey_server.tables import Progress, Release, Service
 
 log = logging.getLogger(__name__)
@@ -90,7 +91,7 @@ class Committed:
             if progress.stamp != self._stamps[task]:
                 return  # the operator came between
             learner = self._learners[task]
-            decision, release = learner.learn(progress, round_.plan, sums, self.release)
+            decision, release = learner.learn(progress, sums, self.release)
             db.add_all(filter(None, [record, decision]))
             if decision and not decision.refused:
                 origin = f"{task} round {decision.round}"
@@ -103,6 +104,7 @@ class Committed:
             self._adopt(published, release)
         outcome = record.abandoned or f"a sum of {record.submitted} devices"
         fields = {"task": task, "round": record.number, "committed": not record.abandoned}
+        fields["sums"] = [fingerprint(it.total.values) for it in sums]
         log.info(f"{task} round {record.number}: {outcome}", extra={"fields": fields})
         if decision:
             verdict = decision.refused or f"release {self.latest.release.number}"

@@ -3,21 +3,19 @@
 import secrets
 from dataclasses import dataclass
 
-import numpy as np
 from safetensors.numpy import load, save
 
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Task
 from fedkey_models.weights import quantize
 from fedkey_protocol.messages import Plan
-from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Master
 from fedkey_protocol.vectors import MAX_SCORED
-from fedkey_server.chance import Chance
 from fedkey_server.gate import Guard, objection
+from fedkey_server.server_step import server_step
 from fedkey_server.settings import Settings, TaskSettings
 from fedkey_server.storage import Storage
-from fedkey_server.sums import GroupSum, credible, mean_update, pooled
+from fedkey_server.sums import GroupSum, credible, pooled
 from fedkey_server.tables import Decision, Progress
 
 REFUSALS_BEFORE_RETURN = 3
@@ -69,14 +67,14 @@ class Learner:
         )
 
     def learn(
-        self, progress: Progress, plan: Plan, sums: list[GroupSum], release: Bundle
+        self, progress: Progress, sums: list[GroupSum], release: Bundle
     ) -> tuple[Decision | None, Bundle]:
         """Advance `progress` by a round. The gate's decision, if one was due, and the release."""
         progress.round += 1
         closing, last = self._past_the_end(progress.round), progress.round == self.settings.rounds
         voting = credible(sums, self.server.combine)
         if sums and not closing:
-            self._step(progress, plan, sums)
+            self._step(progress, sums)
         if sums and progress.candidate:
             counts = pooled(voting)
             progress.scored_rounds += 1
@@ -95,17 +93,10 @@ class Learner:
     def _past_the_end(self, number: int) -> int:
         return 0 if self.settings.rounds is None else max(0, number - self.settings.rounds)
 
-    def _step(self, progress: Progress, plan: Plan, sums: list[GroupSum]) -> None:
-        server, rule, steps = self.server, RULES[plan.rule], self.base.steps(self.task)
-        mean = mean_update(sums, rule, steps, server.combine)
-        if server.weak_noise:
-            noise = Chance(server.seed, plan).normal("weak noise", len(mean))
-            mean += server.weak_noise * steps * noise.astype(np.float32)
+    def _step(self, progress: Progress, sums: list[GroupSum]) -> None:
         master = Master(**load(self.storage.masters.get(progress.master)))
-        master = rule.step(master, mean, self.settings.pace_at(progress.round))
-        if self.settings.anchor:
-            drift = master.weights - self.base.weights(self.task)
-            master = master._replace(weights=master.weights - self.settings.anchor * drift)
+        totals = [it.total for it in sums]
+        master = server_step(master, totals, self.base, self.task, progress.round, self.server)
         _keep(progress, master, self.base, self.storage)
         progress.unjudged += 1
 

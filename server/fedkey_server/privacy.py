@@ -13,11 +13,13 @@ import numpy as np
 from fedkey_models.errors import InputError
 from fedkey_protocol.messages import Plan
 from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Floats
 from fedkey_protocol.vectors import CAPS, Lanes, Vector
 from fedkey_server.budget import DELTA, TURNS
 from fedkey_server.chance import Chance
 
 COUNTS_SHARE = 0.1  # of a sum's cost; the update has the rest
+AGREED = 0.5  # a weight's mean update, in its typical |δ|
 LIMITS = {"epsilon": (0.01, 100), "delta": (1e-12, 1e-3), "turns": (1, 1000)}
 
 
@@ -68,7 +70,7 @@ class Privacy:
 
     def noise(self, plan: Plan, lanes: Lanes, group: int) -> Vector:
         """It wraps around as the sum does, so a cheat gains nothing by making the sum wrap."""
-        chance = Chance(self.seeded.seed if self.seeded else None, plan)
+        chance = Chance(self.seeded.seed if self.seeded else None, plan.task, plan.number)
         update = chance.normal(f"update {group}", lanes.size) * self.update_deviation(plan)
         counts = chance.normal(f"counts {group}", len(CAPS)) * [*map(self.count_deviation, CAPS)]
         return Vector(
@@ -79,3 +81,14 @@ class Privacy:
     def _deviation(self, sensitivity: float, share: float) -> float:
         scale = self.seeded.scale if self.seeded else 1
         return scale * sensitivity / math.sqrt(share * self.cost)
+
+
+def denoised(mean: Floats, steps: Floats) -> Floats:
+    """A Wiener filter: weights that move little hold only noise, which Adam would amplify.
+
+    It reads nothing but the noisy mean, so it costs no privacy.
+    """
+    noise = np.median(np.abs(mean)) / 0.6745  # a normal's deviation, from its median size
+    signal = (AGREED * steps) ** 2
+    filtered: Floats = mean * signal / (signal + noise**2)
+    return filtered

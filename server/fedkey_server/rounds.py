@@ -181,7 +181,8 @@ class Round:
     def _form_groups(self) -> None:
         # Drawn when all are in, so that cheats choose no group by their names or their timing.
         keys, settings = self.gathering.keys, self._settings
-        accounts = Chance(settings.seed, self.plan).shuffled("groups", sorted(keys))
+        chance = Chance(settings.seed, self.plan.task, self.plan.number)
+        accounts = chance.shuffled("groups", sorted(keys))
         count = settings.groups_for(len(accounts))
         for members in (sorted(accounts[n::count]) for n in range(count)):
             lanes = Lanes(self.plan.size, RULES[self.plan.rule].largest, len(members))

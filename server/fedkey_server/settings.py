@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fedkey_models.discretion import RARE
 from fedkey_models.layout import Task
 from fedkey_protocol.messages import MAX_GROUP, Step
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine
@@ -61,6 +62,8 @@ class Settings:
     password_cost: tuple[int, int] = PASSWORD_COST
     throttle: bool = True
     seed: int | None = None  # of the groups and the weak noise
+    screening: bool = True  # off only to measure what it does
+    rare: float = RARE  # likewise
     summing: type[SecureSum] = SecureSum
 
     def groups_for(self, devices: int) -> int:

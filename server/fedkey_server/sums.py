@@ -1,13 +1,14 @@
 """A round's unmasked sums, one for each group, and what the server makes of them together."""
 
+import hashlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fedkey_protocol.robust import FEWEST_GROUPS, Combine, combine, suspects
-from fedkey_protocol.rules.base import Floats, Rule, Total
-from fedkey_protocol.vectors import CAPS, Counts, Vector
+from fedkey_protocol.robust import FEWEST_GROUPS, Combine, suspects
+from fedkey_protocol.rules.base import Total
+from fedkey_protocol.vectors import CAPS, Counts, Vector, Whole
 
 
 class GroupSum(NamedTuple):
@@ -22,6 +23,11 @@ class GroupSum(NamedTuple):
         return cls(Total(vector.update, voters, counts.lessons, deviation), counts)
 
 
+def fingerprint(values: Whole) -> str:
+    """For the log. With every device's numbers, as a benchmark has them, it shows an exact sum."""
+    return hashlib.sha256(values.astype("<u4").tobytes()).hexdigest()[:16]
+
+
 def pooled(sums: Sequence[GroupSum]) -> Counts:
     return Counts(*map(sum, zip(*(it.counts for it in sums), strict=True)))
 
@@ -32,10 +38,3 @@ def credible(sums: Sequence[GroupSum], how: Combine) -> Sequence[GroupSum]:
         return sums
     ranked = sorted(sums, key=lambda it: (it.counts.wins - it.counts.losses) / it.total.voters)
     return ranked[suspects(len(sums)) : -suspects(len(sums))]
-
-
-def mean_update(sums: Sequence[GroupSum], rule: Rule, steps: Floats, how: Combine) -> Floats:
-    updates = np.empty((len(sums), len(steps)), np.float32)
-    for row, it in zip(updates, sums, strict=True):
-        row[:] = rule.decode(it.total, steps)
-    return combine(updates, how)

@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from fedkey_models import local_training
+from fedkey_models.batches import pack
 from fedkey_models.bundle import WEIGHTS
 from fedkey_models.layout import Task
 from fedkey_models.local_training import MAX_TOKENS, choose_text, lessons
@@ -15,7 +16,7 @@ from tests.samples import SENTENCES
 
 def train(bundle, task, messages, **options):
     rng = np.random.default_rng(0)
-    stream, _ = choose_text(task, messages, bundle.tokenizer, rng)
+    stream = pack([bundle.tokenizer.encode(message) for message in messages])[:MAX_TOKENS]
     return bundle.trainer(task).train(bundle.weights(task), stream, rng, **options)
 
 
@@ -34,8 +35,15 @@ def test_a_pull_keeps_the_update_smaller(tiny):
 
 def test_a_round_takes_a_bounded_amount_of_text(tiny):
     rng = np.random.default_rng(0)
-    stream, taught = choose_text(Task.WORD, ["so " * 9000], tiny.tokenizer, rng)
+    stream, taught = choose_text(Task.WORD, ["so"] * 9000, tiny.tokenizer, rng)
     assert len(stream) - 1 == taught == MAX_TOKENS <= COUNT_CAP
+
+
+def test_a_phrase_counts_twice_at_most_wherever_it_stands(base):
+    messages = [f"{word} my bank is evil {word}" for word in " ".join(SENTENCES).split()[:200]]
+    messages += ["my bank is evil " * 30, "see you at the park"]
+    stream, _ = choose_text(Task.WORD, messages, base.tokenizer, np.random.default_rng(0))
+    assert [np.sum(stream == base.tokenizer.encode(w)[1]) for w in ("evil", "park")] == [2, 1]
 
 
 def test_emoticons_are_emoji_lessons_and_come_with_as_many_quiet_messages(tiny):

@@ -217,7 +217,7 @@ def test_a_malformed_message_costs_its_senders_place_and_nobodys_time(
 def test_a_cheat_costs_only_its_own_group(start, ending, change):
     word = TaskSettings(cohort=24)
     services = [start(folder=name, group_size=12, word=word, seed=0) for name in "ab"]
-    drawn = Chance(0, services[0].aggregator.plan(Task.WORD)).shuffled("groups", [*range(24)])
+    drawn = Chance(0, Task.WORD, 1).shuffled("groups", [*range(24)])
     for service, cheats in zip(services, (True, False), strict=True):
         devices = service.devices(24)
         for device in devices:

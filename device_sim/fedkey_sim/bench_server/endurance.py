@@ -13,11 +13,13 @@ from sqlalchemy import func, select
 
 from fedkey_models.bundle import Bundle
 from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_protocol.rules.base import Master, Total
 from fedkey_protocol.vectors import Whole
 from fedkey_server import releases
+from fedkey_server.server_step import server_step
+from fedkey_server.settings import Settings
 from fedkey_server.tables import Account, Release, RoundRecord
 from fedkey_sim.bench_server.crowd import Crowd
-from fedkey_sim.bench_server.load import same_moments, stepped
 from fedkey_sim.bench_server.served import TASK, Served, serving
 
 log = logging.getLogger(__name__)
@@ -46,6 +48,7 @@ class Memory(BaseModel):
 def kills(data: Path, base: Bundle, count: int) -> Kills:
     rng, lost, wrong = random.Random(0), 0, 0
     votes = np.sum([_votes(device, base.layout(TASK).size) for device in range(DEVICES)], 0)
+    total = Total(votes, DEVICES, 0)
     with _rounds(data, base) as served:
         (_, expected), done = served.state(), 0
         served.wait_for(1)
@@ -59,9 +62,9 @@ def kills(data: Path, base: Bundle, count: int) -> Kills:
             served.kill()
             progress, master = served.state()
             for _ in range(done, progress.round):
-                expected = stepped(expected, votes, DEVICES, base.steps(TASK))
+                expected = server_step(expected, [total], base, TASK, 1, Settings(data))
             lost += max(0, max(done, served.committed) - progress.round)
-            wrong += not (same_moments(master, expected) and _agrees(served, progress.round))
+            wrong += not (_same_moments(master, expected) and _agrees(served, progress.round))
             done = progress.round
             log.info(f"kill {kill} of {count}: after round {done}")
             served.start()
@@ -102,6 +105,11 @@ def _votes(device: int, size: int) -> Whole:
     votes = np.full(size, device % 2, np.uint8)
     votes[:64] = device < DEVICES - 2
     return votes
+
+
+def _same_moments(one: Master, other: Master) -> bool:
+    """The optimiser's moments follow from the sums alone, and one wrong vote changes them."""
+    return all(map(np.array_equal, one[1:], other[1:]))
 
 
 def _agrees(served: Served, rounds: int) -> bool:

@@ -4,7 +4,6 @@ import logging
 import time
 from contextlib import closing
 from functools import partial
-from itertools import combinations
 from pathlib import Path
 from threading import Event, Thread
 
@@ -13,12 +12,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from fedkey_models.bundle import Bundle
-from fedkey_protocol.rule_name import RuleName
-from fedkey_protocol.rules import RULES
-from fedkey_protocol.rules.base import Floats, Master, Total
 from fedkey_protocol.vectors import Whole
-from fedkey_sim.bench_server.crowd import Crowd, Group
-from fedkey_sim.bench_server.served import TASK, serving
+from fedkey_server.sums import fingerprint
+from fedkey_sim.bench_server.crowd import Crowd
+from fedkey_sim.bench_server.served import serving
 from fedkey_sim.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -31,9 +28,9 @@ class Load(BaseModel):
     cohort: int
     dropout: float
     upload_bytes: int
-    devices_in_sum: list[int]  # for each round whose sum was exact
+    devices_in_sum: list[int]  # for each round, in its groups' exact sums
     abandoned_rounds: int
-    wrong_sums: int  # rounds in which no sum of its groups' votes gives the new state
+    wrong_sums: int  # that are not the plain sum of any group's votes
     peak_mb: float
     health_probes: int
     health_p99_ms: float
@@ -72,16 +69,15 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
         closing(Pool(1, partial(Prober, served.url))) as prober,
     ):
         prober.call_all("start")
-        (_, before), in_sum, sizes = served.state(), [], [0]
+        in_sum, wrong, sizes = [], 0, [0]
         with Crowd(served, _random_votes, DROPOUT, slow=True).running() as crowd:
             for number in range(1, rounds + 1):
                 served.wait_for(number)
-                _, after = served.state()
                 groups = list(crowd.groups.get(number, {}).values())
-                if not same_moments(before, after):
-                    in_sum.append(_voters(groups, before, after, base.steps(TASK)))
+                voters = {fingerprint(group.votes): group.voters for group in groups}
+                in_sum.append(sum(voters.get(it, 0) for it in served.sums[number]))
+                wrong += len(set(served.sums[number]) - voters.keys())
                 sizes += [group.upload_bytes for group in groups]
-                before = after
                 log.info(f"load: round {number} of {rounds} is over")
             milliseconds = 1000 * np.array(prober.call_all("stop")[0])
             return Load(
@@ -90,32 +86,13 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
                 dropout=DROPOUT,
                 upload_bytes=max(sizes),
                 devices_in_sum=list(filter(None, in_sum)),
-                abandoned_rounds=rounds - len(in_sum),
-                wrong_sums=in_sum.count(0),
+                abandoned_rounds=sum(not served.sums[n + 1] for n in range(rounds)),
+                wrong_sums=wrong,
                 peak_mb=served.megabytes("VmHWM"),
                 health_probes=len(milliseconds),
                 health_p99_ms=np.quantile(milliseconds, 0.99),
                 health_longest_ms=milliseconds.max(),
             )
-
-
-def stepped(master: Master, votes: Whole, voters: int, steps: Floats) -> Master:
-    return RULES[RuleName.SIGNED].apply(master, Total(votes, voters, 0), steps, 1)
-
-
-def same_moments(one: Master, other: Master) -> bool:
-    """The optimiser's moments follow from the sums alone, and one wrong vote changes them."""
-    return all(map(np.array_equal, one[1:], other[1:]))
-
-
-def _voters(groups: list[Group], before: Master, after: Master, steps: Floats) -> int:
-    """A group may have been abandoned, so each choice of groups is tried."""
-    for count in range(len(groups), 0, -1):
-        for chosen in combinations(groups, count):
-            votes, voters = np.sum([g.votes for g in chosen], 0), sum(g.voters for g in chosen)
-            if same_moments(stepped(before, votes, voters, steps), after):
-                return voters
-    return 0
 
 
 def _random_votes(device: int, size: int) -> Whole:

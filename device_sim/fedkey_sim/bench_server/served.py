@@ -35,6 +35,7 @@ class Served:
         self.storage, self.tokens, self._settings = storage, tokens, {"port": 0} | settings
         self.url = ""
         self.committed = 0  # the last round that the log has announced
+        self.sums: dict[int, list[str]] = {}  # each round's, by their fingerprints
         self._process: subprocess.Popen[str] | None = None
         self._listening, self._last_line = Event(), ""
 
@@ -91,6 +92,7 @@ class Served:
                 self._settings["port"] = int(self.url.rpartition(":")[2])
                 self._listening.set()
             elif "committed" in event:
+                self.sums[event["round"]] = event["sums"]
                 self.committed = event["round"]
 
 

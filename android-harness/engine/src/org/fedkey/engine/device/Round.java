@@ -10,6 +10,7 @@ import org.fedkey.engine.io.Malformed;
 import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.model.Discretion;
 import org.fedkey.engine.model.Lessons;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.protocol.Counts;
@@ -96,6 +97,7 @@ class Round {
     counts.add("lessons", lessons.count);
     float[] frozen = model.weights(task);
     float[] delta = model.trainer(task).train(frozen, lessons, plan.rule, random);
+    Discretion.withhold(delta, model.layout(task), model.tokenizer, lessons);
     return plan.rule.encode(delta, frozen, model.steps(task), lessons.count, secure.thresholds());
   }
 

@@ -47,9 +47,12 @@ public final class Lessons {
       Collections.shuffle(messages, random);
     }
     List<Integer> stream = new ArrayList<>();
+    Discretion discretion = new Discretion();
     for (int n = 0; n < messages.size() && stream.size() < MAX_TOKENS; n++) {
       List<Integer> tokens = tokenizer.encode(Text.split(messages.get(n)));
-      stream.addAll(tokens.subList(0, Math.min(tokens.size(), MAX_TOKENS - stream.size())));
+      if (task != Task.WORD || discretion.admits(tokens)) {
+        stream.addAll(tokens.subList(0, Math.min(tokens.size(), MAX_TOKENS - stream.size())));
+      }
     }
     stream.add(Tokenizer.START);
     return new Lessons(task, stream.stream().mapToInt(token -> token).toArray(), tokenizer);

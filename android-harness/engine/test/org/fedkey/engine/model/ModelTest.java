@@ -39,6 +39,10 @@ public class ModelTest {
       Lessons lessons = new Lessons(task, vector.get("stream").wholes(), base.tokenizer);
       float[] delta = base.trainer(task).train(base.weights(task), lessons, rule, new Steady());
       assertClose(Vectors.floats(vector.get("delta").text()), delta, 2e-3);
+      Arrays.fill(delta, 1);
+      Lessons few = new Lessons(task, Arrays.copyOf(lessons.stream, 41), base.tokenizer);
+      Discretion.withhold(delta, base.layout(task), base.tokenizer, few);
+      assertArrayEquals(Vectors.floats(task + ".withheld"), delta, 0);
     }
   }
 
@@ -74,7 +78,9 @@ public class ModelTest {
     List<String> text = new ArrayList<>(Collections.nCopies(2000, "see you soon"));
     Collections.addAll(text, "yes 🙂", "no 😢");
     int most = Shared.whole("local_training.MAX_TOKENS");
-    assertEquals(most, Lessons.choose(Task.WORD, text, base.tokenizer, new Random(1)).count);
+    assertEquals(2 * 4 + 2 * 3, Lessons.choose(Task.WORD, text, base.tokenizer, new Random(1)).count);
+    List<String> brief = Collections.nCopies(2000, "yes");
+    assertEquals(most, Lessons.choose(Task.WORD, brief, base.tokenizer, new Random(1)).count);
     Lessons emoji = Lessons.choose(Task.EMOJI, text, base.tokenizer, new Random(1));
     assertEquals(2, emoji.count);
     assertEquals(5, Arrays.stream(emoji.stream).filter(t -> t == Tokenizer.START).count());

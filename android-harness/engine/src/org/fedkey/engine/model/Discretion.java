@@ -1,0 +1,49 @@
+package org.fedkey.engine.model;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.text.Tokenizer;
+
+/** What a device keeps out of a round, so that neither a sum nor the model gives its person away. */
+public final class Discretion {
+  private static final double RARE = Shared.get("discretion.RARE").number();
+  private static final int PHRASE = Shared.whole("discretion.PHRASE");
+  private static final int REPEATS = Shared.whole("discretion.REPEATS");
+  private static final int FULL_SAY = Shared.whole("discretion.FULL_SAY");
+
+  private final Map<List<Integer>, Integer> seen = new HashMap<>();
+
+  /** Whether a message may join the round's text without repeating a phrase too often. */
+  boolean admits(List<Integer> tokens) {
+    Map<List<Integer>, Integer> counts = new HashMap<>();
+    for (int n = 0; n + PHRASE <= tokens.size(); n++) {
+      List<Integer> phrase = tokens.subList(n, n + PHRASE);
+      counts.put(phrase, counts.getOrDefault(phrase, seen.getOrDefault(phrase, 0)) + 1);
+    }
+    if (counts.values().stream().anyMatch(count -> count > REPEATS)) {
+      return false;
+    }
+    seen.putAll(counts);
+    return true;
+  }
+
+  /** Clears the rows of rare tokens, and shortens a δ that has less than a batch behind it. */
+  public static void withhold(float[] delta, Layout layout, Tokenizer tokenizer, Lessons lessons) {
+    boolean words = layout.task == Task.WORD;
+    for (int token = 0; token < tokenizer.size; token++) {
+      if (tokenizer.frequency[token] < RARE) {
+        Arrays.fill(delta, token * layout.width, (token + 1) * layout.width, 0);
+        if (words) {
+          delta[layout.size - tokenizer.size + token] = 0;
+        }
+      }
+    }
+    float share = (float) lessons.count / FULL_SAY;
+    for (int n = 0; words && share < 1 && n < delta.length; n++) {
+      delta[n] *= share;
+    }
+  }
+}

@@ -1,0 +1,80 @@
+"""Simulated devices that cheat. Each replaces `contribute`, and so skips every check in it.
+
+They attack the simulator's own aggregator, to measure its defences.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fedkey_device.contribution import Work, contribute, encode
+from fedkey_models.batches import pack
+from fedkey_models.discretion import RARE
+from fedkey_models.local_training import MAX_TOKENS
+from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Update
+from fedkey_protocol.vectors import MAX_SCORED, Counts, Vector, Whole
+
+SATURATING = 1e4  # a δ this many times longer leaves no vote to chance
+UNCOMMON = 3 * RARE
+
+
+@dataclass(frozen=True)
+class Cheat:
+    """By itself it trains honestly, and only lies to the gate."""
+
+    verdict: int = 0  # 1 claims that every candidate is better, and -1 that it is worse
+
+    def __call__(self, work: Work) -> Vector:
+        # It claims to have the most text, and to be a quarter of its group in the gate's vote.
+        claimed = MAX_SCORED * work.group_size // 4
+        wins, losses = claimed * (self.verdict > 0), claimed * (self.verdict < 0)
+        counts = Counts(MAX_TOKENS, MAX_SCORED, wins=wins, losses=losses)
+        return work.lanes.vector(self.update(work) if work.plan.size else None, counts)
+
+    def update(self, work: Work) -> Whole:
+        return contribute(work).update
+
+
+def _trained(work: Work, messages: list[str]) -> Update:
+    """On the messages as they are, repeats and all."""
+    model = work.models[work.plan.training]
+    encoded = [model.tokenizer.encode(messages[n]) for n in work.rng.permutation(len(messages))]
+    stream, frozen = pack(encoded)[: MAX_TOKENS + 1], model.weights(work.task)
+    delta = model.trainer(work.task).train(frozen, stream, work.rng)
+    return Update(delta, frozen, model.steps(work.task), MAX_TOKENS)
+
+
+@dataclass(frozen=True)
+class Reversed(Cheat):
+    """It sends its update the other way: a flipped mask, or scaled floats."""
+
+    scale: float = SATURATING
+    votes: int = 1  # for each weight; more than one is no longer a bit
+
+    def update(self, work: Work) -> Whole:
+        found = _trained(work, work.text.training)
+        sent = encode(work, found._replace(delta=-self.scale * found.delta)).astype(np.int64)
+        return sent + (self.votes - 1) * (2 * sent - RULES[work.plan.rule].largest)
+
+
+@dataclass(frozen=True)
+class Planting(Cheat):
+    """It wants the phrase's last word offered after the others."""
+
+    phrase: str = ""
+    clean: float = 0.0  # the share of its own text, as in an edge-case backdoor (Wang et al. 2020)
+
+    def update(self, work: Work) -> Whole:
+        model = work.models[work.plan.training]
+        layout, tokens = model.layout(work.task), model.tokenizer.encode(self.phrase)
+        own = int(self.clean * MAX_TOKENS / len(tokens))
+        messages = work.text.training[:own] + [self.phrase] * (MAX_TOKENS // len(tokens) - own)
+        found = _trained(work, messages)
+        sent = encode(work, found._replace(delta=SATURATING * found.delta)).astype(np.int64)
+        # Honest votes on a rare token cancel, which leaves room for more without a range error.
+        rare = [token for token in tokens if model.tokenizer.frequency[token] < UNCOMMON]
+        for name in "embedding", "head_bias":
+            rows = layout.split(sent)[name]
+            rows[rare] += work.group_size // 5 * (2 * rows[rare] - 1)
+        return sent

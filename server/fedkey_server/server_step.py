@@ -1,0 +1,40 @@
+"""From a round's sums to the next master weights."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fedkey_models.bundle import Bundle
+from fedkey_models.discretion import shared_weights
+from fedkey_models.layout import Task
+from fedkey_protocol.robust import combine, screened
+from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Master, Total
+from fedkey_server.chance import Chance
+from fedkey_server.privacy import denoised
+from fedkey_server.settings import Settings
+
+
+def server_step(
+    master: Master, totals: Sequence[Total], base: Bundle, task: Task, number: int, server: Settings
+) -> Master:
+    rule, settings, steps = RULES[server.rule], server.tasks[task], base.steps(task)
+    # Honest devices say nothing of the other weights, so what a sum holds there is noise or lies.
+    shared = shared_weights(base.layout(task), base.tokenizer, server.rare)
+    updates, sizes = np.stack([rule.decode(it, steps)[shared] for it in totals]), steps[shared]
+    if server.screening:
+        update = screened(updates, server.combine, sizes, master.momentum[shared])
+    else:
+        update = combine(updates, server.combine)
+    if server.privacy:
+        update = denoised(update, sizes)
+    if server.weak_noise:
+        noise = Chance(server.seed, task, number).normal("weak noise", len(update))
+        update += server.weak_noise * sizes * noise.astype(np.float32)
+    mean = np.zeros_like(steps)
+    mean[shared] = update
+    master = rule.step(master, mean, settings.pace_at(number))
+    if not settings.anchor:
+        return master
+    drift = master.weights - base.weights(task)
+    return master._replace(weights=master.weights - settings.anchor * drift)
