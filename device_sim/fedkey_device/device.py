@@ -1,22 +1,22 @@
 """A device's part in a round: download, train, score, and the four steps of the secure sum."""
 
-from collections.abc import Callable, Generator, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from fedkey_device.client import Client, LeftOut, M, TooEarly
+from fedkey_device.client import Client, LeftOut
 from fedkey_device.contribution import Work, contribute
 from fedkey_device.downloads import download, latest_bundle
 from fedkey_device.store import RoundText
+from fedkey_device.summing import sum_steps
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Task
 from fedkey_models.local_training import lessons
 from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import Plan, Roster, Shares, Status, Step, UnmaskRequest
+from fedkey_protocol.messages import Plan, Status, Step
 from fedkey_protocol.secure_device import SecureDevice
-from fedkey_protocol.vectors import Vector
+from fedkey_protocol.vectors import Lanes, Vector
 
 # Devices with nothing to teach would hollow out a group. No plan lowers these.
 MIN_LESSONS = {Task.WORD: 20, Task.EMOJI: 1}
@@ -56,7 +56,7 @@ class Device:
                 self.client.sleep(done)
 
     def steps(self, plan: Plan) -> Iterator[Step | float]:
-        """Yields each step when it is done, and the seconds to wait while others are at work."""
+        """Yields what `sum_steps` does."""
         task = next((task for task in Task if task == plan.task), None)
         if task is None or plan.size not in (0, self.bundle.layout(task).size):
             raise PeerError("the plan does not fit the release")
@@ -64,42 +64,26 @@ class Device:
             raise PeerError("the plan is for a task that this device has too little text for")
         # First: a device that vanishes before it has sent its keys costs the others nothing.
         models = self._models(task, plan)
-        secure, path = SecureDevice(plan), f"rounds/{plan.id}"
-        self.client.put(f"{path}/keys", secure.keys)
-        yield Step.ADVERTISE
+        secure = SecureDevice(plan)
 
-        roster = yield from self._await(f"{path}/roster", Roster)
-        self.client.put(f"{path}/shares", secure.share(roster))
-        yield Step.SHARE
+        def work_out() -> tuple[Lanes, Vector]:
+            if self.fresh_text:
+                self.text = self.fresh_text()
+                if not self._has_text(task, plan.min_lessons):
+                    raise LeftOut("the text was wiped, or rounds were switched off")
+            key = self.rounding_key(secure)
+            work = Work(plan, models, self.text, self.rng, secure.seat, secure.group_size, key)
+            return work.lanes, self.contribute(work)
 
-        inbox = yield from self._await(f"{path}/inbox", Shares)
-        if self.fresh_text:
-            self.text = self.fresh_text()
-            if not self._has_text(task, plan.min_lessons):
-                raise LeftOut("the text was wiped, or rounds were switched off")
-        key = self.rounding_key(secure)
-        work = Work(plan, models, self.text, self.rng, secure.seat, secure.group_size, key)
-        self.client.put(f"{path}/upload", secure.submit(inbox, work.lanes, self.contribute(work)))
-        yield Step.SUBMIT
+        def summed() -> None:
+            if task is Task.WORD:
+                self.reported(self.text)
 
-        request = yield from self._await(f"{path}/survivors", UnmaskRequest)
-        revealed = secure.unmask(request)
-        if task is Task.WORD:
-            self.reported(self.text)
-        with suppress(LeftOut):  # the others' shares were enough
-            self.client.put(f"{path}/revealed", revealed)
-        yield Step.UNMASK
+        yield from sum_steps(self.client, plan, secure, work_out, summed)
 
     def _has_text(self, task: Task, asked: int) -> bool:
         needed = max(MIN_LESSONS[task], asked)
         return lessons(task, self.text.training, self.bundle.tokenizer, needed) >= needed
-
-    def _await(self, path: str, kind: type[M]) -> Generator[float, None, M]:
-        while True:
-            try:
-                return self.client.get(path, kind)
-            except TooEarly as error:
-                yield max(1.0, error.retry_after)
 
     def _models(self, task: Task, plan: Plan) -> dict[str, Bundle]:
         name = WEIGHTS[task]

@@ -13,8 +13,9 @@ from fedkey_protocol.vectors import Lanes, Vector
 
 
 class SecureDevice:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
+    def __init__(self, plan: Plan, *, floor: int = MIN_SURVIVORS) -> None:
+        """Only a study lowers `floor`. It must never come from a message, a file or an option."""
+        self._plan, self._floor = plan, floor
         self._sealing = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
         self._padding = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
         self._seed = secrets.token_bytes(32)
@@ -28,8 +29,8 @@ class SecureDevice:
     def share(self, roster: Roster) -> Shares:
         self._begin(Step.SHARE)
         self.group_size = len(roster.keys)
-        if self.group_size < MIN_SURVIVORS:
-            raise PeerError(f"a group of {self.group_size} is below the floor of {MIN_SURVIVORS}")
+        if self.group_size < self._floor:
+            raise PeerError(f"a group of {self.group_size} is below the floor of {self._floor}")
         distinct = {key for keys in roster.keys for key in (keys.sealing, keys.padding)}
         if self.keys not in roster.keys or len(distinct) != 2 * self.group_size:
             raise PeerError("the roster must list this device, and no key twice")
@@ -99,7 +100,7 @@ class SecureDevice:
             raise PeerError(f"the {step} step comes out of turn, or a second time")
 
     def _require(self, count: int, what: str) -> None:
-        needed = max(MIN_SURVIVORS, self._graph.threshold)
+        needed = max(self._floor, self._graph.threshold)
         if count < needed:
             raise PeerError(f"only {count} devices {what}; {needed} must")
 

@@ -16,8 +16,10 @@ from fedkey_protocol.vectors import CAPS, Lanes, Vector
 class SecureSum:
     """The caller closes each step before it takes messages of the next. A repeat is ignored."""
 
-    def __init__(self, plan: Plan, roster: Roster, lanes: Lanes) -> None:
-        self.roster, self.lanes = roster, lanes
+    def __init__(
+        self, plan: Plan, roster: Roster, lanes: Lanes, *, floor: int = MIN_SURVIVORS
+    ) -> None:
+        self.roster, self.lanes, self._floor = roster, lanes, floor
         self._context = plan.digest() + roster.digest()
         self._graph = Graph(len(roster.keys), roster.digest())
         self._sum = lanes.vector()
@@ -92,7 +94,7 @@ class SecureSum:
 
     def enough(self, seats: Collection[int]) -> bool:
         """Whether the group could finish with these devices alone."""
-        return len(seats) >= MIN_SURVIVORS and all(
+        return len(seats) >= self._floor and all(
             len(self._graph.holders(seat).intersection(seats)) >= self._graph.threshold
             for seat in self.shared
         )

@@ -52,11 +52,20 @@ def open_aggregator(
 
 
 class Aggregator:
-    def __init__(self, storage: Storage, settings: Settings, clock: Callable[[], float]) -> None:
+    def __init__(
+        self,
+        storage: Storage,
+        settings: Settings,
+        clock: Callable[[], float],
+        committed: Committed | None = None,
+        *,
+        floor: int = MIN_SURVIVORS,
+    ) -> None:
+        """Only a study lowers `floor`, and its devices must lower theirs too. It is no setting."""
         self.storage, self.engine = storage, storage.reader
-        self.settings, self.clock = settings, clock
+        self.settings, self.clock, self._floor = settings, clock, floor
         self.accounts = Accounts(storage, settings, clock)
-        self.committed = Committed(storage, settings, clock)
+        self.committed = committed or Committed(storage, settings, clock)
         self._lock, self._presence = RLock(), Presence()
         self._rounds: dict[Task, Round] = {}  # the longest open first
         self._committing: Task | None = None
@@ -91,8 +100,9 @@ class Aggregator:
             self._rounds.pop(task, None)
             if plan := self.committed.next_plan(task):
                 release, cohort = self.committed.latest.release, self.settings.tasks[task].cohort
-                round_ = Round(plan, release.number, cohort, self.settings, resting, earlier)
-                self._rounds[task] = round_
+                self._rounds[task] = Round(
+                    plan, release.number, cohort, self._floor, self.settings, resting, earlier
+                )
 
     @contextmanager
     def round(self, plan_id: str) -> Iterator[Round]:
@@ -191,7 +201,7 @@ class Aggregator:
         """Best first. A small fleet must not be split between two rounds that both then starve."""
         running = [task for task in tasks if task in self._rounds or task is self._committing]
         now = self.clock()
-        viable = [t for t in running if self._presence.online(t, now) >= MIN_SURVIVORS]
+        viable = [t for t in running if self._presence.online(t, now) >= self._floor]
         held = [t for t, it in self._rounds.items() if account in it.gathering.selected]
         wanted = {*(viable or running[:1]), *(task for task in held if task in tasks)}
         return sorted(
@@ -218,15 +228,15 @@ class Aggregator:
             state = State.SUMMING
         elif round_ is None:
             state = State.PAUSED
-        elif online >= MIN_SURVIVORS:
+        elif online >= self._floor:
             state = State.GATHERING
         else:
-            spent = online + self._presence.spent(self.clock()) >= MIN_SURVIVORS
+            spent = online + self._presence.spent(self.clock()) >= self._floor
             state = State.BUDGET_SPENT if spent else State.TOO_FEW_DEVICES
         return TaskStatus(
             state=state,
             round=progress.round + 1,
             online=online,
-            needed=MIN_SURVIVORS,
+            needed=self._floor,
             min_lessons=self.settings.tasks[task].min_lessons,
         )

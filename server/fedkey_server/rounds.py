@@ -6,7 +6,6 @@ from enum import Enum, auto
 from http import HTTPStatus
 
 from fedkey_protocol.errors import Abandoned, PeerError
-from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import Keys, Plan, Roster, Step
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.secure_server import SecureSum
@@ -39,12 +38,13 @@ class Round:
         plan: Plan,
         release: int,
         cohort: int,
+        floor: int,
         settings: Settings,
         resting: Collection[str] = (),
         earlier: "Round | None" = None,  # the attempt that this one redraws
     ) -> None:
         self.plan, self._release, self._cohort, self._settings = plan, release, cohort, settings
-        self.step = Step.ADVERTISE
+        self._floor, self.step = floor, Step.ADVERTISE
         self.gathering = Gathering(
             math.ceil(cohort * settings.over_selection),
             HOLD * settings.deadlines[Step.ADVERTISE],
@@ -107,12 +107,12 @@ class Round:
         if self.step is Step.UNMASK:
             return Turn.OVER
         if self.step is Step.ADVERTISE:
-            if len(self.gathering.keys) < MIN_SURVIVORS:
+            if len(self.gathering.keys) < self._floor:
                 return Turn.STARVED
             self._form_groups()
         else:
             self._close_groups()
-        if self.step is Step.SHARE and self._abandoned and len(self.stayed) >= MIN_SURVIVORS:
+        if self.step is Step.SHARE and self._abandoned and len(self.stayed) >= self._floor:
             return Turn.REDRAW
         if not self.active:
             return Turn.OVER
@@ -186,7 +186,8 @@ class Round:
         count = settings.groups_for(len(accounts))
         for members in (sorted(accounts[n::count]) for n in range(count)):
             lanes = Lanes(self.plan.size, RULES[self.plan.rule].largest, len(members))
-            group = settings.summing(self.plan, Roster(keys=[keys[a] for a in members]), lanes)
+            roster = Roster(keys=[keys[a] for a in members])
+            group = settings.summing(self.plan, roster, lanes, floor=self._floor)
             self._groups.append(group)
             self._places |= {account: (group, seat) for seat, account in enumerate(members)}
         self.active = set(accounts)
