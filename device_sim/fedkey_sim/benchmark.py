@@ -68,6 +68,11 @@ def tally(bundle: Bundle, task: Task, users: Sequence[Scored]) -> Ints:
         ranks = [np.concatenate([[], *(next(found) for _ in user.words)]) for user in users]
     else:
         ranks = [emoji_guesses(bundle, user.emoji).ranks for user in users]
+    return count_hits(ranks)
+
+
+def count_hits(ranks: Sequence[Ints]) -> Ints:
+    """The tally of each user's ranks."""
     rows = [(len(r), np.sum(r == 0), np.sum(r < MISS)) for r in ranks]
     return np.array(rows, np.int64).reshape(-1, 3)
 

@@ -1,8 +1,8 @@
-"""Replay in time order: a device has only what it had typed so far, and trains on it once."""
+"""Replay in time order: a device has only what it had typed so far."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 
 from fedkey_device.device import MIN_LESSONS
@@ -29,33 +29,40 @@ class _Backlog:
     training: Timed
     held_back: Timed
     totals: list[int]  # of the lessons before each training message
+    window: timedelta | None
     done: int = 0
 
-    def due(self, now: datetime) -> tuple[int, int]:
-        """Where the text for a round at this moment ends, and the lessons in it."""
-        typed = bisect_right(self.training, now, key=_time)
-        fitting = bisect_right(self.totals, self.totals[self.done] + MAX_TOKENS) - 1
-        end = min(typed, max(fitting, self.done + 1))
-        return end, self.totals[end] - self.totals[self.done]
+    def due(self, now: datetime) -> tuple[slice, int]:
+        """The text for a round at this moment, and the lessons in it."""
+        start, end = self.done, bisect_right(self.training, now, key=_time)
+        if self.window:
+            start = bisect_left(self.training, now - self.window, key=_time)
+        else:
+            fitting = bisect_right(self.totals, self.totals[start] + MAX_TOKENS) - 1
+            end = min(end, max(fitting, start + 1))
+        return slice(start, end), self.totals[end] - self.totals[start]
 
     def text(self, now: datetime) -> RoundText:
         held_back = self.held_back[: bisect_right(self.held_back, now, key=_time)]
-        training = [text for _, text in self.training[self.done : self.due(now)[0]]]
+        training = [text for _, text in self.training[self.due(now)[0]]]
         return RoundText(training, [Typed(text) for _, text in held_back])
 
 
 class Timeline:
     def __init__(self, users: dict[str, list[Entry]], parts: Split, tokenizer: Tokenizer) -> None:
-        timed = {user: _timed(entries) for user, entries in users.items()}
-        self._training = {user: timed[user][: len(own)] for user, own in parts.training.items()}
-        self._scored = [own for u, own in timed.items() if is_held_out(u) == parts.held_out]
+        logs = {user: timed(entries) for user, entries in users.items()}
+        self._training = {user: logs[user][: len(own)] for user, own in parts.training.items()}
+        self._scored = [own for u, own in logs.items() if is_held_out(u) == parts.held_out]
         self._times = sorted(time for own in self._training.values() for time, _ in own)
         self._tokenizer = tokenizer
 
-    def schedule(self, usual: TaskSchedule) -> TaskSchedule:
-        """Rounds are spread evenly over the messages. One waits until it has a full cohort."""
+    def schedule(self, usual: TaskSchedule, window: timedelta | None = None) -> TaskSchedule:
+        """Rounds are spread evenly over the messages. One waits until it has a full cohort.
+
+        A device trains on each message once or, with a `window`, on all that is still in it.
+        """
         task, rounds, size = usual.task, usual.server.rounds or 0, usual.server.cohort
-        backlogs = {user: self._backlog(task, own) for user, own in self._training.items()}
+        backlogs = {user: self._backlog(task, own, window) for user, own in self._training.items()}
         turns: list[Turn] = []
         for n in range(TRIES_A_ROUND, rounds * TRIES_A_ROUND + 1):
             if n < (len(turns) + 1) * TRIES_A_ROUND:
@@ -70,7 +77,7 @@ class Timeline:
             turns.append(Turn(now, {user: backlogs[user].text(now) for user in ready[:size]}))
             for user in ready[:size]:
                 if usual.drops_before(number, user) in (None, Step.UNMASK):
-                    backlogs[user].done = backlogs[user].due(now)[0]
+                    backlogs[user].done = backlogs[user].due(now)[0].stop
         server = replace(usual.server, min_lessons=0, rounds=len(turns))
         return replace(usual, server=server, turns=turns)
 
@@ -86,21 +93,23 @@ class Timeline:
     def start(self) -> datetime:
         return self._times[0]
 
-    def _backlog(self, task: Task, messages: Timed) -> _Backlog:
+    def _backlog(self, task: Task, messages: Timed, window: timedelta | None) -> _Backlog:
         stored = ((time, scrubbed(Typed(text)).text) for time, text in messages)
         kept = list(enumerate((pair for pair in stored if pair[1].strip()), 1))
         training = [pair for number, pair in kept if not is_held_back(number)]
         sizes = (lessons(task, [text], self._tokenizer, MAX_TOKENS) for _, text in training)
         held_back = [pair for number, pair in kept if is_held_back(number)]
-        return _Backlog(training, held_back, list(accumulate(sizes, initial=0)))
+        return _Backlog(training, held_back, list(accumulate(sizes, initial=0)), window)
 
 
 def _time(pair: tuple[datetime, str]) -> datetime:
     return pair[0]
 
 
-def _timed(entries: list[Entry]) -> Timed:
-    timed = [(e.time.replace(tzinfo=e.time.tzinfo or UTC), e.text) for e in entries if e.time]
-    if len(timed) < len(entries):
-        raise InputError("--in-time-order needs a time on every message, and the log lacks some.")
-    return timed
+def timed(entries: list[Entry]) -> Timed:
+    found = [(e.time.replace(tzinfo=e.time.tzinfo or UTC), e.text) for e in entries if e.time]
+    if len(found) < len(entries):
+        raise InputError(
+            "a replay in time order needs a time on every message, and the log lacks some."
+        )
+    return found

@@ -20,7 +20,7 @@ SETTINGS = SimulationSettings(rounds=5, cohort=16, in_time_order=True)
 START = datetime(2024, 1, 1, tzinfo=UTC)
 
 
-def test_a_device_brings_only_its_past_and_trains_on_each_message_once(tiny):
+def a_message_a_day(tiny):
     entries = {
         user: [Entry(user, START + timedelta(n), f"on day {n} we met") for n in range(100)]
         for user in users(30)
@@ -28,7 +28,12 @@ def test_a_device_brings_only_its_past_and_trains_on_each_message_once(tiny):
     parts = split_users({user: [e.text for e in own] for user, own in entries.items()})
     texts = {user: round_text(own) for user, own in parts.training.items()}
     usual = plan_tasks(texts, 30, tiny.tokenizer, SETTINGS)[Task.WORD]
-    schedule, trained = Timeline(entries, parts, tiny.tokenizer).schedule(usual), Counter()
+    return Timeline(entries, parts, tiny.tokenizer), usual, texts
+
+
+def test_a_device_brings_only_its_past_and_trains_on_each_message_once(tiny):
+    timeline, usual, texts = a_message_a_day(tiny)
+    schedule, trained = timeline.schedule(usual), Counter()
     assert [(turn.time - START).days for turn in schedule.turns] == [19, 39, 59, 79, 99]
     for number, (now, brought) in enumerate(schedule.turns, 1):
         assert len(brought) == 16
@@ -55,3 +60,12 @@ def test_a_log_without_times_is_refused(tiny, tmp_path):
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     with pytest.raises(InputError, match="needs a time on every message"):
         simulate([tmp_path / "log.jsonl"], tmp_path / "out", tiny, SETTINGS, workers=1)
+
+
+def test_with_a_window_a_device_brings_all_of_its_last_days(tiny):
+    timeline, usual, _ = a_message_a_day(tiny)
+    turns = timeline.schedule(usual, timedelta(30)).turns
+    for today, turn in zip([19, 39, 59, 79, 99], turns, strict=True):
+        kept = [n for n in range(max(0, today - 30), today + 1) if n % 10 != 9]
+        for text in turn.texts.values():
+            assert [int(message.split()[2]) for message in text.training] == kept
