@@ -2,8 +2,9 @@
 
 import hashlib
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -32,11 +33,22 @@ class Run:
             write_atomically(path, adapter.dump_json(compute()))
         return adapter.validate_json(path.read_bytes())
 
+    def curve(
+        self, name: str, kind: type[T], after: Callable[[int], T], rounds: Iterable[int]
+    ) -> dict[int, T]:
+        """A part for each of these rounds. `after` trains on to the end of one, and measures."""
+        return {n: self.part(f"{name}, to round {n}", kind, partial(after, n)) for n in rounds}
+
     def folder(self, name: str) -> Path:
         """For a part's own checkpoints."""
         folder = self.work / hashlib.sha256(name.encode()).hexdigest()[:16]
         folder.mkdir(exist_ok=True)
         return folder
+
+
+def evenly(points: int, rounds: int) -> list[int]:
+    """That many rounds at most, up to the last."""
+    return sorted({-(-n * rounds // points) for n in range(1, points + 1)})
 
 
 def run_study(

@@ -2,6 +2,12 @@
 
 import typer
 
+from fedkey.study import language
+
 study = typer.Typer(
     no_args_is_help=True, help="Reproduce a published system, or measure a defence."
 )
+study.command()(language.fedmask)
+study.command()(language.lstm)
+study.command()(language.cifg)
+study.command()(language.lifelong)

@@ -1,0 +1,122 @@
+"""The studies of language models."""
+
+import hashlib
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from fedkey.options import Json, Logs, Model, Overwrite, reads_logs
+from fedkey.study.common import DataSet, StudyOut, conduct, studies_extra
+from fedkey_protocol.rule_name import RuleName
+from fedkey_sim.reading import Reading
+
+STUDYING = "class classes major semester school college study studying finals homework professor"
+FILMS_AND_MUSIC = (
+    "movie movies film films show shows watch watched music song songs band book books"
+)
+
+Rounds = Annotated[int, Option(min=1)]
+Units = Annotated[int, Option(min=4, help="In each of the LSTM's two layers.")]
+Seed = Annotated[int, Option(min=0)]
+
+
+def fedmask(
+    data: DataSet,
+    rounds: Rounds = 20,
+    cohort: Annotated[int, Option(min=2, help="Devices in a round.")] = 12,
+    units: Units = 128,
+    seed: Seed = 0,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """FedMask as published, on Tiny Shakespeare: accuracy, bytes and inference time."""
+    with studies_extra():
+        from fedkey_studies.fedmask import FedMaskStudy
+        from fedkey_studies.shakespeare import read_speakers
+
+    study = FedMaskStudy(read_speakers(data), rounds, cohort, units, seed)
+    conduct("fedmask", study, _identity(study), out, overwrite, as_json)
+
+
+def lstm(
+    data: DataSet,
+    words: Annotated[int, Option(min=40, help="That each client trains on.")] = 2000,
+    rounds: Rounds = 60,
+    units: Units = 192,
+    seed: Seed = 0,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """A next-word LSTM on Tiny Shakespeare, by three clients that sign in over TLS."""
+    with studies_extra():
+        from fedkey_studies.lstm.study import LstmStudy
+        from fedkey_studies.shakespeare import read_speakers
+
+    study = LstmStudy(read_speakers(data), words, rounds, units, seed)
+    conduct("lstm", study, _identity(study), out, overwrite, as_json)
+
+
+@reads_logs(deals=True)
+def cifg(
+    reading: Reading,
+    logs: Logs = None,
+    data: Annotated[
+        list[Path] | None,
+        Option(metavar="DIR", help="The bundle's public text, for the n-gram to read too."),
+    ] = None,
+    model: Model = None,
+    rounds: Rounds = 50,
+    rule: Annotated[RuleName, Option(help="The learning rule.")] = RuleName.SIGNED,
+    seed: Seed = 0,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """An n-gram, a central CIFG and a federated CIFG, by the benchmark."""
+    with studies_extra():
+        from fedkey_models.bundle import Bundle
+        from fedkey_models.corpus import find_files, read_source
+        from fedkey_sim.logs import by_user, read_logs
+        from fedkey_studies.cifg import CifgStudy
+
+    base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
+    public = [text for path in find_files(data or []) for text in read_source(path).training]
+    study = CifgStudy(users, public, base, rounds, rule, seed)
+    conduct("cifg", study, _identity(study), out, overwrite, as_json)
+
+
+@reads_logs(deals=True)
+def lifelong(
+    reading: Reading,
+    logs: Logs = None,
+    old: Annotated[str, Option(metavar="WORDS", help="That mark the first topic.")] = STUDYING,
+    new: Annotated[str, Option(metavar="WORDS", help="That mark the second.")] = FILMS_AND_MUSIC,
+    window: Annotated[int, Option(min=1, max=364, metavar="DAYS", help="The short window.")] = 30,
+    model: Model = None,
+    rounds: Rounds = 32,
+    seed: Seed = 0,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Replay a log in time order with a change of topic: what is learnt, and what is forgotten."""
+    with studies_extra():
+        from fedkey_models.bundle import Bundle
+        from fedkey_models.scoring import words_of
+        from fedkey_sim.logs import entries_by_user, read_logs
+        from fedkey_studies.lifelong import LifelongStudy
+
+    base, users = Bundle.load(model), entries_by_user(read_logs(logs or [], reading))
+    study = LifelongStudy(users, words_of(old), words_of(new), base, rounds, window, seed)
+    conduct("lifelong", study, _identity(study), out, overwrite, as_json)
+
+
+def _identity(study: object) -> dict[str, object]:
+    """Its settings, with a hash in place of any text or model."""
+    return {
+        name: it if isinstance(it, int | str) else hashlib.sha256(ascii(it).encode()).hexdigest()
+        for name, it in vars(study).items()
+    }

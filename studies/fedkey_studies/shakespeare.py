@@ -1,0 +1,39 @@
+"""Tiny Shakespeare (assembled by Andrej Karpathy): what each speaker says."""
+
+from collections import defaultdict
+from pathlib import Path
+
+from fedkey_models.errors import InputError
+from fedkey_models.jsonl import read_lines
+
+NAMES = "input", "tinyshakespeare"  # as it is published, and as it is often saved
+
+
+def read_speakers(data: Path) -> dict[str, str]:
+    """The most talkative first. A speech begins after an empty line, with "NAME:" on its own."""
+    path = _find(data)
+    said: dict[str, list[str]] = defaultdict(list)
+    speaker, last = None, -1
+    for number, spaced in read_lines(path):
+        line = spaced.strip()
+        if line.endswith(":") and (speaker is None or number > last + 1):
+            speaker = line.removesuffix(":").strip().casefold()
+        elif speaker is not None:
+            said[speaker].append(line + "\n")
+        last = number
+    if not said:
+        raise InputError(f'{path}: holds no speech. Each begins with a line like "ROMEO:".')
+    texts = {speaker: "".join(lines) for speaker, lines in said.items()}
+    return dict(sorted(texts.items(), key=lambda it: (-len(it[1]), it[0])))
+
+
+def _find(data: Path) -> Path:
+    if not data.is_dir():
+        return data
+    for path in sorted(data.iterdir()):
+        if path.name.lower().split(".")[0] in NAMES and path.is_file():
+            return path
+    raise InputError(
+        f"{data}: holds no input.txt. Tiny Shakespeare is data/tinyshakespeare/input.txt "
+        "in github.com/karpathy/char-rnn."
+    )

@@ -1,0 +1,29 @@
+"""The benchmark's tally as a study stores it, and its figures in percent."""
+
+import numpy as np
+
+from fedkey_sim.benchmark import accuracy
+from fedkey_sim.report.wording import points
+
+Tally = list[list[int]]  # for each user: the words, the hits in first place, the hits among three
+
+
+def top1(counts: Tally) -> float:
+    return _share(counts, 1)
+
+
+def top3(counts: Tally) -> float:
+    return _share(counts, 2)
+
+
+def gain(counts: Tally, other: Tally) -> str | None:
+    """In top-3, with its interval if there are users enough. Nothing gains over itself."""
+    found = None if counts is other else accuracy(np.array(counts), np.array(other))
+    if found is None or found.gain is None:
+        return None
+    span = " ({} to {})".format(*map(points, found.gain_interval)) if found.gain_interval else ""
+    return points(found.gain) + span
+
+
+def _share(counts: Tally, column: int) -> float:
+    return 100 * sum(user[column] for user in counts) / max(1, sum(user[0] for user in counts))
