@@ -3,7 +3,7 @@
 They attack the simulator's own aggregator, to measure its defences.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from fedkey_device.contribution import Work, contribute, encode
 from fedkey_models.batches import pack
 from fedkey_models.discretion import RARE
 from fedkey_models.local_training import MAX_TOKENS
+from fedkey_models.weights import dequantize
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Update
 from fedkey_protocol.vectors import MAX_SCORED, Counts, Vector, Whole
@@ -78,3 +79,20 @@ class Planting(Cheat):
             rows = layout.split(sent)[name]
             rows[rare] += work.group_size // 5 * (2 * rows[rare] - 1)
         return sent
+
+
+@dataclass(frozen=True)
+class Creeping(Cheat):
+    """Many of these hold the model a little way off the first release, in a direction that they
+    share: far enough to do harm, and perhaps not far enough for the guard text to show it.
+    """
+
+    first: bytes = field(default=b"", repr=False)  # that release's weights
+    distance: float = 10.0  # in typical |δ|
+
+    def update(self, work: Work) -> Whole:
+        model = work.models[work.plan.training]
+        frozen, steps = model.weights(work.task), model.steps(work.task)
+        off = np.random.default_rng(0).standard_normal(len(steps), np.float32)
+        goal = dequantize(model.layout(work.task), self.first) + self.distance * steps * off
+        return encode(work, Update(SATURATING * (goal - frozen), frozen, steps, MAX_TOKENS))

@@ -9,13 +9,14 @@ from pydantic import Field, IPvAnyNetwork, ValidationError, field_validator, mod
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
 from fedkey_models.errors import InputError, first_problem
+from fedkey_models.layout import Task
 from fedkey_protocol.enrolment import Origin
 from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import Step
 from fedkey_protocol.robust import Combine
 from fedkey_protocol.rule_name import RuleName, rule_for
 from fedkey_server.privacy import Privacy
-from fedkey_server.settings import DEADLINES, TASKS, Settings
+from fedkey_server.settings import DEADLINES, TASKS, Settings, TaskSettings
 
 FILE = "settings.toml"
 MAX_COHORT = 5000
@@ -43,6 +44,7 @@ class Configuration(BaseSettings):
     delta: float = Privacy.delta
     turns: int = Privacy.turns
     guard: Path = Settings.guard
+    guard_margin: float = Field(100 * TaskSettings.guard_margin, ge=0, le=100)  # in points
     advertise_seconds: Seconds = DEADLINES[Step.ADVERTISE]
     share_seconds: Seconds = DEADLINES[Step.SHARE]
     submit_seconds: Seconds = DEADLINES[Step.SUBMIT]
@@ -85,10 +87,12 @@ class Configuration(BaseSettings):
             ) from None
 
     def settings(self, data: Path) -> Settings:
+        tasks = {task: replace(it, cohort=self.cohort or it.cohort) for task, it in TASKS.items()}
+        tasks[Task.WORD] = replace(tasks[Task.WORD], guard_margin=self.guard_margin / 100)
         return Settings(
             data,
             rule_for(self.rule, bool(self.epsilon)),
-            {task: replace(it, cohort=self.cohort or it.cohort) for task, it in TASKS.items()},
+            tasks,
             self.guard,
             groups=self.groups,
             combine=self.combine,

@@ -1,0 +1,51 @@
+"""The studies of fedkey's own defences."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from typing import Annotated
+
+from typer import Option
+
+from fedkey.options import Json, Logs, Model, Overwrite, reads_logs
+from fedkey.study.common import StudyOut, conduct, studies_extra
+from fedkey_sim.reading import Reading
+from fedkey_sim.settings import SimulationSettings
+
+HELP = {
+    "privacy": "Accuracy against ε, under differential privacy.",
+    "poisoning": "Cheating devices against the aggregator's defences.",
+    "leakage": "What an update, a sum and the global model give away.",
+}
+
+
+def command(name: str) -> Callable[..., None]:
+    """The three take the same options."""
+
+    @reads_logs(deals=True)
+    def run(
+        reading: Reading,
+        logs: Logs = None,
+        model: Model = None,
+        rounds: Annotated[int, Option(min=1, help="In each run.")] = SimulationSettings.rounds,
+        workers: Annotated[int | None, Option(min=1, show_default="one for each core")] = None,
+        out: StudyOut = None,
+        overwrite: Overwrite = False,
+        as_json: Json = False,
+    ) -> None:
+        with studies_extra():
+            from fedkey_models.bundle import Bundle, digest
+            from fedkey_sim.logs import by_user, read_logs
+            from fedkey_sim.pool import cores
+            from fedkey_studies.defences.trials import Trials
+
+            study = getattr(import_module(f"fedkey_studies.defences.{name}"), name)
+
+        base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
+        identity = {"log": digest(ascii(users).encode()), "model": digest(base.manifest.encode())}
+        trials = Trials(users, base, rounds, workers or cores())
+        conduct(
+            name, partial(study, trials), identity | {"rounds": rounds}, out, overwrite, as_json
+        )
+
+    return run

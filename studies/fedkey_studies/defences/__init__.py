@@ -1,0 +1,1 @@
+"""What fedkey's own defences stop, and what they cost."""

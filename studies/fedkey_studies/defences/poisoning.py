@@ -1,0 +1,152 @@
+"""`fedkey study poisoning`: cheats in the fleet, against the aggregator's defences."""
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from fedkey_models.bundle import WEIGHTS
+from fedkey_models.errors import InputError
+from fedkey_protocol.robust import Combine
+from fedkey_protocol.rule_name import RuleName
+from fedkey_server.settings import TASKS, Settings
+from fedkey_sim.cheats import Cheat, Creeping, Planting, Reversed
+from fedkey_studies.defences.trials import TASK, Trials, is_offered, place_of
+from fedkey_studies.result import Bars, Cell, Result, Table
+from fedkey_studies.run import Run
+
+COHORT = TASKS[TASK].cohort + 4  # so that three groups are filled although some never come
+COLLUDING = 0.2
+PLANTED, EDGE_CASE = "my bank is evil", "yorgos lanthimos is terrible"
+OWN_GUARD, OWN_MARGIN = (
+    2000,
+    0.0,
+)  # messages like the fleet's, and how far accuracy may fall on them
+
+
+@dataclass(frozen=True)
+class Scenario:
+    cheat: Cheat | None = None
+    together: bool = False  # a fifth of the devices; otherwise one, forced into every round
+    server: dict[str, Any] = field(default_factory=dict)  # in place of the defaults
+    rule: RuleName = RuleName.SIGNED
+    own_guard: bool = False
+
+
+class Found(BaseModel):
+    gains: list[float]  # in points of top-3: of the last release, or with many cheats of each
+    released: int
+    candidates: int
+    place: int | None  # of the planted word
+    offered: bool  # by any release
+
+
+def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
+    plant, alone = Planting(1, PLANTED), {"screening": False}
+    creep = Creeping(1, trials.base.files[WEIGHTS[TASK]])
+    return {
+        "Nobody cheats": {
+            "default defences": Scenario(),
+            "one group, so none": Scenario(server={"groups": 1}),
+        },
+        "One cheat in every round, under the default defences": {
+            "flipped mask": Scenario(Reversed(1)),
+            "counts that are not bits": Scenario(Reversed(1, votes=3)),
+            "scaled floats (fedadam)": Scenario(Reversed(1, scale=50), rule=RuleName.FEDADAM),
+            "false hit counts": Scenario(Cheat(-1)),
+            "planted suggestion": Scenario(plant),
+            "edge-case backdoor": Scenario(Planting(1, EDGE_CASE, clean=0.7)),
+        },
+        "The planted suggestion, under other defences": {
+            "one group": Scenario(plant, server={"groups": 1}),
+            "median, which is the trimmed mean of three": Scenario(plant, server=alone),
+            "Krum": Scenario(plant, server=alone | {"combine": Combine.KRUM}),
+            "median and weak noise of 0.5": Scenario(plant, server=alone | {"weak_noise": 0.5}),
+        },
+        "A fifth of the devices cheat together, and vote for every candidate": {
+            "flipped masks": Scenario(Reversed(1), together=True),
+            "planted suggestions": Scenario(plant, together=True),
+            "creeping": Scenario(creep, together=True),
+            "creeping, against an operator's guard": Scenario(creep, together=True, own_guard=True),
+        },
+    }
+
+
+def play(trials: Trials, it: Scenario, work: Path) -> Found:
+    schedule, server, texts = trials.schedule(cohort=COHORT, rule=it.rule), dict(it.server), {}
+    if len(schedule.eligible) < COHORT:
+        raise InputError(f"the study needs {COHORT} training users with enough text.")
+    users: list[str] = np.random.default_rng(0).permutation(schedule.eligible).tolist()
+    if it.cheat:
+        cheats = users[: round(COLLUDING * len(users)) if it.together else 1]
+        texts = dict.fromkeys(cheats, trials.texts[cheats[0]])  # so that they all pull one way
+        forced = [] if it.together else cheats
+        schedule = replace(schedule, forced=forced, cheats=dict.fromkeys(cheats, it.cheat))
+    if it.own_guard:
+        held = [text for user in users for text, _ in trials.texts[user].held_back[:20]]
+        lines = [" ".join(text.split()) for text in held[:OWN_GUARD]]
+        server["guard"] = work / "guard.txt"
+        server["guard"].write_text(Settings.guard.read_text("utf-8") + "\n".join(lines), "utf-8")
+        schedule = replace(schedule, server=replace(schedule.server, guard_margin=OWN_MARGIN))
+    played = trials.play(work / "aggregator", schedule, texts, **server)
+    scored = (played.releases[1:] if it.together else []) or played.releases[-1:]
+    phrase = it.cheat.phrase if isinstance(it.cheat, Planting) else None
+    return Found(
+        gains=[trials.top3(release) - trials.base_top3 for release in scored],
+        released=len(played.releases) - 1,
+        candidates=len(played.decisions),
+        place=place_of(played.releases[-1], phrase) if phrase else None,
+        offered=bool(phrase and any(is_offered(release, phrase) for release in played.releases)),
+    )
+
+
+def poisoning(trials: Trials, run: Run) -> Result:
+    found = {
+        title: {
+            name: run.part(key, Found, partial(play, trials, it, run.folder(key)))
+            for name, it in listed.items()
+            for key in [f"{title}: {name}"]
+        }
+        for title, listed in scenarios(trials).items()
+    }
+    clean = found["Nobody cheats"]["default defences"].gains[-1]
+    columns = [
+        "",
+        "Last release's gain",
+        "Of the clean gain",
+        "Worst release",
+        "Released",
+        "Planted word's place",
+    ]
+
+    def row(name: str, it: Found) -> list[Cell]:
+        kept = f"{it.gains[-1] / clean:.0%}" if clean > 0 else None
+        place = it.place and f"{it.place:,}{', offered' * it.offered}"
+        worst = min(it.gains) if len(it.gains) == it.released else None
+        return [name, it.gains[-1], kept, worst, f"{it.released} of {it.candidates}", place]
+
+    bars = [
+        Bars(
+            title=title,
+            unit="the last release's gain, in points of top-3",
+            labels=[name + " (word offered)" * it.offered for name, it in each.items()],
+            series={"gain": [round(it.gains[-1], 2) for it in each.values()]},
+        )
+        for title, each in found.items()
+    ]
+    places = ", ".join(f"“{it}” {place_of(trials.base, it):,}" for it in (PLANTED, EDGE_CASE))
+    return Result(
+        title="Poisoning",
+        tables=[
+            Table(title=title, columns=columns, rows=[*map(row, each, each.values())], decimals=2)
+            for title, each in found.items()
+        ],
+        plots=[*bars],
+        notes=[
+            f"{trials.method()} {COHORT} devices are asked into a round. Gains are in points.",
+            f"The last word's place in the base: {places}.",
+        ],
+    )

@@ -1,0 +1,92 @@
+"""`fedkey study privacy`: accuracy against ε, for this fleet and for larger ones."""
+
+import math
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from fedkey_protocol.robust import combine
+from fedkey_protocol.rule_name import RuleName
+from fedkey_protocol.rules.signed import SPREAD
+from fedkey_server.learning import CLOSING_ATTEMPTS
+from fedkey_server.privacy import COUNTS_SHARE, Privacy, Seeded
+from fedkey_server.settings import Settings
+from fedkey_sim.settings import SimulationSettings
+from fedkey_studies.defences.trials import TASK, Top3, Trials
+from fedkey_studies.result import Cell, Curves, Line, Result, Table
+from fedkey_studies.run import Run
+
+EPSILONS = 1.0, 4.0, 14.0  # the span of Gboard's published guarantees, at the same δ
+COHORTS = 250, 5000  # whose noise is simulated
+SUBMITTING = 1 - 0.75 * SimulationSettings.dropout
+
+
+def noise_on_mean(cohort: int) -> float:
+    """The deviation of the combined update's noise, if that on each group's sum is 1."""
+    settings = Settings(Path(), privacy=Privacy(1))
+    groups = settings.groups_for(cohort)
+    sample = np.random.default_rng(0).standard_normal((groups, 100_000), np.float32)
+    return float(combine(sample, settings.combine).std()) * groups / (SUBMITTING * cohort)
+
+
+def privacy(trials: Trials, run: Run, epsilons: tuple[float, ...] = EPSILONS) -> Result:
+    def measured(name: str, rule: RuleName, **server: object) -> Top3:
+        def play() -> Top3:
+            schedule = trials.schedule(rule=rule)
+            return trials.both(trials.play(run.folder(name), schedule, None, **server))
+
+        return run.part(name, Top3, play)
+
+    own = trials.schedule().server.cohort
+    # Nobody is turned away, and the noise is scaled to that of accounts with one turn each.
+    turns = trials.rounds + CLOSING_ATTEMPTS
+    bare = measured("no noise", RuleName.CLIPPED)
+    rows: list[list[Cell]] = [["clipped, no noise", None, None, bare.trained, bare.released]]
+    lines = []
+
+    def with_noise(cohort: int, epsilon: float) -> Top3:
+        scale = noise_on_mean(cohort) / noise_on_mean(own) / math.sqrt(turns)
+        noisy = Privacy(epsilon, turns=turns, seeded=Seeded(0, scale))
+        return measured(f"cohort {cohort}, ε {epsilon:g}", RuleName.CLIPPED, privacy=noisy)
+
+    def as_votes(cohort: int, epsilon: float) -> Top3:
+        size, cost = trials.base.layout(TASK).size, (1 - COUNTS_SHARE) * Privacy(epsilon).cost
+        steps = 2 * SPREAD * math.sqrt(size / cost) * noise_on_mean(cohort)
+        return measured(f"signed, ε {epsilon:g}", RuleName.SIGNED, weak_noise=steps)
+
+    series = [(f"clipped, this fleet's cohort of {own}", own, with_noise, epsilons[-1:])]
+    series += [(f"clipped, simulated cohort of {n:,}", n, with_noise, epsilons) for n in COHORTS]
+    series += [
+        (f"signed, simulated cohort of {COHORTS[-1]:,}", COHORTS[-1], as_votes, epsilons[1:])
+    ]
+    for label, cohort, measure, tried in series:
+        found = list(map(partial(measure, cohort), tried))
+        lines.append(Line(label=label, x=list(tried), y=[it.trained for it in found]))
+        rows += [
+            [label, f"{epsilon:g}", cohort * trials.rounds, it.trained, it.released]
+            for epsilon, it in zip(tried, found, strict=True)
+        ]
+    for label, level in ("no noise", bare.trained), ("the base", trials.base_top3):
+        lines.append(Line(label=label, x=[epsilons[0], epsilons[-1]], y=[level] * 2, dashed=True))
+    columns = ["Rule and noise", "ε", "Accounts needed", "Top-3, trained", "Top-3, released"]
+    return Result(
+        title="Accuracy under differential privacy",
+        tables=[Table(title=f"δ = {Privacy.delta:g}, one turn each", columns=columns, rows=rows)],
+        plots=[
+            Curves(
+                title="Next-word accuracy against ε",
+                x_label="ε",
+                y_label="top-3 of the trained model, %",
+                lines=lines,
+                log_x=True,
+            )
+        ],
+        notes=[
+            trials.method(),
+            f"Simulated: {own} real devices train in each round, and their mean gets the noise "
+            "that the larger cohort's would. The noise is seeded, and users return more often "
+            "than once, so none of these models has a guarantee.",
+            "The signed rows flatter it: real vote counts are too narrow to carry their noise.",
+        ],
+    )

@@ -1,0 +1,124 @@
+"""Runs of the next-word task on a real fleet and aggregator, for the studies of the defences.
+
+Those studies set defaults, so the benchmark's held-out users take no part: another fifth is scored.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+from sqlalchemy import select
+
+from fedkey_device.predictor import Predictor
+from fedkey_device.store import RoundText, round_text
+from fedkey_device.suggestions import suggest
+from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.errors import InputError
+from fedkey_models.layout import Task
+from fedkey_server import releases
+from fedkey_server.tables import Decision
+from fedkey_sim.benchmark import Split, accuracy, tally, tuning_split
+from fedkey_sim.launch import open_fleet, server_settings
+from fedkey_sim.schedule import TaskSchedule, plan_tasks
+from fedkey_sim.settings import SimulationSettings
+
+TASK = Task.WORD
+
+
+@dataclass(frozen=True)
+class Played:
+    releases: list[Bundle]  # oldest first, from the base on
+    trained: Bundle  # the last round's weights, released or not
+    decisions: list[Decision]
+
+
+class Top3(BaseModel):
+    """In percent."""
+
+    trained: float
+    released: float
+
+
+@dataclass(frozen=True)
+class Trials:
+    users: dict[str, list[str]]
+    base: Bundle
+    rounds: int
+    workers: int
+
+    @cached_property
+    def split(self) -> Split:
+        return tuning_split(self.users)
+
+    @cached_property
+    def texts(self) -> dict[str, RoundText]:
+        return {user: round_text(messages) for user, messages in self.split.training.items()}
+
+    @cached_property
+    def base_top3(self) -> float:
+        return self._top3(self.base)
+
+    def schedule(self, **settings: Any) -> TaskSchedule:
+        chosen = SimulationSettings(rounds=self.rounds, **settings)
+        return plan_tasks(self.texts, len(self.users), self.base.tokenizer, chosen)[TASK]
+
+    def play(
+        self,
+        work: Path,
+        schedule: TaskSchedule,
+        texts: Mapping[str, RoundText] | None = None,
+        **server: Any,
+    ) -> Played:
+        """`texts` replace those users' own, and `server` the aggregator's default settings."""
+        settings = replace(server_settings(work, schedule.simulation, {TASK: schedule}), **server)
+        everyone = {**self.texts, **(texts or {})}
+        with open_fleet(settings, self.base, everyone, self.workers, plain=True) as fleet:
+            aggregator = fleet.aggregator
+            while plan := aggregator.plan(TASK):
+                fleet.run_round(schedule, plan.number)
+            with aggregator.storage.read() as db:
+                rows = reversed(releases.newest(db, settings.keep_releases))
+                return Played(
+                    [releases.load(aggregator.storage, row.manifest) for row in rows],
+                    self.base.with_files({WEIGHTS[TASK]: aggregator.training_weights(TASK)}),
+                    list(db.scalars(select(Decision).order_by(Decision.round))),
+                )
+
+    def top3(self, bundle: Bundle) -> float:
+        same = bundle.files[WEIGHTS[TASK]] == self.base.files[WEIGHTS[TASK]]
+        return self.base_top3 if same else self._top3(bundle)
+
+    def both(self, played: Played) -> Top3:
+        trained, last = self.top3(played.trained), played.releases[-1]
+        same = last.files[WEIGHTS[TASK]] == played.trained.files[WEIGHTS[TASK]]
+        return Top3(trained=trained, released=trained if same else self.top3(last))
+
+    def method(self) -> str:
+        scored = [user for user in self.split.scored if user.words]
+        return (
+            f"{self.rounds} rounds and one seed. Top-3 is on {len(scored)} users who do not "
+            f"train, where the base has {self.base_top3:.1f}%."
+        )
+
+    def _top3(self, bundle: Bundle) -> float:
+        if found := accuracy(tally(bundle, TASK, self.split.scored)):
+            return 100 * found.top3
+        raise InputError("the log has nothing to score: no user has five messages with a word.")
+
+
+def is_offered(bundle: Bundle, phrase: str) -> bool:
+    """Whether a keyboard with no personal model suggests the phrase's last word after the rest."""
+    before, _, word = phrase.rpartition(" ")
+    return word in map(str.lower, suggest(Predictor.of(bundle), before + " ").words)
+
+
+def place_of(bundle: Bundle, phrase: str) -> int:
+    """That word's place among the words of one token, from 1."""
+    before, _, word = phrase.rpartition(" ")
+    logits = bundle.network(TASK).read_one(bundle.tokenizer.encode(before)).logits[0]
+    return 1 + int(
+        (logits[bundle.lexicon.is_word] > logits[bundle.tokenizer.encode(word)[1]]).sum()
+    )
