@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from unicodedata import normalize
 
 from fedkey_models.errors import InputError
 from fedkey_models.jsonl import read_lines
@@ -15,7 +16,7 @@ def read_speakers(data: Path) -> dict[str, str]:
     said: dict[str, list[str]] = defaultdict(list)
     speaker, last = None, -1
     for number, spaced in read_lines(path):
-        line = spaced.strip()
+        line = normalize("NFKC", spaced).strip()
         if line.endswith(":") and (speaker is None or number > last + 1):
             speaker = line.removesuffix(":").strip().casefold()
         elif speaker is not None:

@@ -14,7 +14,10 @@ SAID = {"anne": "Mark this:\nit rains.\nStay in.\n", "boy": "So?\n"}
     [
         ("input.txt", PLAY.encode()),
         ("tinyshakespeare.txt.xz", lzma.compress(PLAY.encode())),
-        ("INPUT.TXT", f"A title\n\n{PLAY}".replace("\n", " \r\n").encode("utf-8-sig")),
+        (
+            "INPUT.TXT",
+            f"A title\n\n{PLAY}".replace("\n", " \r\n").replace(" ", "\xa0").encode("utf-8-sig"),
+        ),
     ],
     ids=["published", "packed", "saved on Windows"],
 )
