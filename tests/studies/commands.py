@@ -12,3 +12,21 @@ def study(*arguments):
     )
     assert done.exit_code == 0, done.output
     return Result.model_validate_json(done.stdout)
+
+
+class OneWorker:
+    """A pool whose worker is this process, which spares a test the start of another."""
+
+    size = 1
+
+    def __init__(self, size, make):
+        self._worker = make()
+
+    def call(self, method, arguments):
+        return [getattr(self._worker, method)(*given) for given in arguments]
+
+    def call_all(self, method, *arguments):
+        return self.call(method, [arguments])
+
+    def close(self):
+        del self._worker

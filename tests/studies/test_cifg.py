@@ -6,7 +6,7 @@ import pytest
 from fedkey_sim.benchmark import is_held_out
 from fedkey_studies.ngram import DISCOUNT, NGram
 from tests.samples import users, write_log
-from tests.studies.commands import study
+from tests.studies.commands import OneWorker, study
 
 
 def kneser_ney(grams, context, word):
@@ -42,7 +42,7 @@ def test_only_words_are_ranked_and_an_unknown_one_is_a_miss():
 
 
 def test_a_tiny_run_learns_from_the_training_users_alone(tmp_path, tiny_folder, monkeypatch):
-    monkeypatch.setattr("fedkey_studies.keyboard_fleet.cores", lambda: 1)
+    monkeypatch.setattr("fedkey_sim.launch.Pool", OneWorker)
     log = write_log(tmp_path / "log.jsonl", users(24), planted="the dog is going to the beach")
     read = []
     monkeypatch.setattr(
@@ -56,4 +56,4 @@ def test_a_tiny_run_learns_from_the_training_users_alone(tmp_path, tiny_folder, 
     (table,) = study("cifg", log, *options, "--out", tmp_path / "out").tables
     assert {"zebra", "giraffe"} & set(read) == {"giraffe"}
     for model in "N-gram", "Central CIFG", "Federated CIFG":
-        assert table.cell(model, "Top-3") > table.cell("Base CIFG", "Top-3")
+        assert table.cell(model, "Top-1") > table.cell("Base CIFG", "Top-1")

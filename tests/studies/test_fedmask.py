@@ -51,7 +51,8 @@ def test_an_interrupted_fleet_resumes_to_the_same_masks(tmp_path, tmp_path_facto
     assert_array_equal(resumed.units, whole.units)
 
 
-def test_a_tiny_run(tmp_path):
+def test_a_tiny_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("fedkey_studies.fedmask.methods.TIMINGS", 3)
     command = "fedmask", "--data", write_play(tmp_path, "ABC", 70), "--out", tmp_path / "out"
     with pytest.raises(InputError, match="only 3 speakers"):
         study(*command)

@@ -8,10 +8,11 @@ from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
 from fedkey_server.settings import TASKS
 from fedkey_sim.benchmark import is_held_out
+from fedkey_sim.launch import open_fleet
 from fedkey_sim.logs import Entry
 from fedkey_studies.lifelong.topics import change_of_topic
 from tests.samples import users
-from tests.studies.commands import study
+from tests.studies.commands import OneWorker, study
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 DOG, CAR = "the dog is going to the beach", "my car was at work today"
@@ -38,8 +39,12 @@ def test_a_topic_that_nobody_types_on_is_refused():
 
 
 def test_a_tiny_run(tmp_path, tiny_folder, monkeypatch):
-    monkeypatch.setattr("fedkey_studies.keyboard_fleet.cores", lambda: 1)
-    monkeypatch.setitem(TASKS, Task.WORD, replace(TASKS[Task.WORD], pace=20))  # so one round shows
+    monkeypatch.setattr("fedkey_sim.launch.Pool", OneWorker)
+    monkeypatch.setattr(
+        "fedkey_studies.keyboard_fleet.open_fleet",
+        lambda *given, plain: open_fleet(*given, plain=True),
+    )
+    monkeypatch.setitem(TASKS, Task.WORD, replace(TASKS[Task.WORD], pace=80))  # so one round shows
     rows = (e._asdict() for own in LOG.values() for e in own)
     (log := tmp_path / "log.jsonl").write_text("\n".join(json.dumps(r, default=str) for r in rows))
     options = "--model", tiny_folder, "--old", "Dog", "--new", "car, bus", "--window", 15

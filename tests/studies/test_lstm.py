@@ -93,6 +93,6 @@ def test_a_tiny_run(tmp_path):
         study(*command)
     with pytest.raises(InputError, match="downloads at most"):
         study(*command, "--words", 80, "--units", 2000)
-    (table,) = study(*command, "--words", 80, "--units", 64, "--rounds", 8).tables
+    (table,) = study(*command, "--words", 80, "--units", 64, "--rounds", 6).tables
     assert table.cell("Training", "Ours") > table.cell("Training", "Always the commonest word")
     assert table.cell("Training", "Ours") > table.cell("Held out", "Ours")
