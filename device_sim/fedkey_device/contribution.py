@@ -12,7 +12,7 @@ from fedkey_models.local_training import choose_text
 from fedkey_models.scoring import hits, questions
 from fedkey_protocol.messages import Plan
 from fedkey_protocol.rules import RULES
-from fedkey_protocol.rules.base import Update, thresholds
+from fedkey_protocol.rules.base import Rule, Update, thresholds
 from fedkey_protocol.vectors import COUNT_CAP, MAX_SCORED, Counts, Lanes, Vector, Whole
 
 MAX_SCORED_CHARACTERS = 500  # of one message
@@ -29,6 +29,11 @@ class Work:
     seat: int
     group_size: int
     rounding_key: bytes
+    own_rule: Rule | None = None  # a simulation's, in place of the one that the plan names
+
+    @property
+    def rule(self) -> Rule:
+        return self.own_rule or RULES[self.plan.rule]
 
     @property
     def task(self) -> Task:
@@ -36,7 +41,7 @@ class Work:
 
     @property
     def lanes(self) -> Lanes:
-        return Lanes(self.plan.size, RULES[self.plan.rule].largest, self.group_size)
+        return Lanes(self.plan.size, self.rule.largest, self.group_size)
 
 
 def contribute(work: Work, rare: float = RARE) -> Vector:
@@ -51,7 +56,7 @@ def contribute(work: Work, rare: float = RARE) -> Vector:
 
 
 def train(work: Work, rare: float = RARE) -> Update:
-    task, rule, model = work.task, RULES[work.plan.rule], work.models[work.plan.training]
+    task, rule, model = work.task, work.rule, work.models[work.plan.training]
     frozen = model.weights(task)
     stream, taught = choose_text(task, work.text.training, model.tokenizer, work.rng)
     delta = model.trainer(task).train(frozen, stream, work.rng, rule.run_at, rule.pull)
@@ -61,7 +66,7 @@ def train(work: Work, rare: float = RARE) -> Update:
 
 def encode(work: Work, update: Update) -> Whole:
     u = thresholds(work.rounding_key, work.seat, work.plan.size)
-    return RULES[work.plan.rule].encode(update, u)
+    return work.rule.encode(update, u)
 
 
 def compare(work: Work) -> Counts:

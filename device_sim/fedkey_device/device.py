@@ -15,6 +15,7 @@ from fedkey_models.layout import Task
 from fedkey_models.local_training import lessons
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Plan, Status, Step
+from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_device import SecureDevice
 from fedkey_protocol.vectors import Lanes, Vector
 
@@ -32,6 +33,7 @@ class Device:
     # A simulation replaces the key that a pair of devices rounds with, so that it can be repeated.
     rounding_key: Callable[[SecureDevice], bytes] = SecureDevice.rounding_key
     contribute: Callable[[Work], Vector] = contribute  # and may put a cheat in its place
+    own_rule: Rule | None = None  # and a researcher's rule in place of the plan's
     fresh_text: Callable[[], RoundText] | None = None  # asked again just before training
     reported: Callable[[RoundText], None] = lambda text: None  # its shown and picked are in a sum
     _held: dict[str, bytes] = field(default_factory=dict, repr=False)  # the last plan's weights
@@ -71,8 +73,8 @@ class Device:
                 self.text = self.fresh_text()
                 if not self._has_text(task, plan.min_lessons):
                     raise LeftOut("the text was wiped, or rounds were switched off")
-            key = self.rounding_key(secure)
-            work = Work(plan, models, self.text, self.rng, secure.seat, secure.group_size, key)
+            key, size = self.rounding_key(secure), secure.group_size
+            work = Work(plan, models, self.text, self.rng, secure.seat, size, key, self.own_rule)
             return work.lanes, self.contribute(work)
 
         def summed() -> None:

@@ -7,7 +7,6 @@ from http import HTTPStatus
 
 from fedkey_protocol.errors import Abandoned, PeerError
 from fedkey_protocol.messages import Keys, Plan, Roster, Step
-from fedkey_protocol.rules import RULES
 from fedkey_protocol.secure_server import SecureSum
 from fedkey_protocol.vectors import Lanes
 from fedkey_server.chance import Chance
@@ -161,7 +160,7 @@ class Round:
             noise = privacy.noise(self.plan, group.lanes, self._groups.index(group))
             deviation = privacy.update_deviation(self.plan)
         found = GroupSum.of(group.finish(noise), len(group.survivors), deviation)
-        if not RULES[self.plan.rule].is_possible(found.total):
+        if not self._settings.learning_rule.is_possible(found.total):
             raise Abandoned("the sum is out of range")
         return found
 
@@ -185,7 +184,7 @@ class Round:
         accounts = chance.shuffled("groups", sorted(keys))
         count = settings.groups_for(len(accounts))
         for members in (sorted(accounts[n::count]) for n in range(count)):
-            lanes = Lanes(self.plan.size, RULES[self.plan.rule].largest, len(members))
+            lanes = Lanes(self.plan.size, settings.learning_rule.largest, len(members))
             roster = Roster(keys=[keys[a] for a in members])
             group = settings.summing(self.plan, roster, lanes, floor=self._floor)
             self._groups.append(group)

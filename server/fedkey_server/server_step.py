@@ -8,7 +8,6 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.discretion import shared_weights
 from fedkey_models.layout import Task
 from fedkey_protocol.robust import combine, screened
-from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Master, Total
 from fedkey_server.chance import Chance
 from fedkey_server.privacy import denoised
@@ -18,7 +17,7 @@ from fedkey_server.settings import Settings
 def server_step(
     master: Master, totals: Sequence[Total], base: Bundle, task: Task, number: int, server: Settings
 ) -> Master:
-    rule, settings, steps = RULES[server.rule], server.tasks[task], base.steps(task)
+    rule, settings, steps = server.learning_rule, server.tasks[task], base.steps(task)
     # Honest devices say nothing of the other weights, so what a sum holds there is noise or lies.
     shared = shared_weights(base.layout(task), base.tokenizer, server.rare)
     updates, sizes = np.stack([rule.decode(it, steps)[shared] for it in totals]), steps[shared]

@@ -9,6 +9,8 @@ from fedkey_models.layout import Task
 from fedkey_protocol.messages import MAX_GROUP, Step
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine
 from fedkey_protocol.rule_name import RuleName
+from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_server import SecureSum
 from fedkey_server.privacy import Privacy
 
@@ -65,6 +67,11 @@ class Settings:
     screening: bool = True  # off only to measure what it does
     rare: float = RARE  # likewise
     summing: type[SecureSum] = SecureSum
+    own_rule: Rule | None = None  # runs in place of the one that plans name
+
+    @property
+    def learning_rule(self) -> Rule:
+        return self.own_rule or RULES[self.rule]
 
     def groups_for(self, devices: int) -> int:
         fills = devices >= self.groups * SMALLEST_GROUP

@@ -75,6 +75,10 @@ class Rule(ABC):
         """How far apart, in length, the numbers that two devices send can be."""
         return self.largest * math.sqrt(size)
 
+    def bare_bits(self, size: int) -> int:
+        """What a device's numbers would take without a secure sum."""
+        return size * self.largest.bit_length()
+
 
 def length(update: Floats) -> float:
     """Not by a BLAS dot product, whose rounding depends on the number of threads."""
