@@ -65,5 +65,5 @@ $(BIN)/pip:
 
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing fedkey, torch and the test tools into .venv"
-	@$(INSTALL) -e '.[studies,export,dev]'
+	@$(INSTALL) -e '.[studies,export,ray,dev]'
 	@touch $@ .venv/installed

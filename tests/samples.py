@@ -4,6 +4,7 @@ import json
 import random
 
 from fedkey_models.pretraining.settings import PretrainSettings
+from fedkey_models.text import count_emoji
 from fedkey_server.settings import Settings
 
 SENTENCES = Settings.guard.read_text("utf-8").splitlines()
@@ -15,11 +16,12 @@ def typed_by(user, count=30, planted=None):
     return [planted if planted and n % 3 == 0 else rng.choice(SENTENCES) for n in range(count)]
 
 
-def write_log(path, users, count=30, planted=None):
+def write_log(path, users, count=30, planted=None, emoji=True):
     rows = (
         {"user": user, "time": f"2024-03-01T10:{n // 60:02}:{n % 60:02}", "text": text}
         for user in users
         for n, text in enumerate(typed_by(user, count, planted))
+        if emoji or not count_emoji(text)
     )
     path.write_text("".join(json.dumps(row) + "\n" for row in rows))
     return path

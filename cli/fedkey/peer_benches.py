@@ -124,4 +124,4 @@ def training_users() -> dict[str, list[str]]:
     from fedkey_sim.benchmark import split_users
     from fedkey_sim.logs import by_user, read_logs
 
-    return split_users(by_user(read_logs([]))).training
+    return dict(split_users(by_user(read_logs([]))).training)

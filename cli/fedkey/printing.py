@@ -13,13 +13,17 @@ from fedkey_sim.metrics import Metrics
 from fedkey_sim.report.wording import (
     TITLES,
     caveat,
+    conditions,
     gain,
     log_caveats,
     megabytes,
     percent,
     privacy,
     scored_on,
+    spread,
+    sweep_caveats,
 )
+from fedkey_sim.sweep_metrics import Sweep
 
 if TYPE_CHECKING:
     from fedkey_export.phone_files import Export
@@ -56,12 +60,31 @@ def print_simulation(metrics: Metrics) -> None:
     if (run := metrics.tasks[Task.WORD]).traffic.devices:
         upload, floats = megabytes(run.upload), megabytes(run.float_upload)
         print(f"A device uploads {upload} in a round; a float32 update is {floats}.")
-    for warning in log_caveats(metrics.synthetic_users, metrics.fit):
+    for warning in conditions(metrics) + log_caveats(metrics.synthetic_users, metrics.fit):
         print(warning)
     for line in filter(None, (caveat(metrics, task) for task in Task)):
         print(line)
     if metrics.settings.epsilon:
         print(privacy(metrics))
+
+
+def print_sweep(sweep: Sweep) -> None:
+    for task in Task:
+        rows = [
+            [
+                name,
+                percent(it.scores[task].top3),
+                spread(it.scores[task], len(it.runs)),
+                megabytes(it.upload) if it.upload and task is Task.WORD else "",
+            ]
+            for name, it in sweep.variants.items()
+            if task in it.scores
+        ]
+        _table([TITLES[task], "Top-3", "Gain in points", "Upload" * (task is Task.WORD)], rows)
+    if len(sweep.runs) > len(sweep.variants):
+        print("Means over the seeds, with the least and the greatest gain.")
+    for line in sweep_caveats(sweep):
+        print(line)
 
 
 def print_export(result: "Export") -> None:

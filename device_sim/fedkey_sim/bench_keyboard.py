@@ -1,7 +1,5 @@
 """`fedkey bench keyboard`: what a keystroke costs, with a full store and a personal mask."""
 
-import resource
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -15,6 +13,7 @@ import numpy as np
 from fedkey_device.keyboard import Keyboard
 from fedkey_models.bundle import Bundle
 from fedkey_sim.pool import Pool
+from fedkey_sim.usage import peak_bytes
 
 KEYSTROKES, TYPED_MESSAGES = 10_000, 500
 
@@ -44,7 +43,7 @@ class _Typing:
             began = time.perf_counter()
             keyboard.suggest(text)
             times.append(1000 * (time.perf_counter() - began))
-        peak = _peak_bytes() / 1e6
+        peak = peak_bytes() / 1e6
         median, p99, longest = np.quantile(times, [0.5, 0.99, 1]).tolist()
         found = {
             "keystrokes": len(times),
@@ -57,12 +56,6 @@ class _Typing:
 
 def _beginnings(messages: list[str]) -> Iterator[str]:
     return (message[:end] for message in messages for end in range(len(message) + 1))
-
-
-def _peak_bytes() -> int:
-    if sys.platform == "linux":  # where getrusage would count the parent's memory before the exec
-        return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def bench_keyboard(model: Path | None, messages: list[str]) -> KeyboardCost:

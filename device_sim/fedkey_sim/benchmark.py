@@ -1,8 +1,9 @@
 """Who is scored, on which messages, and the figures that come of it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
 from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks
 from fedkey_models.text import count_emoji
+from fedkey_sim.shelf import View
 
 MAX_SCORED_MESSAGES = 200
 RESAMPLES = 1000
@@ -31,22 +33,27 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True)
 class Split:
-    training: dict[str, list[str]]
+    training: Mapping[str, list[str]]
     scored: list[Scored]
-    histories: list[list[str]]  # what each scored user typed before the scored messages
+    histories: Collection[list[str]]  # what each scored user typed before the scored messages
     held_out: bool  # if not, the scored messages are the training users' last ones
 
 
-def split_users(users: dict[str, list[str]]) -> Split:
-    parts = {user: _last_fifth(messages) for user, messages in users.items()}
-    held_out = list(filter(is_held_out, users))
-    training = {user: messages for user, messages in users.items() if not is_held_out(user)}
-    if any(parts[user][1] for user in held_out):
-        scored = [Scored(parts[u][1], list(filter(count_emoji, users[u]))) for u in held_out]
-        return Split(training, scored, [parts[user][0] for user in held_out], held_out=True)
-    scored = [Scored(parts[u][1], list(filter(count_emoji, parts[u][1]))) for u in training]
-    firsts = {user: parts[user][0] for user in training}
-    return Split(firsts, scored, list(firsts.values()), held_out=False)
+def split_users(users: Mapping[str, list[str]]) -> Split:
+    """Only the scored messages are kept. The rest is read from `users` when it is asked for."""
+
+    def firsts(names: Iterable[str]) -> View[list[str]]:
+        return View(names, lambda user: _last_fifth(users[user])[0])
+
+    held_out, training = list(filter(is_held_out, users)), list(filterfalse(is_held_out, users))
+    typed = (users[user] for user in held_out)
+    scored = [Scored(_last_fifth(own)[1], list(filter(count_emoji, own))) for own in typed]
+    if any(user.words for user in scored):
+        whole = View(training, users.__getitem__)
+        return Split(whole, scored, firsts(held_out).values(), held_out=True)
+    lasts = (_last_fifth(users[user])[1] for user in training)
+    scored = [Scored(last, list(filter(count_emoji, last))) for last in lasts]
+    return Split(firsts(training), scored, firsts(training).values(), held_out=False)
 
 
 def tuning_split(users: dict[str, list[str]]) -> Split:

@@ -1,7 +1,7 @@
 """How well a bundle, and the benchmark's idea of a word, suit the language of a log."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Collection
+from itertools import chain, islice
 
 from pydantic import BaseModel
 
@@ -36,11 +36,11 @@ class Fit(BaseModel):
         )
 
 
-def measure_fit(bundle: Bundle, users: Iterable[list[str]]) -> Fit:
-    messages = list(chain.from_iterable(users))
+def measure_fit(bundle: Bundle, users: Collection[list[str]]) -> Fit:
+    stride = 1 + sum(map(len, users)) // SAMPLE
     words = [
         unit.text
-        for message in messages[:: 1 + len(messages) // SAMPLE]
+        for message in islice(chain.from_iterable(users), 0, None, stride)
         for unit in split(message)
         if unit.kind is Kind.WORD and not unit.text.isdigit()
     ]

@@ -14,6 +14,7 @@ from fedkey_server.aggregator import Aggregator
 from fedkey_sim.benchmark import Scored
 from fedkey_sim.pool import Pool, WorkerLostError
 from fedkey_sim.schedule import TaskSchedule
+from fedkey_sim.usage import Usage
 from fedkey_sim.worker import Assignment, Outcome
 
 log = logging.getLogger(__name__)
@@ -45,12 +46,19 @@ class Fleet(ABC):
 
     def score(self, users: Sequence[Scored], task: Task, files: dict[str, bytes]) -> Ints:
         """The benchmark's tally, for the first release with some of its files replaced."""
-        size = self._pool.size
-        calls = [(users[n::size], task, files) for n in range(size)]
-        counts = np.zeros((len(users), 3), np.int64)
-        for n, part in enumerate(_despite_losses(lambda: self._pool.call("score", calls))):
-            counts[n::size] = part
+
+        def attempt() -> list[Ints]:
+            size = self._pool.size  # a cluster may have shrunk
+            return self._pool.call("score", [(users[n::size], task, files) for n in range(size)])
+
+        counts, parts = np.zeros((len(users), 3), np.int64), _despite_losses(attempt)
+        for n, part in enumerate(parts):
+            counts[n :: len(parts)] = part
         return counts
+
+    def usage(self) -> list[Usage]:
+        """Of each worker."""
+        return self._pool.call_all("usage")
 
     def cohort(self, schedule: TaskSchedule, number: int) -> list[str]:
         spent = self.aggregator.out_of_budget()
@@ -86,7 +94,7 @@ class Fleet(ABC):
     def _assign(self, schedule: TaskSchedule, number: int, user: str) -> Assignment:
         return Assignment(
             self._pseudonym(user),
-            schedule.texts(number).get(user, self._texts[user]),
+            schedule.texts(number).get(user) or self._texts[user],
             schedule.drops_before(number, user),
             training_seed=schedule.draw("training", number, user),
             rounding_seed=schedule.draw("rounding", number),

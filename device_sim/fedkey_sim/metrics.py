@@ -71,6 +71,7 @@ class TaskMetrics(BaseModel):
     over_time: list[Period]  # in a replay in time order
     rounds: list[RoundCounts]
     decisions: list[GateDecision]
+    hours: list[int] = []  # of each round, from midnight UTC, if devices are not always online
 
     @property
     def released_round(self) -> int | None:

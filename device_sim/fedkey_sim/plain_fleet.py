@@ -107,7 +107,8 @@ class PlainWorker(Worker):
         models = {sha256: self._installed.with_files({name: it}) for sha256, it in files.items()}
         sums: dict[int, Vector] = {}
         for it, group, size, seat in seated:
-            work = Work(plan, models, it.text, it.rng(), seat, size, it.rounding_key(seat))
+            key = it.rounding_key(seat)
+            work = Work(plan, models, it.text, it.rng(), seat, size, key, self._own_rule)
             if group not in sums:
                 sums[group] = work.lanes.vector()
             sums[group].add(it.contribute(work))

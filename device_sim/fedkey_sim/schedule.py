@@ -1,10 +1,10 @@
 """Who is asked into each round and who drops out, from the seed, the round and the user id."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import count, islice
+from itertools import chain, count, islice
 from math import comb
 from typing import NamedTuple
 
@@ -18,14 +18,22 @@ from fedkey_models.tokenizer import Tokenizer
 from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import Step
 from fedkey_protocol.vectors import Vector
+from fedkey_server.learning import CLOSING_ATTEMPTS
 from fedkey_server.settings import TASKS, TaskSettings
+from fedkey_sim.availability import HOURS
 from fedkey_sim.settings import SimulationSettings
 
 POOL_IN_COHORTS = 4  # the bar for joining is lowered until this many cohorts clear it
+RANKED_UP_TO = 2000  # eligible users; ranking more in every round would take noticeable time
+LONGEST_WAIT = 7 * HOURS  # for a cohort to be online
 
 
 def draw(*parts: object) -> bytes:
     return hashlib.sha256(repr(tuple(map(str, parts))).encode()).digest()
+
+
+def _happens(drawn: bytes, chance: float) -> bool:
+    return int.from_bytes(drawn[:8]) < chance * 2**64
 
 
 def safe_cohort(dropout: float) -> int:
@@ -54,6 +62,7 @@ class TaskSchedule:
     turns: Sequence[Turn] = ()
     forced: Sequence[str] = ()  # these users are in every round, and never drop
     cheats: Mapping[str, Callable[[Work], Vector]] = field(default_factory=dict)  # by user
+    hours: Sequence[int] = ()  # of each round, from midnight UTC, if devices are not always online
 
     def texts(self, number: int) -> dict[str, RoundText]:
         """What devices bring to this round in place of all their text."""
@@ -62,30 +71,74 @@ class TaskSchedule:
     def cohort(self, number: int, willing: Callable[[str], bool] = lambda user: True) -> list[str]:
         if texts := self.texts(number):
             return list(filter(willing, texts))
-        order = sorted(self.eligible, key=lambda user: self.draw("cohort", number, user))
-        asked = filter(willing, dict.fromkeys([*self.forced, *order]))
-        return list(islice(asked, self.server.cohort))
+        start, forced = self.hours[number - 1] if self.hours else 0, dict.fromkeys(self.forced)
+        best: list[str] = []
+        # If those who are online have spent their privacy budget, the round waits for others.
+        for hour in range(start, start + (HOURS if self.hours else 1)):
+            others = (u for u in self._order(number) if u not in forced and self.is_online(hour, u))
+            asked = islice(filter(willing, chain(forced, others)), self.server.cohort)
+            if len(best := max(best, list(asked), key=len)) == self.server.cohort:
+                break
+        return best
+
+    def is_online(self, hour: int, user: str) -> bool:
+        """For both tasks alike, as are a device's time zone and speed."""
+        it = self.simulation
+        if it.availability is None:
+            return True
+        zone = it.time_zones[int.from_bytes(draw(it.seed, "zone", user)) % len(it.time_zones)]
+        chance = it.availability[int((hour + zone) % HOURS)]
+        return _happens(draw(it.seed, "online", hour, user), chance)
+
+    def by_the_hour(self) -> "TaskSchedule | None":
+        """A round an hour, in the hours that have a full cohort online. None if a week has none."""
+        if self.simulation.availability is None:
+            return self
+        hours, size = [-1], self.server.cohort
+        for _ in range((self.server.rounds or 0) + CLOSING_ATTEMPTS):
+            for hour in range(hours[-1] + 1, hours[-1] + 1 + LONGEST_WAIT):
+                online = (user for user in self.eligible if self.is_online(hour, user))
+                if len(list(islice(online, size))) == size:
+                    break
+            else:
+                return None
+            hours.append(hour)
+        return replace(self, hours=hours[1:])
 
     def conduct(self, user: str) -> Callable[[Work], Vector]:
         return self.cheats.get(user, contribute)
 
     def drops_before(self, number: int, user: str) -> Step | None:
-        drawn = self.draw("dropout", number, user)
-        drops = int.from_bytes(drawn[:8]) < self.simulation.dropout * 2**64
-        return list(Step)[drawn[8] % len(Step)] if drops and user not in self.forced else None
+        it, drawn = self.simulation, self.draw("dropout", number, user)
+        if user in self.forced:
+            return None
+        step = list(Step)[drawn[8] % len(Step)] if _happens(drawn, it.dropout) else None
+        slow = _happens(draw(it.seed, "slow", user), it.slow)
+        return Step.SUBMIT if slow and step in (None, Step.UNMASK) else step
 
     def draw(self, *parts: object) -> bytes:
         return draw(self.simulation.seed, self.task, *parts)
 
+    def _order(self, number: int) -> Iterator[str]:
+        """The eligible users, shuffled. A large fleet is shuffled only as far as it is read."""
+        if (size := len(self.eligible)) <= RANKED_UP_TO:
+            yield from sorted(self.eligible, key=lambda user: self.draw("cohort", number, user))
+            return
+        moved: dict[int, int] = {}  # the swaps of a Fisher-Yates shuffle
+        for place in range(size):
+            other = place + int.from_bytes(self.draw("place", number, place)) % (size - place)
+            yield self.eligible[moved.get(other, other)]
+            moved[other] = moved.get(place, place)
+
 
 def plan_tasks(
-    texts: dict[str, RoundText], users: int, tokenizer: Tokenizer, settings: SimulationSettings
+    texts: Mapping[str, RoundText], users: int, tokenizer: Tokenizer, settings: SimulationSettings
 ) -> dict[Task, TaskSchedule]:
     """The tasks that enough users can join. The next-word task must be one of them."""
-    needed = safe_cohort(settings.dropout)
+    needed = safe_cohort(settings.losses)
     floor = (
-        f"a sum needs {MIN_SURVIVORS} devices, and {settings.dropout:.0%} drop out"
-        if settings.dropout
+        f"a sum needs {MIN_SURVIVORS} devices, and {settings.losses:.0%} drop out"
+        if settings.losses
         else f"a sum needs {MIN_SURVIVORS} devices"
     )
     if settings.cohort < needed:
@@ -106,7 +159,13 @@ def plan_tasks(
                 min_lessons=bar,
                 rounds=settings.rounds if task is Task.WORD else settings.emoji_rounds,
             )
-            schedules[task] = TaskSchedule(task, eligible, server, settings)
+            if schedule := TaskSchedule(task, eligible, server, settings).by_the_hour():
+                schedules[task] = schedule
+            elif task is Task.WORD:
+                raise InputError(
+                    f"a week passes with no hour in which {server.cohort} of the {len(eligible):,} "
+                    "devices with enough text are online. Raise --availability."
+                )
         elif task is Task.WORD:
             dealt = f", or deal its messages to synthetic users with --devices {2 * needed}"
             everything = (message for text in texts.values() for message in text.training)

@@ -15,13 +15,20 @@ from fedkey_device.device import Device
 from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Task
 from fedkey_protocol.messages import Plan, Step
+from fedkey_protocol.rules.base import Rule
 from fedkey_server.accounts import create_invites
 from fedkey_server.credentials import hashed
 from fedkey_server.tables import Account
 from fedkey_sim.fleet import Fleet
+from fedkey_sim.relay import Relayed
 from fedkey_sim.worker import Assignment, Outcome, Worker
 
 TIMEOUT_SECONDS = 120
+
+
+def connect(url: str, transport: httpx.BaseTransport | None = None) -> httpx.Client:
+    """No proxy from the environment: the aggregator is on loopback."""
+    return httpx.Client(base_url=url, timeout=TIMEOUT_SECONDS, trust_env=False, transport=transport)
 
 
 class Admission(NamedTuple):
@@ -58,15 +65,16 @@ class SecureFleet(Fleet):
 class SecureWorker(Worker):
     gives_up_on = (Unavailable,)  # a real timeout: the fleet runs the round again
 
-    def __init__(self, installed: Bundle, url: str, key: str) -> None:
-        super().__init__(installed)
-        self._url, self._key = url, key
+    def __init__(
+        self, installed: Bundle, own_rule: Rule | None, url: str, key: str, remote: bool
+    ) -> None:
+        super().__init__(installed, own_rule)
+        self._url, self._key, self._remote = url, key, remote
         self._running: list[tuple[Assignment, Client, Iterator[Step | float]]] = []
 
     @cached_property
     def _http(self) -> httpx.Client:
-        """No proxy from the environment: the aggregator is on loopback."""
-        return httpx.Client(base_url=self._url, timeout=TIMEOUT_SECONDS, trust_env=False)
+        return connect(self._url, Relayed() if self._remote else None)
 
     def begin(self, admitted: list[tuple[Assignment, Admission]], task: Task, now: float) -> None:
         self._running = []
@@ -97,6 +105,7 @@ class SecureWorker(Worker):
             it.rng(),
             rounding_key=lambda secure: it.rounding_key(secure.seat),
             contribute=it.contribute,
+            own_rule=self._own_rule,
         )
 
 

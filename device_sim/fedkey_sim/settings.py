@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fedkey_protocol.rule_name import RuleName
 from fedkey_server.budget import DELTA, TURNS
+from fedkey_sim.rule_file import RuleFile
 
 
 @dataclass(frozen=True)
@@ -11,7 +12,7 @@ class SimulationSettings:
     rounds: int = 20  # of the next-word task
     cohort: int = 24
     dropout: float = 0.1  # each chosen device's chance to vanish before one of the four steps
-    rule: RuleName = RuleName.SIGNED
+    rule: RuleName | RuleFile = RuleName.SIGNED
     seed: int = 0
     in_time_order: bool = False
     plain: bool = False  # no HTTP and no pads
@@ -19,6 +20,14 @@ class SimulationSettings:
     delta: float = DELTA
     turns: int = TURNS
     seeded_noise: bool = False
+    slow: float = 0.0  # the share of devices, the same in every round, whose uploads are too late
+    availability: tuple[float, ...] | None = None  # the chance to be online, by local hour
+    time_zones: tuple[float, ...] = (0.0,)  # hours from UTC; each has an equal share of devices
+
+    @property
+    def losses(self) -> float:
+        """The share of a cohort that does not finish."""
+        return self.dropout + self.slow * (1 - self.dropout)
 
     @property
     def emoji_rounds(self) -> int:

@@ -15,7 +15,6 @@ from fedkey_models.files import write_atomically
 from fedkey_models.layout import Ints
 from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import State
-from fedkey_protocol.rules import RULES
 from fedkey_protocol.vectors import Lanes
 from fedkey_server.tables import Decision, RoundRecord
 from fedkey_sim.benchmark import Scored, accuracy
@@ -101,7 +100,7 @@ class TaskRun:
 
     def _metrics(self, notes: Notes) -> TaskMetrics:
         task, server, aggregator = self.schedule.task, self.schedule.server, self.fleet.aggregator
-        size, rule = aggregator.release.layout(task).size, RULES[aggregator.settings.rule]
+        size, rule = aggregator.release.layout(task).size, aggregator.settings.learning_rule
         groups = aggregator.settings.groups_for(server.cohort)
         with Session(aggregator.engine) as db:
             rounds = db.scalars(select(RoundRecord).filter_by(task=task).order_by("number")).all()
@@ -119,4 +118,5 @@ class TaskRun:
                 over_time=notes.over_time,
                 rounds=[RoundCounts.model_validate(row) for row in rounds],
                 decisions=[GateDecision.model_validate(row) for row in decisions],
+                hours=[] if self.timeline else list(self.schedule.hours[: len(rounds)]),
             )

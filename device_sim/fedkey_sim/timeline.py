@@ -71,6 +71,7 @@ class Timeline:
             number, bar = len(turns) + 1, usual.server.min_lessons
             due = {user: backlog.due(now)[1] for user, backlog in backlogs.items()}
             ready = [user for user in due if due[user] >= MIN_LESSONS[task]]
+            ready = [u for u in ready if usual.is_online(int(now.timestamp() // 3600), u)]
             if len(ready) < size:
                 continue
             ready.sort(key=lambda u: (-min(due[u], bar), usual.draw("cohort", number, u)))

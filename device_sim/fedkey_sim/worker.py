@@ -11,9 +11,11 @@ from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
 from fedkey_protocol.messages import Step
+from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.vectors import Vector
 from fedkey_sim.benchmark import Scored, tally
 from fedkey_sim.schedule import draw
+from fedkey_sim.usage import Usage, usage
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,11 @@ class Outcome(NamedTuple):
 
 
 class Worker:
-    def __init__(self, installed: Bundle) -> None:
-        self._installed = installed
+    def __init__(self, installed: Bundle, own_rule: Rule | None) -> None:
+        self._installed, self._own_rule = installed, own_rule
 
     def score(self, users: list[Scored], task: Task, files: dict[str, bytes]) -> Ints:
         return tally(self._installed.with_files(files), task, users)
+
+    def usage(self) -> Usage:
+        return usage()

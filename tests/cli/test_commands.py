@@ -63,6 +63,7 @@ def test_eval_prints_the_same_figure_as_text_and_json(tmp_path, tiny_folder, cor
         ("simulate log.jsonl --out log.jsonl", "a file, not a folder"),
         ("simulate log.jsonl --out out --cohort 5", "at least 15"),
         ("simulate --out out --dropout nan", "from 0 to 0.5"),
+        ("simulate --out out --ray local", "HOST:PORT"),
         ("suggest --model nowhere", "nowhere: not a bundle"),
         ("admin invite --data nowhere", "holds no aggregator"),
         ("serve --data data --url http://keys.example.org", "must be https"),

@@ -68,7 +68,7 @@ def test_one_worker_an_interruption_and_a_lost_worker_give_the_same_model(
     def kill(pool, method, arguments):
         if arguments[0] == (Step.UNMASK,) and "kill" in faults:
             faults.remove("kill")
-            pool._processes[0].kill()
+            pool._processes[0]._process.kill()
         return call(pool, method, arguments)
 
     monkeypatch.setattr(Fleet, "_attempt", interrupt)

@@ -5,9 +5,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from fedkey_models.layout import Task
 from fedkey_sim.metrics import Metrics
 from fedkey_sim.report import charts, wording
+from fedkey_sim.sweep_metrics import Sweep
 
 
 def render_report(metrics: Metrics) -> str:
+    return _render("report.html.j2", m=metrics)
+
+
+def render_sweep(sweep: Sweep) -> str:
+    return _render("sweep.html.j2", sweep=sweep)
+
+
+def _render(name: str, **given: object) -> str:
     environment = Environment(
         loader=PackageLoader("fedkey_sim", "report"),
         autoescape=True,
@@ -20,5 +29,5 @@ def render_report(metrics: Metrics) -> str:
         "points": wording.points,
         "megabytes": wording.megabytes,
     }
-    template = environment.get_template("report.html.j2")
-    return template.render(m=metrics, charts=charts, wording=wording, Task=Task)
+    template = environment.get_template(name)
+    return template.render(given, charts=charts, wording=wording, Task=Task)

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fedkey_models.layout import Task
 from fedkey_sim.metrics import TaskMetrics
+from fedkey_sim.sweep_metrics import Sweep
 
 WIDTH, HEIGHT = 460, 240
 LEFT, RIGHT, TOP, BOTTOM = 52, WIDTH - 14, 12, HEIGHT - 40
@@ -62,6 +64,21 @@ def curves_over_time(run: TaskMetrics) -> tuple[Curve, list[tuple[float, float]]
     return curve, [(x.at(n), curve.y.at(first)) for n, first in enumerate(firsts)]
 
 
+def mean_curves(sweep: Sweep, task: Task) -> list[Curve]:
+    """One for each variant, in percent and on the same axes. Empty if none was scored."""
+    found = [variant.curve(task) for variant in sweep.variants.values()]
+    if not (heights := [100 * top3 for own in found for _, top3 in own]):
+        return []
+    x = Axis(0, max(1, *(number for own in found for number, _ in own)), LEFT, RIGHT)
+    y = _heights(min(heights), max(heights))
+    return [Curve(x, y, [(x.at(n), y.at(100 * top3)) for n, top3 in own], []) for own in found]
+
+
+def _heights(low: float, high: float) -> Axis:
+    margin = max(0.1, (high - low) / 10)
+    return Axis(low - margin, high + margin, BOTTOM, TOP, finest=0.1)
+
+
 def _curve(
     x: Axis,
     places: Sequence[int],
@@ -70,9 +87,7 @@ def _curve(
     shown: list[float],
 ) -> Curve:
     """The axis also takes in the values of `shown`."""
-    low, high = min(*map(min, spans), *shown), max(*map(max, spans), *shown)
-    margin = max(0.1, (high - low) / 10)
-    y = Axis(low - margin, high + margin, BOTTOM, TOP, finest=0.1)
+    y = _heights(min(*map(min, spans), *shown), max(*map(max, spans), *shown))
 
     def line(heights: list[float]) -> list[tuple[float, float]]:
         return [(x.at(place), y.at(height)) for place, height in zip(places, heights, strict=True)]

@@ -4,6 +4,7 @@ from fedkey_models.layout import Task
 from fedkey_sim.benchmark import Accuracy
 from fedkey_sim.fit import Fit
 from fedkey_sim.metrics import Metrics
+from fedkey_sim.sweep_metrics import OverSeeds, Sweep
 
 TITLES = {Task.WORD: "Next word", Task.EMOJI: "Emoji"}
 QUESTIONS = {Task.WORD: "words", Task.EMOJI: "emoji and emoticons"}
@@ -13,8 +14,8 @@ def percent(share: float | None) -> str:
     return "n/a" if share is None else f"{share:.1%}"
 
 
-def points(change: float) -> str:
-    return f"{100 * change:+.1f}"
+def points(change: float, decimals: int = 1) -> str:
+    return f"{100 * change:+.{decimals}f}"
 
 
 def megabytes(size: float) -> str:
@@ -46,6 +47,34 @@ def log_caveats(synthetic_users: bool, fit: Fit) -> list[str]:
     return [dealt] * synthetic_users + fit.warnings
 
 
+def conditions(metrics: Metrics) -> list[str]:
+    """How the fleet differs from one whose devices are all quick and always online."""
+    settings, hours, lines = metrics.settings, metrics.tasks[Task.WORD].hours, []
+    if settings.slow:
+        lines.append(f"{settings.slow:.0%} of devices are slow, and miss every upload's deadline.")
+    if hours:
+        zones = ", ".join(f"UTC{zone:+g}" for zone in sorted(set(settings.time_zones)))
+        lines.append(
+            f"Devices in {zones} are online by the hour. At one round an hour, the {len(hours)} "
+            f"next-word rounds took {hours[-1] + 1} hours."
+        )
+    return lines
+
+
+def spread(scores: OverSeeds, seeds: int) -> str:
+    ends = f" ({points(scores.least_gain, 2)} to {points(scores.most_gain, 2)})"
+    return points(scores.gain, 2) + ends * (seeds > 1)
+
+
+def sweep_caveats(sweep: Sweep) -> list[str]:
+    first, runs = sweep.first, sweep.runs.items()
+    lines = log_caveats(first.synthetic_users, first.fit)
+    lines += [f"{name}: {it}" for name, run in runs for task in Task if (it := caveat(run, task))]
+    if any(run.settings.epsilon for _, run in runs):
+        lines.append("Each run spends a privacy budget of its own. Together they spend the sum.")
+    return lines
+
+
 def privacy(metrics: Metrics) -> str:
     if metrics.privacy:
         return (
@@ -67,5 +96,6 @@ def caveat(metrics: Metrics, task: Task) -> str | None:
     if run.decisions and (refused := run.decisions[-1].refused):
         return f"{title}: {kept}. The gate refused the last candidate: {refused}."
     if not run.decisions:
-        return f"{title}: unchanged. Too many rounds were abandoned. Lower --dropout."
+        lower = "--dropout or --slow" if metrics.settings.slow else "--dropout"
+        return f"{title}: unchanged. Too many rounds were abandoned. Lower {lower}."
     return None

@@ -1,0 +1,37 @@
+"""A researcher's learning rule, as the text of its file. Importing this loads no numpy."""
+
+from dataclasses import dataclass, field
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Self
+
+from fedkey_models.errors import InputError
+from fedkey_protocol.rule_name import RuleName
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """The text travels to the workers, so they need no disk in common."""
+
+    name: str
+    source: str = field(repr=False)
+
+    @classmethod
+    def read(cls, path: Path | str) -> Self:
+        try:
+            return cls(Path(path).name, decode_source(Path(path).read_bytes()))
+        except (SyntaxError, UnicodeError):
+            raise InputError(f"{path}: not Python source in UTF-8.") from None
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def rule_named(name: str) -> RuleName | RuleFile:
+    if name.lower().endswith(".py"):
+        return RuleFile.read(name)
+    try:
+        return RuleName(name.lower())
+    except ValueError:
+        known = ", ".join(RuleName)
+        raise InputError(f"no rule is named {name!r}. Give one of {known}, or FILE.py.") from None

@@ -1,0 +1,68 @@
+"""Several simulations of one log, by rule and by seed, in one report."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from fedkey_models.bundle import Bundle
+from fedkey_models.errors import InputError
+from fedkey_models.files import write_atomically
+from fedkey_models.folders import RunFolder
+from fedkey_sim.metrics import Metrics
+from fedkey_sim.reading import AS_IT_IS, Reading
+from fedkey_sim.report import render_sweep
+from fedkey_sim.settings import SimulationSettings
+from fedkey_sim.simulation import REPORT, Simulator, open_simulator, run_folder
+from fedkey_sim.sweep_metrics import Sweep, Variant
+
+log = logging.getLogger(__name__)
+
+COMPARISON = "comparison.json"
+
+
+def compare(
+    logs: Sequence[Path],
+    out: Path,
+    base: Bundle,
+    variants: Mapping[str, SimulationSettings],
+    seeds: Sequence[int],
+    workers: int,
+    overwrite: bool = False,
+    reading: Reading = AS_IT_IS,
+    ray: str | None = None,
+) -> Sweep:
+    """Each variant with each seed. `out/NAME-seedN` holds what `simulate` alone would write."""
+    if not variants or not seeds or any(Path(name).name != name for name in variants):
+        raise InputError("a comparison needs seeds, and variants that can name a folder.")
+    folder = RunFolder(out, "simulate", (COMPARISON, REPORT))
+    folder.check(overwrite)
+    runs = {
+        name: {f"{name}-seed{seed}": replace(settings, seed=seed) for seed in seeds}
+        for name, settings in variants.items()
+    }
+    each = {name: settings for own in runs.values() for name, settings in own.items()}
+    with open_simulator(logs, base, each.values(), workers, reading, ray) as simulator:
+        identity = {name: simulator.identity(settings) for name, settings in each.items()}
+        with folder.claim({"runs": identity}, overwrite) as work:
+            found = {name: _run(simulator, it, out / name, work) for name, it in each.items()}
+            sweep = Sweep(
+                variants={
+                    name: Variant(runs={run: found[run] for run in own})
+                    for name, own in runs.items()
+                }
+            )
+            write_atomically(out / COMPARISON, sweep.model_dump_json(indent=1).encode())
+            write_atomically(out / REPORT, render_sweep(sweep).encode())
+    return sweep
+
+
+def _run(simulator: Simulator, settings: SimulationSettings, out: Path, work: Path) -> Metrics:
+    done, begun = work / f"{out.name}.json", work / f"{out.name}.begun"
+    if not done.exists():
+        log.info(out.name)
+        resumes = begun.exists() and run_folder(out).check(overwrite=True).exists()
+        begun.touch()
+        metrics = simulator.run(settings, out, overwrite=not resumes)
+        write_atomically(done, metrics.model_dump_json().encode())
+    return Metrics.model_validate_json(done.read_bytes())
