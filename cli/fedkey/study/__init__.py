@@ -2,11 +2,12 @@
 
 import typer
 
-from fedkey.study import defences, language
+from fedkey.study import bits, defences, language
 
 study = typer.Typer(
     no_args_is_help=True, help="Reproduce a published system, or measure a defence."
 )
+study.command()(bits.bits)
 study.command()(language.fedmask)
 study.command()(language.lstm)
 study.command()(language.cifg)
