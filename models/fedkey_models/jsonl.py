@@ -25,10 +25,10 @@ def numbered_lines(file: IO[str], name: object) -> Iterator[tuple[int, str]]:
         yield number, line
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+def read_lines(path: Path, errors: str = "strict") -> Iterator[tuple[int, str]]:
     """The number and text of each line that is not blank. A `.xz` or `.gz` file is unpacked."""
     try:
-        with _open(path) as file:
+        with _open(path, errors) as file:
             yield from ((n, line) for n, line in numbered_lines(file, path) if line.strip())
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
@@ -38,12 +38,12 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         raise InputError(f"{path}: {error.strerror}.") from None
 
 
-def _open(path: Path) -> IO[str]:
+def _open(path: Path, errors: str) -> IO[str]:
     if path.suffix.lower() == ".xz":
-        return lzma.open(path, "rt", encoding="utf-8-sig")
+        return lzma.open(path, "rt", encoding="utf-8-sig", errors=errors)
     if path.suffix.lower() == ".gz":
-        return gzip.open(path, "rt", encoding="utf-8-sig")
-    return path.open(encoding="utf-8-sig")
+        return gzip.open(path, "rt", encoding="utf-8-sig", errors=errors)
+    return path.open(encoding="utf-8-sig", errors=errors)
 
 
 def parse_row(line: str, name: object, number: int) -> dict[str, Any]:

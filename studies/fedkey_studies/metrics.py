@@ -10,7 +10,8 @@ def accuracy(outputs: Tensor, targets: Tensor) -> float:
 def balanced_accuracy(outputs: Tensor, targets: Tensor) -> float:
     """The mean of the classes' recalls, on which one fixed answer scores as chance does."""
     recalls = [
-        accuracy(outputs[targets == k], targets[targets == k]) for k in set(targets.tolist())
+        accuracy(outputs[targets == k], targets[targets == k])
+        for k in set(targets.flatten().tolist())
     ]
     return sum(recalls) / len(recalls)
 

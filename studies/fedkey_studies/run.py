@@ -8,10 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from pydantic import TypeAdapter
+from safetensors.numpy import load_file, save
 
 from fedkey_models.files import write_atomically
 from fedkey_models.folders import RunFolder
+from fedkey_models.layout import Floats
 from fedkey_studies.plots import picture
 from fedkey_studies.result import Result
 
@@ -38,6 +41,14 @@ class Run:
     ) -> dict[int, T]:
         """A part for each of these rounds. `after` trains on to the end of one, and measures."""
         return {n: self.part(f"{name}, to round {n}", kind, partial(after, n)) for n in rounds}
+
+    def array(self, name: str, compute: Callable[[], Floats]) -> Floats:
+        """A part that is too large for JSON."""
+        path = self.folder(name) / "part.safetensors"
+        if not path.exists():
+            log.info(name)
+            write_atomically(path, save({"array": np.ascontiguousarray(compute())}))
+        return load_file(path)["array"]
 
     def folder(self, name: str) -> Path:
         """For a part's own checkpoints."""

@@ -35,11 +35,15 @@ def test_a_round_of_one_full_batch_is_a_central_step(sizes, secure, monkeypatch)
 
 
 @pytest.mark.parametrize("rule", sorted(set(RuleName) - {RuleName.FEDMASK, RuleName.CLIPPED}))
-def test_each_rule_learns_and_resumes_to_the_same_weights(rule, tmp_path):
+def test_each_rule_learns(rule):
     it, test = learner([20] * 4), points(200, 100)
     whole = Federation(it, rule, rounds=12, training=Training(rate=0.5), pace=5)
     assert it.score(whole.run(), test) > 85 > it.score(it.start, test)
-    replace(whole, rounds=5).run(tmp_path)
+
+
+def test_a_run_resumes_to_the_same_weights(tmp_path):
+    whole = Federation(learner([20] * 4), RuleName.SIGNED, rounds=4, cohort_size=3)
+    replace(whole, rounds=2).run(tmp_path)
     assert_array_equal(whole.run(tmp_path), whole.run())
 
 

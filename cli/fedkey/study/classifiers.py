@@ -1,0 +1,132 @@
+"""The studies of text classifiers."""
+
+import hashlib
+import json
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from fedkey.options import Json, Model, Overwrite
+from fedkey.study.common import DataSet, StudyOut, conduct, studies_extra
+
+Rounds = Annotated[int, Option(min=1, metavar="N", help="Rounds of each federated run.")]
+Seeds = Annotated[int, Option(min=1, metavar="N", help="How many times to repeat each run.")]
+
+
+def _digest(data: Any) -> str:
+    """Of what was read, so that a run resumes from the same data in another place or form."""
+    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
+
+
+def weak_dp(
+    data: DataSet,
+    backdoor: Annotated[
+        Path | None,
+        Option(
+            metavar="DIR",
+            help="The folder of the edge-case tweets.",
+            show_default="edge_case_backdoor, beside --data",
+        ),
+    ] = None,
+    tweets: Annotated[int, Option(min=100, metavar="N", help="Among all the clients.")] = 20_000,
+    rounds: Annotated[int, Option(min=10, metavar="N", help="Rounds of each run.")] = 100,
+    seeds: Seeds = 3,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Clipping and weak noise against an edge-case backdoor, on Sentiment140."""
+    with studies_extra():
+        from fedkey_studies.datasets import edge_cases, sentiment140
+        from fedkey_studies.weak_dp import study
+
+    rows = sentiment140(data)
+    edge = edge_cases(backdoor or data.resolve().parent / "edge_case_backdoor")
+    identity = {"data": _digest([rows, edge]), "tweets": tweets, "rounds": rounds, "seeds": seeds}
+    run = partial(study, rows=rows, edge=edge, size=tweets, rounds=rounds, seeds=seeds)
+    conduct("weak-dp", run, identity, out, overwrite, as_json)
+
+
+def spam(
+    data: DataSet,
+    model: Model = None,
+    rounds: Rounds = 120,
+    seeds: Seeds = 3,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """SMS spam from the keyboard's own encoder, with devices that have seen only one class."""
+    from fedkey_models.bundle import Bundle
+
+    with studies_extra():
+        from fedkey_studies.datasets import sms_spam
+        from fedkey_studies.spam import study
+
+    rows, bundle = sms_spam(data), Bundle.load(model)
+    identity = {"data": _digest(rows), "model": bundle.manifest.files}
+    run = partial(study, rows=rows, bundle=bundle, rounds=rounds, seeds=seeds)
+    conduct("spam", run, identity | {"rounds": rounds, "seeds": seeds}, out, overwrite, as_json)
+
+
+def emoji(
+    data: DataSet,
+    rounds: Rounds = 80,
+    units: Annotated[int, Option(min=1, metavar="N", help="The keyboard's CIFG has 672.")] = 128,
+    devices: Annotated[int, Option(min=1, metavar="N", help="To deal the tweets to.")] = 400,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Emoji prediction on TweetEval: central against federated, with and without pretraining."""
+    with studies_extra():
+        from fedkey_studies.datasets import tweeteval
+        from fedkey_studies.emoji import study
+
+    splits = tweeteval(data)
+    sizes = {"rounds": rounds, "units": units, "devices": devices}
+    run = partial(study, splits=splits, rounds=rounds, units=units, devices=devices)
+    conduct("emoji", run, {"data": _digest(splits)} | sizes, out, overwrite, as_json)
+
+
+def few_shot(
+    data: DataSet,
+    episodes: Annotated[int, Option(min=1, metavar="N", help="That each node trains on.")] = 800,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """An Induction Network on three nodes, 2-way 5-shot, on Amazon reviews."""
+    with studies_extra():
+        from fedkey_studies.arsc import read_arsc
+        from fedkey_studies.few_shot import study
+
+    arsc = read_arsc(data)
+    identity = {"data": _digest(arsc), "episodes": episodes}
+    run = partial(study, arsc=arsc, episodes=episodes)
+    conduct("few-shot", run, identity, out, overwrite, as_json)
+
+
+def zero_shot(
+    data: DataSet,
+    model: Annotated[
+        str, Option(metavar="NAME", help="A BART entailment model on Hugging Face, or its folder.")
+    ] = "facebook/bart-large-mnli",
+    sample: Annotated[int, Option(min=1, metavar="N", help="Reviews scored in each task.")] = 50,
+    out: StudyOut = None,
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """An entailment model as a sentiment classifier, tuned by four nodes. Downloads 1.6 GB."""
+    with studies_extra():
+        from fedkey_studies.arsc import read_arsc
+        from fedkey_studies.entailment import Entailment
+        from fedkey_studies.zero_shot import study
+
+        arsc = read_arsc(data)
+        entailment = Entailment(model)
+    identity = {"data": _digest(arsc), "model": model, "sample": sample}
+    run = partial(study, arsc=arsc, entailment=entailment, sample=sample)
+    conduct("zero-shot", run, identity, out, overwrite, as_json)

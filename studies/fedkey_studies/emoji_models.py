@@ -1,0 +1,94 @@
+"""The emoji study's two models: a small CIFG like the keyboard's, and a bag of hashed n-grams."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from fedkey_models.batches import TRIGGER_WEIGHT, pack
+from fedkey_models.layout import Floats, Layout, Task
+from fedkey_models.pretraining.cifg import Cifg
+from fedkey_models.pretraining.trainer import train
+from fedkey_models.tokenizer import Tokenizer
+from fedkey_studies.bag import hashed
+from fedkey_studies.datasets import TWEETEVAL_EMOJI, Row
+from fedkey_studies.encoder import PAD, padded_tokens, trimmed
+from fedkey_studies.task import Examples
+
+CLASSES, WIDTH, LENGTH = len(TWEETEVAL_EMOJI), 64, 32
+BUCKETS, FEATURES = 1 << 15, 128
+PRETRAINING_PASSES = 1
+NO_PLACE = -1e4  # the trigger's logit at padding
+
+
+def small_layout(tokenizer: Tokenizer, units: int) -> Layout:
+    return Layout(Task.EMOJI, tokenizer.size, WIDTH, units, CLASSES)
+
+
+class EmojiCifg(nn.Module):
+    """TweetEval does not say where its emoji stood, so it is taken to end the tweet."""
+
+    def __init__(self, layout: Layout, language_model: Floats | None = None) -> None:
+        super().__init__()
+        self.cifg = Cifg(layout)
+        if language_model is not None:
+            tensors = replace(layout, task=Task.WORD).split(language_model)
+            self.cifg.load({name: it for name, it in tensors.items() if name != "head_bias"})
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        """[B, LENGTH] to the emoji's logits, then the trigger's from the last token backwards."""
+        outputs, _ = self.cifg(trimmed(tokens).T, self.cifg.start(len(tokens)))
+        logits = self.cifg.logits(outputs).transpose(0, 1)  # [B, T, 1 + CLASSES]
+        places = (tokens != PAD).sum(1, keepdim=True) - 1 - torch.arange(LENGTH)
+        trigger = logits[..., 0].gather(1, places.clamp(min=0)).masked_fill(places < 0, NO_PLACE)
+        return torch.cat([logits[torch.arange(len(tokens)), places[:, 0], 1:], trigger], 1)
+
+
+def triggers(outputs: Tensor) -> tuple[Tensor, Tensor]:
+    """The trigger's logits where an emoji comes, and where none does."""
+    earlier = outputs[:, CLASSES + 1 :]
+    return outputs[:, CLASSES], earlier[earlier != NO_PLACE]
+
+
+def cifg_loss(outputs: Tensor, targets: Tensor) -> Tensor:
+    there, elsewhere = triggers(outputs)
+    trigger = functional.softplus(torch.cat([-there, elsewhere])).sum() / len(targets)
+    return functional.cross_entropy(outputs[:, :CLASSES], targets) + TRIGGER_WEIGHT * trigger
+
+
+def pretrain(layout: Layout, tokenizer: Tokenizer, texts: list[str], folder: Path) -> Floats:
+    """A next-word model that has seen no label. The base bundle's has seen TweetEval's."""
+    torch.manual_seed(0)
+    model, tweets = Cifg(replace(layout, task=Task.WORD)), list(map(tokenizer.encode, texts))
+    train(
+        model,
+        tokenizer,
+        lambda number: pack(
+            [tweets[n] for n in np.random.default_rng(number).permutation(len(tweets))]
+        ),
+        PRETRAINING_PASSES,
+        folder / "checkpoint",
+        seed=0,
+    )
+    return model.flat()
+
+
+def as_tokens(rows: list[Row], tokenizer: Tokenizer) -> Examples:
+    tokens = padded_tokens((row.text for row in rows), tokenizer, LENGTH)
+    return Examples(tokens, torch.tensor([row.label for row in rows]))
+
+
+def as_ngrams(rows: list[Row]) -> Examples:
+    return hashed(rows, _ngrams, BUCKETS, FEATURES)
+
+
+def _ngrams(text: str) -> Iterator[str]:
+    """Words and marks as they are written; then four letters at a time, which see into hashtags."""
+    yield from re.findall(r"\w+|\S", text)
+    lower = f" {text.lower()} "
+    yield from (f"_{lower[n : n + 4]}" for n in range(len(lower) - 3))
