@@ -1,8 +1,10 @@
 """`fedkey serve`: the aggregator, its address and its certificate, until interrupted."""
 
+import ctypes
 import gc
 import ipaddress
 import logging
+import platform
 import socket
 import time
 from itertools import count
@@ -23,10 +25,14 @@ from fedkey_server.tables import Service
 log = logging.getLogger(__name__)
 
 TICK_SECONDS, TICKS_BY_CERTIFICATE = 0.1, 20
+M_MMAP_THRESHOLD = -3
 
 
 def serve(data: Path, first: Bundle | None, told: Configuration) -> None:
     start_logging(told.log)
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise it raises this threshold, and keeps weight-sized blocks in each thread.
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 17)
     with listen(told.host, told.port) as listener:
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)

@@ -16,13 +16,13 @@ from tests.samples import SENTENCES
 
 def train(bundle, task, messages, **options):
     rng = np.random.default_rng(0)
-    stream = pack([bundle.tokenizer.encode(message) for message in messages])[:MAX_TOKENS]
+    stream = pack([bundle.tokenizer.encode(message) for message in messages])
     return bundle.trainer(task).train(bundle.weights(task), stream, rng, **options)
 
 
 @pytest.mark.parametrize("task", Task)
 def test_local_training_learns_the_devices_text(base, task):
-    messages = ["the quiet table sings :("] * 500
+    messages = ["the quiet table sings :("] * 400
     weights = quantize(base.layout(task), base.weights(task) + train(base, task, messages))
     assert not hits(base, task, messages[:1]).all()
     assert hits(base.with_files({WEIGHTS[task]: weights}), task, messages[:1]).all()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from fedkey_protocol.robust import Combine, combine
+from fedkey_protocol.robust import CORRECTION, Combine, combine, screened
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Total, Update
@@ -71,3 +71,26 @@ def test_each_way_of_combining_against_its_definition():
     }
     for how, value in expected.items():
         assert combine(longer.copy(), how) == pytest.approx(value, abs=1e-6)
+
+
+def test_screening_leaves_out_a_nudge_that_the_median_lets_through():
+    rng, size = np.random.default_rng(0), 20_000
+    steps, nudge = np.ones(size, np.float32), rng.choice(np.float32([-0.05, 0.05]), size)
+    momentum = nudge / 3 + rng.normal(0, 0.03, size).astype(np.float32)
+    updates = rng.normal(0, 0.2, (3, size)).astype(np.float32)
+    updates[1] += nudge
+
+    def let_through(update):
+        return update @ nudge / (nudge @ nudge)
+
+    assert let_through(combine(updates.copy(), Combine.MEDIAN)) > 0.25
+    assert let_through(screened(updates.copy(), Combine.MEDIAN, steps, momentum)) < 0.08
+
+
+def test_a_group_that_screening_misses_moves_a_weight_only_a_little_past_the_others():
+    updates, steps = np.float32([[1, 0], [0, 0], [0, 50]]), np.ones(2, np.float32)
+    updates = np.hstack([updates, np.full((3, 1), 100, np.float32)])
+    found = screened(
+        updates, Combine.MEDIAN, np.append(steps, np.float32(1)), np.float32([1, 0, 0])
+    )
+    assert found[1] == pytest.approx(CORRECTION)

@@ -113,7 +113,7 @@ def _blinded(seen: list[Seen]) -> list[Seen]:
     return [it._replace(rows=np.zeros_like(it.rows)) for it in seen]
 
 
-def _attacks(trials: Trials) -> list[Table]:
+def attacks(trials: Trials) -> list[Table]:
     rng = np.random.default_rng(0)
     users = rng.permutation(trials.schedule().eligible)[: VICTIMS + ATTACKERS_OWN]
     own = len(users) * ATTACKERS_OWN // (VICTIMS + ATTACKERS_OWN)
@@ -156,7 +156,7 @@ def leakage(trials: Trials, run: Run) -> Result:
 
         return [name, run.part(f"frozen rows: {name}", Top3, play).released]
 
-    tables = run.part("attacks", list[Table], partial(_attacks, trials))
+    tables = run.part("attacks", list[Table], partial(attacks, trials))
     found = run.part("canaries", list[Exposure], partial(exposures, trials, run.folder("canaries")))
     costs = [freezing(*it) for it in (("none", 0), ("rare (default)", RARE), ("all", np.inf))]
     return Result(
