@@ -19,7 +19,8 @@ from fedkey_server.tables import RoundRecord
 _STEPS = list(Step)
 HOLD = 1 / 3  # of the first step: how long a selected device's place is held
 GRACE = 1 / 5  # of any step: how long stragglers have, once the round can do without them
-SPARED = 0.1  # of a roster: a large group can lose only a quarter over all the steps
+# Of a roster, by the end of a step: a large group can lose only a quarter over all of them.
+SPARED = {Step.SHARE: 0.1, Step.SUBMIT: 0.15, Step.UNMASK: 1.0}
 
 
 class Turn(Enum):
@@ -173,7 +174,7 @@ class Round:
         """Whether the stragglers can be left behind, with room for more to drop at later steps."""
         if self.step is Step.ADVERTISE:
             return len(self.gathering.keys) >= self._cohort
-        least = 0 if self.step is Step.UNMASK else 1 - SPARED
+        least = 1 - SPARED[self.step]
         live = [(g, _answers(g, self.step)) for g in self._groups if g not in self._abandoned]
         return all(len(it) >= least * len(g.roster.keys) and g.enough(it) for g, it in live)
 

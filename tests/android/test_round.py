@@ -9,6 +9,7 @@ import numpy as np
 from fedkey_android.aggregator import serving
 from fedkey_android.companions import enrol
 from fedkey_android.jvm import java
+from fedkey_device.contribution import contribute
 from fedkey_device.device import Device
 from fedkey_device.keyboard import Keyboard
 from fedkey_device.store import round_text
@@ -24,10 +25,14 @@ PROBES = [text[: n + 1] for text in SENTENCES[::2] for n, sign in enumerate(text
 
 
 class Recording(Device):
-    def _train(self, *arguments):
-        update, lessons = super()._train(*arguments)
-        self.updates = [*getattr(self, "updates", []), update.copy()]
-        return update, lessons
+    def __init__(self, client, text):
+        super().__init__(client, text, contribute=self._record)
+        self.updates = []
+
+    def _record(self, work):
+        vector = contribute(work)
+        self.updates.append(vector.update.copy())
+        return vector
 
 
 def take_part(device, drops):
