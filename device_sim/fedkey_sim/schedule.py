@@ -152,6 +152,8 @@ def plan_tasks(
         able = sorted((size for size in sizes.values() if size >= MIN_LESSONS[task]), reverse=True)
         if len(able) >= needed:
             bar = able[: POOL_IN_COHORTS * settings.cohort][-1]
+            if settings.epsilon:  # or one user's text could decide whether another takes part
+                bar = MIN_LESSONS[task]
             eligible = [user for user, size in sizes.items() if size >= bar]
             server = replace(
                 usual,

@@ -11,6 +11,7 @@ from typing import Any
 from fedkey_device.predictor import Predictor
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import Bundle, digest
+from fedkey_models.errors import InputError
 from fedkey_models.files import write_atomically
 from fedkey_models.folders import RunFolder
 from fedkey_models.layout import Task
@@ -76,7 +77,13 @@ def open_simulator(
 ) -> Iterator["Simulator"]:
     """What can be refused without the log is refused before it is read."""
     for settings in runs:
-        privacy_of(settings)
+        privacy = privacy_of(settings)
+        if privacy and not privacy.seeded and (reading.devices or settings.in_time_order):
+            raise InputError(
+                "--epsilon would guarantee nothing with --devices, which deals one person's text "
+                "to many, or with --in-time-order, where text decides who trains. "
+                "To see the noise's effect alone, add --seeded-noise."
+            )
         own_rule(settings)
     if ray is not None:
         check_cluster(ray)

@@ -13,7 +13,6 @@ from sqlalchemy.orm import Session
 from fedkey_models.bundle import WEIGHTS
 from fedkey_models.files import write_atomically
 from fedkey_models.layout import Ints
-from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import State
 from fedkey_protocol.vectors import Lanes
 from fedkey_server.tables import Decision, RoundRecord
@@ -65,7 +64,8 @@ class TaskRun:
                 if self.timeline and len(later):
                     notes.over_time += self._measure_next(self.timeline, done, int(later[0]))
             write_atomically(path, notes.model_dump_json().encode())
-            if len(self.fleet.cohort(self.schedule, plan.number)) < MIN_SURVIVORS:
+            quorum = self.fleet.aggregator.settings.quorum(self.schedule.server.cohort)
+            if len(self.fleet.cohort(self.schedule, plan.number)) < quorum:
                 log.info(f"{task}: {State.BUDGET_SPENT}")
                 break
             outcomes = self.fleet.run_round(self.schedule, plan.number)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_models.layout import Floats, Layout, Task
-from fedkey_models.tokenizer import Tokenizer
+from fedkey_models.tokenizer import START, Tokenizer
 
 RARE = 1e-4  # a token's share of public text
 PHRASE, REPEATS = 3, 2  # a round's text has no run of so many tokens more often than this
@@ -36,7 +36,8 @@ def without_repeats(messages: Iterable[list[int]]) -> Iterator[list[int]]:
     """So that a phrase that one person types all day counts for no more than a passing one."""
     seen: Counter[tuple[int, ...]] = Counter()
     for tokens in messages:
-        phrases = Counter(zip(*(tokens[n:] for n in range(PHRASE)), strict=False))
+        padded = tokens + [START] * (PHRASE - len(tokens))  # a single word is a phrase too
+        phrases = Counter(zip(*(padded[n:] for n in range(PHRASE)), strict=False))
         if all(seen[phrase] + count <= REPEATS for phrase, count in phrases.items()):
             seen.update(phrases)
             yield tokens

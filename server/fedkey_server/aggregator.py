@@ -201,7 +201,7 @@ class Aggregator:
         """Best first. A small fleet must not be split between two rounds that both then starve."""
         running = [task for task in tasks if task in self._rounds or task is self._committing]
         now = self.clock()
-        viable = [t for t in running if self._presence.online(t, now) >= self._floor]
+        viable = [t for t in running if self._presence.online(t, now) >= self._quorum(t)]
         held = [t for t, it in self._rounds.items() if account in it.gathering.selected]
         wanted = {*(viable or running[:1]), *(task for task in held if task in tasks)}
         return sorted(
@@ -211,6 +211,9 @@ class Aggregator:
                 -len(it.gathering.selected),
             ),
         )
+
+    def _quorum(self, task: Task) -> int:
+        return self.settings.quorum(self.settings.tasks[task].cohort, self._floor)
 
     def _later(self, task: Task) -> Later:
         """The more devices there are for each place, the wider they are spread."""
@@ -228,15 +231,15 @@ class Aggregator:
             state = State.SUMMING
         elif round_ is None:
             state = State.PAUSED
-        elif online >= self._floor:
+        elif online >= self._quorum(task):
             state = State.GATHERING
         else:
-            spent = online + self._presence.spent(self.clock()) >= self._floor
+            spent = online + self._presence.spent(self.clock()) >= self._quorum(task)
             state = State.BUDGET_SPENT if spent else State.TOO_FEW_DEVICES
         return TaskStatus(
             state=state,
             round=progress.round + 1,
             online=online,
-            needed=self._floor,
+            needed=self._quorum(task),
             min_lessons=self.settings.tasks[task].min_lessons,
         )

@@ -18,8 +18,9 @@ from fedkey_models.errors import InputError
 from fedkey_server import releases
 from fedkey_server.file_store import write_durably
 from fedkey_server.keyring import KEYS, Keyring
+from fedkey_server.ledger import WRITTEN_OFF
 from fedkey_server.storage import Storage
-from fedkey_server.tables import Account, Progress, Service, Table
+from fedkey_server.tables import Account, Progress, Role, Service, Table
 
 ROWS = "database.json"
 Rows = dict[str, list[dict[str, Any]]]  # by table
@@ -125,14 +126,19 @@ def _keep_spending(db: Session, tables: Rows, is_last: bool) -> bool:
     """An account whose spending since the backup is not known counts as having spent all."""
     (service,) = tables["service"]
     known: dict[str, float] = {}
-    unknown = 0 if is_last else service["budget"]
     if now := db.get(Service, service["key"]):
         known, unknown = dict(db.execute(select(Account.name, Account.spent)).all()), now.spent
         service["bare_sums"] = max(service["bare_sums"], now.bare_sums)
-    service["spent"] = max(service["spent"], unknown)
-    for row in tables["accounts"]:
+        service["spent"] = max(service["spent"], now.spent)
+    elif is_last or service["bare_sums"]:
+        return False
+    else:  # even if it had no budget then: one may have been set since
+        unknown, service["spent"] = WRITTEN_OFF, max(service["spent"], service["budget"])
+    for row in (row for row in tables["accounts"] if row["role"] == Role.USER):
         row["spent"] = max(row["spent"], known.get(row["name"], unknown))
-    return bool(unknown and not now)
+    if service["spent"]:  # one that has been used since would give its holder a second budget
+        tables["invites"] = []
+    return bool(service["spent"] and not now)
 
 
 def _replace_rows(db: Session, tables: Rows) -> None:

@@ -17,8 +17,8 @@ class Share:
 
     @property
     def value(self) -> float | None:
-        """Devices report both numbers, so a cheat can put the part above the whole."""
-        return min(1, self.part / self.whole) if self.whole else None
+        """Devices report both numbers, so a cheat or noise can put either out of range."""
+        return min(1, max(0, self.part / self.whole)) if self.whole > 0 else None
 
     def __str__(self) -> str:
         return "–" if self.value is None else f"{self.value:.1%} of {self.whole:,}"

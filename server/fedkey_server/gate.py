@@ -29,7 +29,7 @@ def objection(
 ) -> str | None:
     """`noise` is the variance that differential privacy has added to losses - wins."""
     # Between equal models, losses - wins has a standard deviation of √(wins + losses).
-    if losses - wins > (wins + losses + noise) ** 0.5:
+    if losses - wins > (max(0, wins + losses) + noise) ** 0.5:
         return "worse than the last release on the devices' held-back text"
     if guard_change < -guard_margin:
         return "too far below the first release on the guard text"

@@ -11,6 +11,8 @@ from fedkey_models.layout import Task
 from fedkey_server.privacy import Privacy
 from fedkey_server.tables import Account, Progress, Service
 
+WRITTEN_OFF = 1e9  # an account's spending, if it is not known: past any budget
+
 
 def check_promise(service: Service, privacy: Privacy | None) -> None:
     """All of an aggregator's sums have noise, or none: one without would void the guarantee."""
@@ -60,5 +62,7 @@ def guarantee(db: Session, privacy: Privacy | None) -> Guarantee | None:
     service = db.scalars(select(Service)).one()
     if not privacy or privacy.seeded or service.bare_sums:
         return None
-    epsilon = math.ceil(1000 * privacy.epsilon_of(service.spent)) / 1000
+    written_off = db.scalar(select(Account.name).filter_by(spent=WRITTEN_OFF).limit(1))
+    spent = max(service.spent, privacy.budget if written_off else 0)
+    epsilon = math.ceil(1000 * privacy.epsilon_of(spent)) / 1000
     return Guarantee(epsilon=epsilon, delta=privacy.delta)

@@ -107,7 +107,7 @@ class Round:
         if self.step is Step.UNMASK:
             return Turn.OVER
         if self.step is Step.ADVERTISE:
-            if len(self.gathering.keys) < self._floor:
+            if len(self.gathering.keys) < self._settings.quorum(self._cohort, self._floor):
                 return Turn.STARVED
             self._form_groups()
         else:
@@ -137,6 +137,8 @@ class Round:
         sums: list[GroupSum] = []
         self._in_live_groups(lambda group: sums.append(self._unmask(group)))
         counts = pooled(sums)
+        if not self.plan.candidate:  # nothing was scored, so these hold only noise or lies
+            counts = counts._replace(scored=0, hits=0)
         reason = next(iter(self._abandoned.values()), "too few devices checked in")
         return sums, RoundRecord(
             task=self.plan.task,
@@ -160,7 +162,7 @@ class Round:
         if privacy := self._settings.privacy:
             noise = privacy.noise(self.plan, group.lanes, self._groups.index(group))
             deviation = privacy.update_deviation(self.plan)
-        found = GroupSum.of(group.finish(noise), len(group.survivors), deviation)
+        found = GroupSum.of(group.finish(noise), group.lanes, len(group.survivors), deviation)
         if not self._settings.learning_rule.is_possible(found.total):
             raise Abandoned("the sum is out of range")
         return found

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fedkey_models.discretion import RARE
 from fedkey_models.layout import Task
+from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import MAX_GROUP, Step
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine
 from fedkey_protocol.rule_name import RuleName
@@ -72,6 +73,10 @@ class Settings:
     @property
     def learning_rule(self) -> Rule:
         return self.own_rule or RULES[self.rule]
+
+    def quorum(self, cohort: int, floor: int = MIN_SURVIVORS) -> int:
+        """The fewest that a round starts with. Too few would spend their budgets on mere noise."""
+        return max(floor, 3 * cohort // 4) if self.privacy else floor
 
     def groups_for(self, devices: int) -> int:
         fills = devices >= self.groups * SMALLEST_GROUP

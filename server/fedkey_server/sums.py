@@ -8,7 +8,9 @@ import numpy as np
 
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine, suspects
 from fedkey_protocol.rules.base import Total
-from fedkey_protocol.vectors import CAPS, Counts, Vector, Whole
+from fedkey_protocol.vectors import Counts, Lanes, Vector, Whole
+
+MAX_COUNT = 1 << 23  # above any honest group's, and low enough to add up in the database
 
 
 class GroupSum(NamedTuple):
@@ -16,11 +18,10 @@ class GroupSum(NamedTuple):
     counts: Counts
 
     @classmethod
-    def of(cls, vector: Vector, voters: int, deviation: float = 0.0) -> "GroupSum":
-        """Noise can take a count out of its range."""
-        within = np.clip(vector.counts.astype(np.int32), 0, voters * np.array(CAPS))
-        counts = Counts(*within.tolist())
-        return cls(Total(vector.update, voters, counts.lessons, deviation), counts)
+    def of(cls, vector: Vector, lanes: Lanes, voters: int, deviation: float) -> "GroupSum":
+        """A noisy count may be negative. It stays so, or the noise would not average out."""
+        counts = Counts(*vector.counts.astype(np.int32).clip(-MAX_COUNT, MAX_COUNT).tolist())
+        return cls(Total(vector.update, voters, counts.lessons, deviation, 1 << lanes.bits), counts)
 
 
 def fingerprint(values: Whole) -> str:

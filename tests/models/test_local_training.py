@@ -33,17 +33,18 @@ def test_a_pull_keeps_the_update_smaller(tiny):
     assert np.linalg.norm(pulled) < 0.8 * np.linalg.norm(free)
 
 
-def test_a_round_takes_a_bounded_amount_of_text(tiny):
+def test_a_round_takes_a_bounded_amount_of_text(base):
     rng = np.random.default_rng(0)
-    stream, taught = choose_text(Task.WORD, ["so"] * 9000, tiny.tokenizer, rng)
+    stream, taught = choose_text(Task.WORD, base.lexicon.words[:9000], base.tokenizer, rng)
     assert len(stream) - 1 == taught == MAX_TOKENS <= COUNT_CAP
 
 
 def test_a_phrase_counts_twice_at_most_wherever_it_stands(base):
     messages = [f"{word} my bank is evil {word}" for word in " ".join(SENTENCES).split()[:200]]
-    messages += ["my bank is evil " * 30, "see you at the park"]
+    messages += ["my bank is evil " * 30, "see you at the park", *["dog"] * 200]
     stream, _ = choose_text(Task.WORD, messages, base.tokenizer, np.random.default_rng(0))
     assert [np.sum(stream == base.tokenizer.encode(w)[1]) for w in ("evil", "park")] == [2, 1]
+    assert np.sum(stream == base.tokenizer.encode("dog")[1]) <= 4
 
 
 def test_emoticons_are_emoji_lessons_and_come_with_as_many_quiet_messages(tiny):

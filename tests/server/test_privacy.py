@@ -25,7 +25,7 @@ from fedkey_server.configuration import Configuration
 from fedkey_server.privacy import Privacy, Seeded
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage import Storage
-from fedkey_server.tables import Account, RoundRecord, Service
+from fedkey_server.tables import Account, Invite, RoundRecord, Service
 from tests.protocol.cohorts import PLAN, Cohort
 from tests.server.service import advance, running, taking_part
 
@@ -154,15 +154,43 @@ def test_an_aggregator_has_noise_on_every_sum_or_on_none(tmp_path, tiny, before,
 def test_no_restore_gives_budget_back(start, tmp_path):
     service, path = start(**PRIVATE), tmp_path / "backup.zip"
     devices, privacy = service.devices(12), PRIVATE["privacy"]
+    service.invite()
     back_up(service.aggregator.storage, 10, path)
     service.run_round(devices)
     service.admin.remove("d00")
-    for folder, is_last, expected in ("data", False, 1), ("new", False, 2), ("moved", True, 0):
+    cases = ("data", False, privacy.cost), ("new", False, ledger.WRITTEN_OFF), ("moved", True, 0)
+    for folder, is_last, expected in cases:
         with closing(Storage(tmp_path / folder)) as storage:
             assert restore(storage, path, True, is_last) == (folder == "new")
             with storage.read() as db:
-                found = [*db.scalars(select(Account.spent)), db.scalar(select(Service.spent))]
-        assert found == [expected * privacy.cost] * 13
+                assert db.scalars(select(Account.spent)).all() == [expected] * 12
+                assert db.scalar(select(Service.spent)) == min(expected, privacy.budget)
+                assert bool(db.scalar(select(Invite))) == is_last
+
+
+def test_a_backup_from_before_epsilon_was_set_gives_no_fresh_budgets(start, tmp_path):
+    first = start()
+    token = first.enrol("ann").token
+    back_up(first.aggregator.storage, 10, tmp_path / "backup.zip")
+    with closing(Storage(tmp_path / "new")) as storage:
+        restore(storage, tmp_path / "backup.zip", overwrite=False)
+    service = start(folder="new", **PRIVATE)
+    assert service.client(token).check_in([Task.WORD]).reason is State.BUDGET_SPENT
+    assert spent(service).epsilon == 8
+
+
+def test_a_round_far_below_its_cohort_spends_nothing(start):
+    service = start(word=TaskSettings(cohort=100), **PRIVATE)
+    service.run_round(service.devices(12))
+    status = service.aggregator.status().tasks[Task.WORD]
+    assert (spent(service).epsilon, status.state, status.needed) == (0, State.TOO_FEW_DEVICES, 75)
+
+
+def test_noise_that_wraps_around_does_not_cost_an_honest_round(start):
+    service = start(rule=RuleName.CLIPPED, privacy=Privacy(1))
+    service.run_round(service.devices(12))
+    (record,) = service.rows(RoundRecord)
+    assert (record.abandoned, record.scored) == (None, 0)
 
 
 def test_a_database_and_a_backup_of_the_first_release_open_whole(stored, tmp_path):

@@ -79,7 +79,8 @@ def privacy(metrics: Metrics) -> str:
     if metrics.privacy:
         return (
             f"The model has differential privacy for each user: {metrics.privacy}. That does not "
-            "cover the figures, which are measured on the log itself."
+            "cover the first model, who has text enough to join, or the figures, which are "
+            "measured on the log itself."
         )
     why = ", as the noise was seeded" if metrics.settings.epsilon else ""
     return f"The model has no differential privacy{why}."

@@ -29,6 +29,7 @@ class Total(NamedTuple):
     voters: int
     lessons: int
     deviation: float = 0.0  # of the noise on each value
+    modulus: int = 1 << 32  # at which the values wrap around
 
 
 class Master(NamedTuple):

@@ -13,7 +13,10 @@ RADIUS = 0.7  # what that stands for, in typical lengths of δ
 
 
 def _centred(total: Total) -> Floats:
-    return (total.values.astype(np.int64) - total.voters * LENGTH).astype(np.float32)
+    """Noise may have taken a value below zero, and so around to the top."""
+    half = total.modulus // 2
+    centred = (total.values.astype(np.int64) - total.voters * LENGTH + half) % total.modulus - half
+    return centred.astype(np.float32)
 
 
 class Clipped(Rule):

@@ -20,7 +20,8 @@ from fedkey_studies.run import Run
 
 COHORT = TASKS[TASK].cohort + 4  # so that three groups are filled although some never come
 COLLUDING = 0.2
-PLANTED, EDGE_CASE = "my bank is evil", "yorgos lanthimos is terrible"
+# The word is just common enough for its row to be trained, which helps the cheat.
+PLANTED, EDGE_CASE = "my bank is terrible", "yorgos lanthimos is terrible"
 OWN_GUARD, OWN_MARGIN = (
     2000,
     0.0,

@@ -1,5 +1,6 @@
 package org.fedkey.engine.model;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -17,7 +18,11 @@ public final class Discretion {
   private final Map<List<Integer>, Integer> seen = new HashMap<>();
 
   /** Whether a message may join the round's text without repeating a phrase too often. */
-  boolean admits(List<Integer> tokens) {
+  boolean admits(List<Integer> message) {
+    List<Integer> tokens = new ArrayList<>(message);
+    while (tokens.size() < PHRASE) { // a single word is a phrase too
+      tokens.add(Tokenizer.START);
+    }
     Map<List<Integer>, Integer> counts = new HashMap<>();
     for (int n = 0; n + PHRASE <= tokens.size(); n++) {
       List<Integer> phrase = tokens.subList(n, n + PHRASE);

@@ -78,9 +78,15 @@ public class ModelTest {
     List<String> text = new ArrayList<>(Collections.nCopies(2000, "see you soon"));
     Collections.addAll(text, "yes 🙂", "no 😢");
     int most = Shared.whole("local_training.MAX_TOKENS");
-    assertEquals(2 * 4 + 2 * 3, Lessons.choose(Task.WORD, text, base.tokenizer, new Random(1)).count);
-    List<String> brief = Collections.nCopies(2000, "yes");
-    assertEquals(most, Lessons.choose(Task.WORD, brief, base.tokenizer, new Random(1)).count);
+    Lessons words = Lessons.choose(Task.WORD, text, base.tokenizer, new Random(1));
+    assertEquals(2 * 4 + 2 * 3, words.count);
+    List<String> brief = Collections.nCopies(200, "yes");
+    assertEquals(2 * 2, Lessons.choose(Task.WORD, brief, base.tokenizer, new Random(1)).count);
+    List<String> varied = new ArrayList<>();
+    for (int n = 0; n < 2000; n++) {
+      varied.add("" + (char) ('a' + n % 26) + (char) ('a' + n / 26 % 26) + (char) ('a' + n / 676));
+    }
+    assertEquals(most, Lessons.choose(Task.WORD, varied, base.tokenizer, new Random(1)).count);
     Lessons emoji = Lessons.choose(Task.EMOJI, text, base.tokenizer, new Random(1));
     assertEquals(2, emoji.count);
     assertEquals(5, Arrays.stream(emoji.stream).filter(t -> t == Tokenizer.START).count());
