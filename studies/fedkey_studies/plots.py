@@ -40,6 +40,10 @@ def _curves(axes: Axes, plot: Curves) -> None:
         axes.plot(line.x, line.y, style, label=line.label, markersize=4)
     axes.set(xlabel=plot.x_label, ylabel=plot.y_label, xscale="log" if plot.log_x else "linear")
     axes.xaxis.set_major_formatter("{x:,.10g}")
+    if plot.log_x:
+        axes.minorticks_off()
+        if len(places := {x for line in plot.lines for x in line.x}) <= 8:
+            axes.set_xticks(sorted(places))
     axes.grid(alpha=0.3)
 
 
