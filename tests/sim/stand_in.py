@@ -38,3 +38,7 @@ def failing(folder):
 
 def secure_sum(folder):
     Turns().take(lambda: {"device": 2.0, "server": 30.0, "upload": 8e6})
+
+
+def idle_fleet(folder):
+    Turns().take(lambda: {"tokens": 0})

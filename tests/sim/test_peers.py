@@ -11,16 +11,19 @@ from safetensors.numpy import load_file
 
 from fedkey_device.contribution import Work, train
 from fedkey_device.store import round_text
+from fedkey_models.discretion import withheld
 from fedkey_models.layout import Task
 from fedkey_peers import torch_token, torch_train
 from fedkey_peers.turns import update_file
 from fedkey_protocol.rule_name import RuleName
 from fedkey_sim.bench_peers import environments
 from fedkey_sim.bench_peers.environments import PINS, Environment, PeerUnavailableError
-from fedkey_sim.bench_peers.fleet import write_rounds
+from fedkey_sim.bench_peers.fleet import bench_fleet, write_rounds
+from fedkey_sim.bench_peers.one_token import bench_token
 from fedkey_sim.bench_peers.pairing import Side, compare, in_turn
 from fedkey_sim.bench_peers.secagg import bench_secagg
 from fedkey_sim.bench_peers.timed_sum import TimedSum
+from fedkey_sim.bench_peers.train import bench_train
 from fedkey_sim.bench_peers.work import write_job
 from fedkey_sim.plain_fleet import PlainFleet
 from fedkey_sim.schedule import plan_tasks
@@ -82,11 +85,28 @@ def test_peers_learn_what_the_simulators_devices_learn(tiny, tmp_path):
     assert torch_train.train(tmp_path, "float32")["tokens"] == tokens
     schedule = plan_tasks(texts, 12, tiny.tokenizer, settings)[Task.WORD]
     plan = SimpleNamespace(task="word", rule=RuleName.SIGNED, training="model")
+    layout = tiny.layout(Task.WORD)
     for seat, user in enumerate(schedule.cohort(1)):
         it = PlainFleet(None, None, None, texts)._assign(schedule, 1, user)
-        ours = train(Work(plan, {"model": tiny}, it.text, it.rng(), seat, 12, b"")).delta
-        theirs = load_file(tmp_path / update_file("float32", seat))
-        assert_allclose(tiny.layout(Task.WORD).flatten(theirs), ours, atol=1e-4)
+        ours = train(Work(plan, {"model": tiny}, it.text, it.rng(), seat, 12, b""))
+        theirs = layout.flatten(load_file(tmp_path / update_file("float32", seat)))
+        assert_allclose(
+            withheld(theirs, layout, tiny.tokenizer, ours.lessons), ours.delta, atol=1e-4
+        )
+
+
+def test_a_fleet_is_not_compared_with_a_peer_that_trained_on_less(tiny, stand_in):
+    texts = {user: round_text(typed_by(user, 10)) for user in users(12)}
+    with pytest.raises(ChildProcessError, match="idle_fleet did not train on every"):
+        bench_fleet(
+            tiny, texts, rounds=1, cohort=12, peers={stand_in("first"): stand_in("idle_fleet")}
+        )
+
+
+def test_our_side_learns_and_guesses(tiny):
+    trained = bench_train(tiny, [SENTENCES[:100] * 2], 1, peers=())
+    assert trained.sides["fedkey"].top3 > trained.top3_before
+    assert bench_token(tiny, SENTENCES[:9], 1, peers=()).guessed["fedkey"] > 0
 
 
 @torch.inference_mode()
