@@ -82,22 +82,23 @@ class RayPool(Pool):
         starting = {actor.start.remote(public(key)): actor for actor in actors}
         if not ray.wait(list(starting), timeout=FIRST_SECONDS)[0]:
             raise InputError(f"the Ray cluster had no free CPU for {FIRST_SECONDS} seconds.")
-        ready, late = ray.wait(list(starting), num_returns=len(actors), timeout=OTHERS_SECONDS)
-        for it in late:
-            ray.kill(starting[it])
-        try:
-            found = ray.get(ready)
-        except RayError:
-            raise WorkerLostError("a worker did not start on the cluster") from None
+        ray.wait(list(starting), num_returns=len(actors), timeout=OTHERS_SECONDS)
         ours = installed()
-        if other := sorted({name for _, its in found for name in ours if its[name] != ours[name]}):
-            raise InputError(
-                f"a node of the cluster has another version of {' and '.join(other)} than this "
-                "one, and could give another model. Install the same on every node."
-            )
-        pairs = zip(ready, found, strict=True)
-        self._actors = [(starting[it], _seal(key, theirs)) for it, (theirs, _) in pairs]
-        log.info(f"workers on the cluster: {len(ready)}")
+        for started, actor in starting.items():
+            try:
+                theirs, its = ray.get(started, timeout=0)
+            except RayError:  # it has found no room, or its node has just gone
+                ray.kill(actor)
+                continue
+            if other := [name for name in ours if its.get(name) != ours[name]]:
+                raise InputError(
+                    f"a node of the cluster has another version of {' and '.join(other)} than "
+                    "this one, and could give another model. Install the same on every node."
+                )
+            self._actors.append((actor, _seal(key, theirs)))
+        if not self._actors:
+            raise WorkerLostError("no worker started on the cluster")
+        log.info(f"workers on the cluster: {len(self._actors)} of the {len(actors)} asked for")
 
     def _exchange(self, messages: Sequence[object]) -> list[Any]:
         def send(number: int, message: object) -> None:

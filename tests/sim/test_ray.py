@@ -52,7 +52,9 @@ def cluster(monkeypatch):
 
 
 @needs_ray
-def test_two_nodes_give_the_local_model_though_a_worker_is_killed(cluster, tiny, tmp_path, caplog):
+def test_two_nodes_give_the_local_model_though_a_worker_is_killed(
+    cluster, tiny, tmp_path, caplog, monkeypatch
+):
     log = write_log(tmp_path / "log.jsonl", users(20), 20, emoji=False)
     notes, fuse = tmp_path / "notes", tmp_path / "fuse"
     fatal = RuleFile("fatal.py", RULE.format(notes=str(notes), fuse=str(fuse)))
@@ -67,6 +69,9 @@ def test_two_nodes_give_the_local_model_though_a_worker_is_killed(cluster, tiny,
     with joined(address):
         assert model("secure", 12, address, rule=fatal) == local != tiny.manifest
         assert model("plain", 1, address, plain=True) == local
+        monkeypatch.setattr("fedkey_sim.ray_pool.installed", lambda: {"numpy": "0.1"})
+        with pytest.raises(InputError, match="another version of numpy"):
+            model("other", 1, address, plain=True)
     assert caplog.text.count("a worker on the cluster was lost") == 1
     nodes, connections = zip(*map(str.split, notes.read_text().splitlines()), strict=True)
     assert (len(set(nodes)), set(connections)) == (2, {"0"})
