@@ -82,11 +82,11 @@ class RayPool(Pool):
         starting = {actor.start.remote(public(key)): actor for actor in actors}
         if not ray.wait(list(starting), timeout=FIRST_SECONDS)[0]:
             raise InputError(f"the Ray cluster had no free CPU for {FIRST_SECONDS} seconds.")
-        ray.wait(list(starting), num_returns=len(actors), timeout=OTHERS_SECONDS)
+        _, late = ray.wait(list(starting), num_returns=len(actors), timeout=OTHERS_SECONDS)
         ours = installed()
         for started, actor in starting.items():
             try:
-                theirs, its = ray.get(started, timeout=0)
+                theirs, its = ray.get(started, timeout=0 if started in late else None)
             except RayError:  # it has found no room, or its node has just gone
                 ray.kill(actor)
                 continue

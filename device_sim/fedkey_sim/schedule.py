@@ -87,18 +87,18 @@ class TaskSchedule:
         if it.availability is None:
             return True
         zone = it.time_zones[int.from_bytes(draw(it.seed, "zone", user)) % len(it.time_zones)]
-        chance = it.availability[int((hour + zone) % HOURS)]
-        return _happens(draw(it.seed, "online", hour, user), chance)
+        return _happens(draw(it.seed, "online", hour, user), it.chance_online(hour + zone))
 
     def by_the_hour(self) -> "TaskSchedule | None":
         """A round an hour, in the hours that have a full cohort online. None if a week has none."""
-        if self.simulation.availability is None:
+        if (it := self.simulation).availability is None:
             return self
         hours, size = [-1], self.server.cohort
         for _ in range((self.server.rounds or 0) + CLOSING_ATTEMPTS):
             for hour in range(hours[-1] + 1, hours[-1] + 1 + LONGEST_WAIT):
+                any_awake = any(it.chance_online(hour + zone) for zone in it.time_zones)
                 online = (user for user in self.eligible if self.is_online(hour, user))
-                if len(list(islice(online, size))) == size:
+                if any_awake and len(list(islice(online, size))) == size:
                     break
             else:
                 return None

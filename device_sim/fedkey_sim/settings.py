@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fedkey_protocol.rule_name import RuleName
 from fedkey_server.budget import DELTA, TURNS
+from fedkey_sim.availability import HOURS
 from fedkey_sim.rule_file import RuleFile
 
 
@@ -23,6 +24,9 @@ class SimulationSettings:
     slow: float = 0.0  # the share of devices, the same in every round, whose uploads are too late
     availability: tuple[float, ...] | None = None  # the chance to be online, by local hour
     time_zones: tuple[float, ...] = (0.0,)  # hours from UTC; each has an equal share of devices
+
+    def chance_online(self, local_hour: float) -> float:
+        return self.availability[int(local_hour % HOURS)] if self.availability else 1.0
 
     @property
     def losses(self) -> float:
