@@ -40,9 +40,10 @@ class Recipe(NamedTuple):
 
 
 _ADAM = partial(Training, batch=128, optimizer=partial(torch.optim.Adam, fused=True), decay=True)
+_ONE_STEP = Training(rate=5.0, batch=256)  # large, so that Adam's ε does not hide rare words
 RECIPES = {
-    SCRATCH: Recipe(_ADAM(rate=0.005, epochs=3), Training(rate=1.0, batch=64), 2.0),
-    PRETRAINED: Recipe(_ADAM(rate=0.005, epochs=2), Training(rate=0.5, batch=64), 1.0),
+    SCRATCH: Recipe(_ADAM(rate=0.004, epochs=2), _ONE_STEP, 0.8),
+    PRETRAINED: Recipe(_ADAM(rate=0.004, epochs=2), _ONE_STEP, 0.8),
     NGRAMS: Recipe(_ADAM(rate=0.005, epochs=3), Training(rate=1.0, batch=64), 2.0),
 }
 
@@ -69,7 +70,7 @@ def trial(
     else:
         how = (RuleName.FEDADAM, rounds, COHORT, recipe.on_device, recipe.pace)
         weights = Federation(learner, *how, decay=True).run(folder)
-    prior = (1 + data["train"].targets.bincount(minlength=models.CLASSES)).log()
+    prior = models.log_prior(data["train"])
     val, test = (learner.outputs(weights, data[it].inputs) for it in ("val", "test"))
 
     def by_alpha(
@@ -107,7 +108,8 @@ def study(run: Run, splits: dict[str, list[Row]], rounds: int, units: int, devic
         data = examples(model == NGRAMS)
         train = data["train"]
         users = by_dirichlet(train, devices, SKEW, np.random.default_rng(0))
-        task = Task(partial(models.EmojiCifg, layout), models.cifg_loss, macro_f1, users)
+        cifg = partial(models.EmojiCifg, layout, models.log_prior(train))
+        task = Task(cifg, models.cifg_loss, macro_f1, users)
         if model == NGRAMS:
             bag = partial(Bag, models.CLASSES, models.BUCKETS)
             task = replace(task, model=bag, loss=nn.functional.cross_entropy)
@@ -116,7 +118,7 @@ def study(run: Run, splits: dict[str, list[Row]], rounds: int, units: int, devic
             start = run.array(
                 name, lambda: models.pretrain(layout, tokenizer, texts, run.folder(name))
             )
-            task = replace(task, model=partial(models.EmojiCifg, layout, start))
+            task = replace(task, model=partial(cifg, start))
         return trial(task, data, RECIPES[model], way, rounds, run.folder(f"{model}, {way}"))
 
     return report(

@@ -22,7 +22,8 @@ from fedkey_studies.task import Examples
 
 CLASSES, WIDTH, LENGTH = len(TWEETEVAL_EMOJI), 64, 32
 BUCKETS, FEATURES = 1 << 15, 128
-PRETRAINING_PASSES = 1
+PRETRAINING_PASSES, HASTE = 1, 4
+RARE = -3.0  # the trigger's first logit: an emoji for about 20 tokens
 NO_PLACE = -1e4  # the trigger's logit at padding
 
 
@@ -30,23 +31,38 @@ def small_layout(tokenizer: Tokenizer, units: int) -> Layout:
     return Layout(Task.EMOJI, tokenizer.size, WIDTH, units, CLASSES)
 
 
-class EmojiCifg(nn.Module):
-    """TweetEval does not say where its emoji stood, so it is taken to end the tweet."""
+def log_prior(train: Examples) -> Tensor:
+    return (1 + train.targets.bincount(minlength=CLASSES)).log().log_softmax(0)
 
-    def __init__(self, layout: Layout, language_model: Floats | None = None) -> None:
+
+class EmojiCifg(nn.Module):
+    """TweetEval does not say where its emoji stood. So every token has a say in which it was,
+    and the trigger learns that one ends the tweet.
+    """
+
+    def __init__(self, layout: Layout, prior: Tensor, language_model: Floats | None = None) -> None:
         super().__init__()
         self.cifg = Cifg(layout)
         if language_model is not None:
             tensors = replace(layout, task=Task.WORD).split(language_model)
             self.cifg.load({name: it for name, it in tensors.items() if name != "head_bias"})
+        # The same function, in which Adam's even steps move the embedding faster than the gates.
+        self.cifg.weights["embedding"].data /= HASTE
+        self.cifg.weights["gates"].data[:, : layout.width] *= HASTE
+        self.cifg.weights["head"].data.zero_()
+        # Or the first rounds bend the whole network to learn how common each answer is.
+        self.cifg.weights["head_bias"].data = torch.cat([torch.tensor([RARE]), prior])
 
     def forward(self, tokens: Tensor) -> Tensor:
         """[B, LENGTH] to the emoji's logits, then the trigger's from the last token backwards."""
-        outputs, _ = self.cifg(trimmed(tokens).T, self.cifg.start(len(tokens)))
+        tokens = trimmed(tokens)
+        outputs, _ = self.cifg(tokens.T, self.cifg.start(len(tokens)))
         logits = self.cifg.logits(outputs).transpose(0, 1)  # [B, T, 1 + CLASSES]
-        places = (tokens != PAD).sum(1, keepdim=True) - 1 - torch.arange(LENGTH)
+        lengths = (tokens != PAD).sum(1, keepdim=True)
+        emoji = (logits[..., 1:] * (tokens != PAD).unsqueeze(2)).sum(1) / lengths
+        places = lengths - 1 - torch.arange(LENGTH)
         trigger = logits[..., 0].gather(1, places.clamp(min=0)).masked_fill(places < 0, NO_PLACE)
-        return torch.cat([logits[torch.arange(len(tokens)), places[:, 0], 1:], trigger], 1)
+        return torch.cat([emoji, trigger], 1)
 
 
 def triggers(outputs: Tensor) -> tuple[Tensor, Tensor]:

@@ -22,7 +22,7 @@ from fedkey_studies.task import Examples, Task
 
 HAM, SPAM = 0, 1
 ONLY_HAM, ONLY_SPAM, BOTH, PUBLIC = 50, 10, 40, 4  # devices; the public ones are the server's
-TESTED, LENGTH, COHORT = 0.3, 80, 20
+TESTED, LENGTH, COHORT = 0.3, 80, 12
 LOCAL, CENTRAL = "Local only", "Central"
 ON_DEVICE = Training(rate=0.1)
 TRAINING = {

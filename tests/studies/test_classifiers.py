@@ -99,13 +99,14 @@ def test_emoji(study, tmp_path, monkeypatch):
 
 
 def test_a_tweets_logits_do_not_depend_on_its_batch(base):
-    model = EmojiCifg(small_layout(base.tokenizer, 8))
+    model = EmojiCifg(small_layout(base.tokenizer, 8), torch.zeros(CLASSES))
+    torch.nn.init.normal_(model.cifg.weights["head"])
     tokens = as_tokens([Row("so good", 0), Row("we went there today", 0)], base.tokenizer).inputs
     outputs = model(tokens)
     torch.testing.assert_close(outputs[:1], model(tokens[:1]))
-    last = model.cifg.logits(model.cifg(tokens[:1, :3].T, model.cifg.start(1))[0])[-1, 0]
-    torch.testing.assert_close(outputs[0, : CLASSES + 1], last.roll(-1))
-    assert list(map(len, triggers(outputs))) == [2, 2 + 4]
+    there, elsewhere = triggers(outputs)
+    assert (len(there), len(elsewhere)) == (2, 2 + 4)
+    torch.testing.assert_close(elsewhere[1], elsewhere[-1])  # both follow the start token alone
 
 
 def test_few_shot(study, tmp_path, monkeypatch):

@@ -73,7 +73,7 @@ def spam(
 
 def emoji(
     data: DataSet,
-    rounds: Rounds = 80,
+    rounds: Rounds = 100,
     units: Annotated[int, Option(min=1, metavar="N", help="The keyboard's CIFG has 672.")] = 128,
     devices: Annotated[int, Option(min=1, metavar="N", help="To deal the tweets to.")] = 400,
     out: StudyOut = None,
