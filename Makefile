@@ -15,7 +15,7 @@ demo: .venv/installed ## replay real typing on a simulated fleet, into runs/demo
 		exec $(BIN)/fedkey simulate --out runs/demo $(ARGS); \
 	fi
 
-studies: .venv/installed-dev ## install what the studies need (torch), and list them
+studies: .venv/installed-dev ## install what the studies need (torch, transformers), and list them
 	@$(BIN)/fedkey study --help
 
 export: .venv/installed-dev ## write ONNX and ExecuTorch files into runs/export (installs torch)

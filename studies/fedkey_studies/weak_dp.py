@@ -150,11 +150,8 @@ def report(found: np.ndarray) -> Result:
 
     verdict = Table(
         title="The defence with the most main accuracy less backdoor accuracy",
-        columns=["", *betas],
-        rows=[
-            ["Ours", *(it.name for it in best)],
-            ["Published", *[PUBLISHED_BEST.name] * len(best)],
-        ],
+        columns=["", "Ours", "Published"],
+        rows=[[beta, it.name, PUBLISHED_BEST.name] for beta, it in zip(betas, best, strict=True)],
     )
     measures = {"Main accuracy": main, "Backdoor accuracy": backdoor}
     return Result(
