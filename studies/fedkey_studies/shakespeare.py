@@ -6,13 +6,12 @@ from unicodedata import normalize
 
 from fedkey_models.errors import InputError
 from fedkey_models.jsonl import read_lines
-
-NAMES = "input", "tinyshakespeare"  # as it is published, and as it is often saved
+from fedkey_studies.datasets import find
 
 
 def read_speakers(data: Path) -> dict[str, str]:
     """The most talkative first. A speech begins after an empty line, with "NAME:" on its own."""
-    path = _find(data)
+    path = find(data, "input.txt", "tinyshakespeare.txt")
     said: dict[str, list[str]] = defaultdict(list)
     speaker, last = None, -1
     for number, spaced in read_lines(path):
@@ -26,15 +25,3 @@ def read_speakers(data: Path) -> dict[str, str]:
         raise InputError(f'{path}: holds no speech. Each begins with a line like "ROMEO:".')
     texts = {speaker: "".join(lines) for speaker, lines in said.items()}
     return dict(sorted(texts.items(), key=lambda it: (-len(it[1]), it[0])))
-
-
-def _find(data: Path) -> Path:
-    if not data.is_dir():
-        return data
-    for path in sorted(data.iterdir()):
-        if path.name.lower().split(".")[0] in NAMES and path.is_file():
-            return path
-    raise InputError(
-        f"{data}: holds no input.txt. Tiny Shakespeare is data/tinyshakespeare/input.txt "
-        "in github.com/karpathy/char-rnn."
-    )

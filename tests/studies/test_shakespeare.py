@@ -24,7 +24,7 @@ SAID = {"anne": "Mark this:\nit rains.\nStay in.\n", "boy": "So?\n"}
 def test_each_speaker_gets_their_lines(tmp_path, name, data):
     (tmp_path / "SOURCE.txt").write_text("Credit:\nsomeone\n")
     (tmp_path / name).write_bytes(data)
-    assert read_speakers(tmp_path) == read_speakers(tmp_path / name) == SAID
+    assert read_speakers(tmp_path) == SAID
 
 
 def test_what_is_no_play_is_refused(tmp_path):

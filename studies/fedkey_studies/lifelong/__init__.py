@@ -48,25 +48,25 @@ class LifelongStudy:
         }
         stops = {name: _stops(name, it, replay) for name, it in schedules.items()}
         start = run.part("Frozen", Scores, lambda: _score(self.base, replay))
-        found = {"Frozen": [start] * 5}
+        found = {"Frozen": [start] * 3}
         for name, schedule in schedules.items():
             # At the constant rate of `fedkey serve`, which has no last round.
             endless = replace(schedule, server=replace(schedule.server, rounds=None))
             with training(run.folder(name), self.base, texts, endless) as after:
                 curve = run.curve(name, Scores, lambda n: _score(after(n), replay), stops[name])
-            found[name] = [start, *(curve[n] for n in stops[name])]
+            found[name] = [start, *curve.values()]
         return report(found, stops)
 
 
 def _stops(name: str, schedule: TaskSchedule, replay: Replay) -> list[int]:
-    """The rounds half way to the change, at it, half way from there, and at the end."""
+    """The last round on each topic."""
     before, last = sum(turn.time <= replay.change for turn in schedule.turns), len(schedule.turns)
     if not 0 < before < last:
         raise InputError(
             f"{name}: no round can be held on the {'new' if before else 'old'} topic. Each needs "
             f"{schedule.server.cohort} users who have just typed on it, and --rounds of 2 or more."
         )
-    return [-(-before // 2), before, -(-(before + last) // 2), last]
+    return [before, last]
 
 
 def _score(bundle: Bundle, replay: Replay) -> Scores:

@@ -8,7 +8,7 @@ from fedkey_studies.lifelong.topics import TELLING
 from fedkey_studies.result import Cell, Curves, Line, Result, Table
 from fedkey_studies.tallies import Tally, gain, top3
 
-CHANGE = 2  # its place among a method's five scores
+CHANGE = 1  # a method is scored at the start, at the change and at the end
 
 
 class TopicScore(BaseModel):
@@ -32,7 +32,7 @@ def report(found: dict[str, list[Scores]], stops: dict[str, list[int]]) -> Resul
             _table(f"The {side} topic: its own", own),
         ]
         plots.append(_plot(f"The {side} topic's own words", own))
-    rounds = "; ".join(f"{name}: {it[1]} and {it[3] - it[1]}" for name, it in stops.items())
+    rounds = "; ".join(f"{name}: {it[0]} and {it[1] - it[0]}" for name, it in stops.items())
     return Result(
         title="Lifelong learning through a change of topic",
         tables=tables,
@@ -60,7 +60,7 @@ def _table(title: str, runs: dict[str, list[Tally]]) -> Table:
 
 def _plot(title: str, runs: dict[str, list[Tally]]) -> Curves:
     lines = [
-        Line(label=name, x=[0, 25, 50, 75, 100], y=[*map(top3, run)], dashed=name == "Frozen")
+        Line(label=name, x=[0, 50, 100], y=[*map(top3, run)], dashed=name == "Frozen")
         for name, run in runs.items()
     ]
     x_label = "Of the replay, %; the topic changes at 50"
