@@ -193,4 +193,4 @@ def print_ratios(ratios: list["Ratio"]) -> None:
 
 
 def _figure(value: float) -> str:
-    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.{2 if value < 1 else 3}g}"
