@@ -42,9 +42,9 @@ class Recipe(NamedTuple):
 _ADAM = partial(Training, batch=128, optimizer=partial(torch.optim.Adam, fused=True), decay=True)
 _ONE_STEP = Training(rate=5.0, batch=256)  # large, so that Adam's ε does not hide rare words
 RECIPES = {
+    NGRAMS: Recipe(_ADAM(rate=0.005, epochs=3), Training(rate=1.0, batch=64), 2.0),
     SCRATCH: Recipe(_ADAM(rate=0.004, epochs=2), _ONE_STEP, 0.8),
     PRETRAINED: Recipe(_ADAM(rate=0.004, epochs=2), _ONE_STEP, 0.8),
-    NGRAMS: Recipe(_ADAM(rate=0.005, epochs=3), Training(rate=1.0, batch=64), 2.0),
 }
 
 
