@@ -81,7 +81,7 @@ def _plot(trials: Mapping[str, Sequence[Trial]], first: Tally, secure: bool) -> 
         if (size := trial.secure if secure else trial.bare)
     ]
     ends = [f(x for line in lines for x in line.x) for f in (min, max)]
-    levels = {"base": first} | ({CENTRAL: trials[CENTRAL][0].last} if secure else {})
+    levels = ({CENTRAL: trials[CENTRAL][0].last} if secure else {}) | {"base": first}
     lines += [
         Line(label=name, x=ends, y=[100 * _pooled([it], first).top3] * 2, dashed=True)
         for name, it in levels.items()
@@ -91,7 +91,7 @@ def _plot(trials: Mapping[str, Sequence[Trial]], first: Tally, secure: bool) -> 
         x_label="MB uploaded so far, for each place in the cohort",
         y_label="Top-3, %",
         lines=lines,
-        log_x=True,
+        log_x=not secure,
     )
 
 
