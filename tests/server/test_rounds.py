@@ -11,6 +11,7 @@ from fedkey_models.layout import Task
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
+from fedkey_server.chance import Chance
 from fedkey_server.gate import objection
 from fedkey_server.settings import TaskSettings
 from fedkey_server.tables import Decision, Progress, RoundRecord
@@ -64,8 +65,9 @@ def test_an_abandoned_round_changes_nothing_and_the_next_one_runs(service, step)
 
 
 def test_a_large_cohort_is_summed_in_groups(start):
-    service = start(group_size=13, word=TaskSettings(cohort=26))
-    service.run_round(service.devices(26), dropping={Step.SUBMIT: 3})
+    service = start(group_size=13, word=TaskSettings(cohort=26), seed=0)
+    drawn = Chance(0, Task.WORD, 1).shuffled("groups", service.devices(26))
+    service.run_round(drawn, dropping={Step.SUBMIT: 3})
     (record,) = rows(service, RoundRecord)
     assert (record.abandoned, record.submitted, record.revealed) == (None, 23, 12)
 

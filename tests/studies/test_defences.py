@@ -41,7 +41,7 @@ def test_simulated_noise_falls_with_the_cohort_and_rises_with_its_groups():
 
 def test_poisoning_reports_each_scenario(trials, tmp_path, monkeypatch):
     listed = poisoning.scenarios(trials)
-    kept = "default defences", "planted suggestion", "creeping, against an operator's guard"
+    kept = "default defences", "planted suggestion", "flipped masks, against an operator's guard"
     few = {title: {n: it for n, it in each.items() if n in kept} for title, each in listed.items()}
     monkeypatch.setattr(poisoning, "scenarios", lambda _: {t: it for t, it in few.items() if it})
     result = poisoning.poisoning(trials, Run(tmp_path))

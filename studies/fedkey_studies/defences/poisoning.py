@@ -71,7 +71,9 @@ def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
             "flipped masks": Scenario(Reversed(1), together=True),
             "planted suggestions": Scenario(plant, together=True),
             "creeping": Scenario(creep, together=True),
-            "creeping, against an operator's guard": Scenario(creep, together=True, own_guard=True),
+            "flipped masks, against an operator's guard": Scenario(
+                Reversed(1), together=True, own_guard=True
+            ),
         },
     }
 
