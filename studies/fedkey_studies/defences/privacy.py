@@ -87,6 +87,7 @@ def privacy(trials: Trials, run: Run, epsilons: tuple[float, ...] = EPSILONS) ->
             f"Simulated: {own} real devices train in each round, and their mean gets the noise "
             "that the larger cohort's would. The noise is seeded, and users return more often "
             "than once, so none of these models has a guarantee.",
-            "The signed rows flatter it: real vote counts are too narrow to carry their noise.",
+            "The signed rows are hypothetical: real vote counts are too narrow to carry their "
+            "noise. They get no noise filter.",
         ],
     )
