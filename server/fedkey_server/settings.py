@@ -29,7 +29,7 @@ class TaskSettings:
     pace: float = 1.0  # scales the rule's rate
     anchor: float = 0.0  # each round takes back this share of the way from the first release
     gate_rounds: int = 5  # a candidate is scored in this many rounds
-    guard_margin: float = 0.03  # how far top-3 accuracy may fall on the guard text
+    guard_margin: float = 0.0075  # how far top-3 accuracy may fall on the guard text
 
     def pace_at(self, number: int) -> float:
         """A run with a last round slows to a halt over its second half. A service goes gently."""

@@ -1,10 +1,8 @@
 """The studies of text classifiers."""
 
-import hashlib
-import json
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -13,11 +11,6 @@ from fedkey.study.common import DataSet, StudyOut, conduct, studies_extra
 
 Rounds = Annotated[int, Option(min=1, metavar="N", help="Rounds of each federated run.")]
 Seeds = Annotated[int, Option(min=1, metavar="N", help="How many times to repeat each run.")]
-
-
-def _digest(data: Any) -> str:
-    """Of what was read, so that a run resumes from the same data in another place or form."""
-    return hashlib.sha256(json.dumps(data).encode()).hexdigest()
 
 
 def weak_dp(
@@ -44,7 +37,7 @@ def weak_dp(
 
     rows = sentiment140(data)
     edge = edge_cases(backdoor or data.resolve().parent / "edge_case_backdoor")
-    identity = {"data": _digest([rows, edge]), "tweets": tweets, "rounds": rounds, "seeds": seeds}
+    identity = {"data": [rows, edge], "tweets": tweets, "rounds": rounds, "seeds": seeds}
     run = partial(study, rows=rows, edge=edge, size=tweets, rounds=rounds, seeds=seeds)
     conduct("weak-dp", run, identity, out, overwrite, as_json)
 
@@ -66,7 +59,7 @@ def spam(
         from fedkey_studies.spam import study
 
     rows, bundle = sms_spam(data), Bundle.load(model)
-    identity = {"data": _digest(rows), "model": bundle.manifest.files}
+    identity = {"data": rows, "model": bundle.manifest.files}
     run = partial(study, rows=rows, bundle=bundle, rounds=rounds, seeds=seeds)
     conduct("spam", run, identity | {"rounds": rounds, "seeds": seeds}, out, overwrite, as_json)
 
@@ -88,7 +81,7 @@ def emoji(
     splits = tweeteval(data)
     sizes = {"rounds": rounds, "units": units, "devices": devices}
     run = partial(study, splits=splits, rounds=rounds, units=units, devices=devices)
-    conduct("emoji", run, {"data": _digest(splits)} | sizes, out, overwrite, as_json)
+    conduct("emoji", run, {"data": splits} | sizes, out, overwrite, as_json)
 
 
 def few_shot(
@@ -104,7 +97,7 @@ def few_shot(
         from fedkey_studies.few_shot import study
 
     arsc = read_arsc(data)
-    identity = {"data": _digest(arsc), "episodes": episodes}
+    identity = {"data": arsc, "episodes": episodes}
     run = partial(study, arsc=arsc, episodes=episodes)
     conduct("few-shot", run, identity, out, overwrite, as_json)
 
@@ -127,6 +120,6 @@ def zero_shot(
 
         arsc = read_arsc(data)
         entailment = Entailment(model)
-    identity = {"data": _digest(arsc), "model": model, "sample": sample}
+    identity = {"data": arsc, "model": model, "sample": sample}
     run = partial(study, arsc=arsc, entailment=entailment, sample=sample)
     conduct("zero-shot", run, identity, out, overwrite, as_json)

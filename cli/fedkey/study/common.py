@@ -1,5 +1,6 @@
 """What every study's command shares: its options, and how its result is printed."""
 
+import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,7 +45,7 @@ def conduct(
     overwrite: bool,
     as_json: bool,
 ) -> None:
-    """`identity` holds, as JSON, whatever the result depends on."""
+    """`identity` holds whatever the result depends on. Text and models are kept only as hashes."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -53,8 +54,12 @@ def conduct(
         from fedkey_studies.run import PLOT, TABLE, run_study
 
     out = out or Path("runs", f"study-{name}")
+    kept = {
+        key: it if isinstance(it, int | str) else hashlib.sha256(ascii(it).encode()).hexdigest()
+        for key, it in ({"study": name} | identity).items()
+    }
     with resumable():
-        result = run_study(study, out, {"study": name} | identity, overwrite)
+        result = run_study(study, out, kept, overwrite)
     if as_json:
         return print(result.model_dump_json(indent=1))
     console = Console(markup=False, highlight=False)

@@ -34,7 +34,7 @@ def command(name: str) -> Callable[..., None]:
         as_json: Json = False,
     ) -> None:
         with studies_extra():
-            from fedkey_models.bundle import Bundle, digest
+            from fedkey_models.bundle import Bundle
             from fedkey_sim.logs import by_user, read_logs
             from fedkey_sim.pool import cores
             from fedkey_studies.defences.trials import Trials
@@ -42,10 +42,8 @@ def command(name: str) -> Callable[..., None]:
             study = getattr(import_module(f"fedkey_studies.defences.{name}"), name)
 
         base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
-        identity = {"log": digest(ascii(users).encode()), "model": digest(base.manifest.encode())}
+        identity = {"log": users, "model": base.manifest, "rounds": rounds}
         trials = Trials(users, base, rounds, workers or cores())
-        conduct(
-            name, partial(study, trials), identity | {"rounds": rounds}, out, overwrite, as_json
-        )
+        conduct(name, partial(study, trials), identity, out, overwrite, as_json)
 
     return run

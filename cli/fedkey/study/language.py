@@ -1,6 +1,5 @@
 """The studies of language models."""
 
-import hashlib
 from pathlib import Path
 from typing import Annotated
 
@@ -37,7 +36,7 @@ def fedmask(
         from fedkey_studies.shakespeare import read_speakers
 
     study = FedMaskStudy(read_speakers(data), rounds, cohort, units, seed)
-    conduct("fedmask", study, _identity(study), out, overwrite, as_json)
+    conduct("fedmask", study, vars(study), out, overwrite, as_json)
 
 
 def lstm(
@@ -56,7 +55,7 @@ def lstm(
         from fedkey_studies.shakespeare import read_speakers
 
     study = LstmStudy(read_speakers(data), words, rounds, units, seed)
-    conduct("lstm", study, _identity(study), out, overwrite, as_json)
+    conduct("lstm", study, vars(study), out, overwrite, as_json)
 
 
 @reads_logs(deals=True)
@@ -85,7 +84,7 @@ def cifg(
     base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
     public = [text for path in find_files(data or []) for text in read_source(path).training]
     study = CifgStudy(users, public, base, rounds, rule, seed)
-    conduct("cifg", study, _identity(study), out, overwrite, as_json)
+    conduct("cifg", study, vars(study), out, overwrite, as_json)
 
 
 @reads_logs(deals=True)
@@ -111,12 +110,4 @@ def lifelong(
 
     base, users = Bundle.load(model), entries_by_user(read_logs(logs or [], reading))
     study = LifelongStudy(users, words_of(old), words_of(new), base, rounds, window, seed)
-    conduct("lifelong", study, _identity(study), out, overwrite, as_json)
-
-
-def _identity(study: object) -> dict[str, object]:
-    """Its settings, with a hash in place of any text or model."""
-    return {
-        name: it if isinstance(it, int | str) else hashlib.sha256(ascii(it).encode()).hexdigest()
-        for name, it in vars(study).items()
-    }
+    conduct("lifelong", study, vars(study), out, overwrite, as_json)
