@@ -37,7 +37,7 @@ android-bench: .venv/installed ## time the Java engine's keystrokes and training
 
 test: lint ## run the linters and the tests (installs torch and the Android tools)
 	@android-harness/tools.sh install || echo "The Android tests will be skipped."
-	$(BIN)/pytest -q -rfEs -n 3 $(ARGS)
+	$(BIN)/pytest -q -rfEs -n 3 --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev ## run ruff, mypy and the import contracts
 	$(BIN)/ruff check .
