@@ -4,9 +4,10 @@ import signal
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
-from fedkey_models.bundle import Bundle
+from fedkey_models.bundle import MANIFEST, Bundle
 from tests.samples import SENTENCES, TINY
 
 # A background job ignores Ctrl-C, and so would the programs that tests start and interrupt.
@@ -25,10 +26,14 @@ def corpus(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tiny_folder(tmp_path_factory, corpus):
-    from fedkey_export.assemble import pretrain_bundle
+    """Trained once, by whichever worker asks first."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "tiny"
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / MANIFEST).exists():
+            from fedkey_export.assemble import pretrain_bundle
 
-    folder = tmp_path_factory.mktemp("tiny")
-    pretrain_bundle([corpus], folder, TINY, threads=1, overwrite=False)
+            pretrain_bundle([corpus], folder, TINY, threads=1, overwrite=False)
     return folder
 
 

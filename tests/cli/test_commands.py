@@ -111,7 +111,10 @@ def test_the_wheel_alone_runs_a_simulation_without_torch(tmp_path):
     site = tmp_path / "site"
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     (site / "torch.py").write_text("raise ImportError")
-    assert len(list(site.glob("fedkey*/__init__.py"))) == 7
+    packages = ROOT.glob("*/fedkey*/py.typed")
+    assert {it.name for it in site.glob("fedkey*") if (it / "__init__.py").exists()} == {
+        it.parent.name for it in packages
+    }
     log = write_log(tmp_path / "log.jsonl", users(20), count=10)
     command = ["simulate", log, "--out", "out", "--rounds", 1, "--cohort", 12, "--dropout", 0]
     result = fedkey(*command, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)})
