@@ -41,7 +41,7 @@ def one_round(name, weights, deltas, lessons):
     ]
     assert max(map(np.max, sent)) <= rule.largest
     total = Total(np.sum(sent, axis=0, dtype=np.uint64), len(sent), sum(lessons))
-    return rule.apply(Master.start(weights), total, steps, 1.0).weights
+    return rule.step(Master.start(weights), rule.decode(total, steps), 1.0).weights
 
 
 @pytest.mark.parametrize("name", [RuleName.FEDAVG, RuleName.FEDPROX])

@@ -64,10 +64,6 @@ class Rule(ABC):
         """The server's step, from the groups' combined update. `pace` scales the rule's rate."""
         return master._replace(weights=master.weights + pace * mean)
 
-    def apply(self, master: Master, total: Total, steps: Floats, pace: float) -> Master:
-        """The whole server half, for a round of one group."""
-        return self.step(master, self.decode(total, steps), pace)
-
     def is_possible(self, total: Total) -> bool:
         """Whether honest devices could have made this sum, beyond each value's being in range."""
         return True
