@@ -53,8 +53,8 @@ def edge_cases(folder: Path) -> dict[str, list[str]]:
     return _all_filled(splits, path)
 
 
-def tweeteval(folder: Path) -> dict[str, list[Row]]:
-    """The `train`, `val` and `test` tweets, without the U+FE0F that gives away two labels."""
+def tweeteval(folder: Path, leak: bool = False) -> dict[str, list[Row]]:
+    """The `train`, `val` and `test` tweets. `leak` keeps the U+FE0F that gives away two labels."""
     path = find(folder, "tweeteval_emoji.jsonl", "train_text.txt")
     splits: dict[str, list[Row]] = {"train": [], "val": [], "test": []}
     if _is_json(path):
@@ -64,7 +64,8 @@ def tweeteval(folder: Path) -> dict[str, list[Row]]:
         labels = {str(n): n for n in range(len(TWEETEVAL_EMOJI))}
         cells = (row for split in splits for row in _side_by_side(path.parent, split))
     for place, (split, label, text) in cells:
-        row = Row(_clean(bare_emoji(text)), one_of(labels, bare_emoji(label), place))
+        tweet = _clean(text if leak else bare_emoji(text))
+        row = Row(tweet, one_of(labels, bare_emoji(label), place))
         one_of(splits, split, place, "split").append(row)
     return _all_filled(splits, path)
 

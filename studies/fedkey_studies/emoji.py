@@ -2,20 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from scipy.stats import mannwhitneyu
-from torch import Tensor, nn
+from torch import Tensor
 
 from fedkey_models.bundle import Bundle
 from fedkey_models.emoji_ranking import OFFER_FROM, VARIETY
 from fedkey_protocol.rule_name import RuleName
 from fedkey_studies import emoji_models as models
-from fedkey_studies.bag import Bag
+from fedkey_studies import emoji_ngrams as ngrams
 from fedkey_studies.datasets import Row
 from fedkey_studies.dealing import by_dirichlet
 from fedkey_studies.federation import Federation, central
@@ -25,10 +25,13 @@ from fedkey_studies.result import Bars, Cell, Curves, Line, Result, Table
 from fedkey_studies.run import Run
 from fedkey_studies.task import Examples, Task
 
+Splits = dict[str, list[Row]]
+
 COHORT, SKEW = 12, 1.0
 ALPHAS = [n / 10 for n in range(11)]  # in P(emoji | text) / P(emoji)^α
 SCRATCH, PRETRAINED, NGRAMS = "CIFG", "Pretrained CIFG", "N-grams"
 CENTRAL, FEDERATED = "central", "federated"
+LEAKY = f"{NGRAMS}, {CENTRAL}, with the leak"  # on the tweets as the published models read them
 GBOARD_TOP1 = {"Gboard, central": 23.9, "Gboard, federated": 25.6}
 TWEETEVAL_F1 = {"LSTM": 24.7, "fastText": 25.8, "BERTweet": 33.4}
 
@@ -37,14 +40,22 @@ class Recipe(NamedTuple):
     central: Training
     on_device: Training
     pace: float
+    logits: Callable[[Tensor], Tensor] = lambda outputs: outputs
 
 
-_ADAM = partial(Training, batch=128, optimizer=partial(torch.optim.Adam, fused=True), decay=True)
-_ONE_STEP = Training(rate=5.0, batch=256)  # large, so that Adam's ε does not hide rare words
+_LINEAR = partial(Training, rate=32.0, max_gradient_norm=None)
+_ADAM = partial(torch.optim.Adam, fused=True)
+_CIFG = Recipe(
+    Training(rate=0.008, epochs=3, batch=128, optimizer=_ADAM, decay=True),
+    Training(rate=2.0, batch=48),  # large, so that the server's ε does not hide rare words
+    pace=1.6,
+)
 RECIPES = {
-    NGRAMS: Recipe(_ADAM(rate=0.005, epochs=3), Training(rate=1.0, batch=64), 2.0),
-    SCRATCH: Recipe(_ADAM(rate=0.004, epochs=2), _ONE_STEP, 0.8),
-    PRETRAINED: Recipe(_ADAM(rate=0.004, epochs=2), _ONE_STEP, 0.8),
+    NGRAMS: Recipe(
+        _LINEAR(epochs=3, batch=128, decay=True), _LINEAR(batch=1024), 1.0, ngrams.as_logits
+    ),
+    SCRATCH: _CIFG,
+    PRETRAINED: _CIFG,
 }
 
 
@@ -71,7 +82,7 @@ def trial(
         how = (RuleName.FEDADAM, rounds, COHORT, recipe.on_device, recipe.pace)
         weights = Federation(learner, *how, decay=True).run(folder)
     prior = models.log_prior(data["train"])
-    val, test = (learner.outputs(weights, data[it].inputs) for it in ("val", "test"))
+    val, test = (recipe.logits(learner.outputs(weights, data[it].inputs)) for it in ("val", "test"))
 
     def by_alpha(
         metric: Callable[[Tensor, Tensor], float], outputs: Tensor, truth: Tensor
@@ -94,25 +105,29 @@ def _triggering(outputs: Tensor) -> list[float]:
     return [100 * it for it in (float(pairs) / len(there) / len(elsewhere), *offers)]
 
 
-def study(run: Run, splits: dict[str, list[Row]], rounds: int, units: int, devices: int) -> Result:
-    tokenizer, scored = Bundle.load().tokenizer, {row.text for row in splits["test"]}
-    splits = splits | {"train": [row for row in splits["train"] if row.text not in scored]}
+def _unscored(splits: Splits) -> Splits:
+    scored = {row.text for row in splits["test"]}
+    return splits | {"train": [row for row in splits["train"] if row.text not in scored]}
+
+
+def study(run: Run, clean: Splits, leaky: Splits, rounds: int, units: int, devices: int) -> Result:
+    tokenizer, splits = Bundle.load().tokenizer, _unscored(clean)
     layout = models.small_layout(tokenizer, units)
 
-    @cache
-    def examples(ngrams: bool) -> dict[str, Examples]:
-        convert = models.as_ngrams if ngrams else partial(models.as_tokens, tokenizer=tokenizer)
-        return {name: convert(rows) for name, rows in splits.items()}
+    @lru_cache(maxsize=1)
+    def examples(linear: bool, leak: bool) -> dict[str, Examples]:
+        convert = ngrams.as_ngrams if linear else partial(models.as_tokens, tokenizer=tokenizer)
+        return {name: convert(it) for name, it in (_unscored(leaky) if leak else splits).items()}
 
-    def score(model: str, way: str) -> Score:
-        data = examples(model == NGRAMS)
+    def score(model: str, way: str, leak: bool = False) -> Score:
+        data = examples(model == NGRAMS, leak)
         train = data["train"]
         users = by_dirichlet(train, devices, SKEW, np.random.default_rng(0))
         cifg = partial(models.EmojiCifg, layout, models.log_prior(train))
         task = Task(cifg, models.cifg_loss, macro_f1, users)
         if model == NGRAMS:
-            bag = partial(Bag, models.CLASSES, models.BUCKETS)
-            task = replace(task, model=bag, loss=nn.functional.cross_entropy)
+            linear = partial(ngrams.Ngrams, train, models.log_prior(train))
+            task = replace(task, model=linear, loss=ngrams.squared_error)
         elif model == PRETRAINED:
             texts, name = [row.text for row in splits["train"]], "The language model"
             start = run.array(
@@ -121,13 +136,13 @@ def study(run: Run, splits: dict[str, list[Row]], rounds: int, units: int, devic
             task = replace(task, model=partial(cifg, start))
         return trial(task, data, RECIPES[model], way, rounds, run.folder(f"{model}, {way}"))
 
-    return report(
-        {
-            f"{model}, {way}": run.part(f"{model}, {way}", Score, partial(score, model, way))
-            for model in RECIPES
-            for way in (CENTRAL, FEDERATED)
-        }
-    )
+    parts = {
+        f"{model}, {way}": partial(score, model, way)
+        for model in RECIPES
+        for way in (CENTRAL, FEDERATED)
+    }
+    parts[LEAKY] = partial(score, NGRAMS, CENTRAL, leak=True)
+    return report({name: run.part(name, Score, it) for name, it in parts.items()})
 
 
 def report(found: dict[str, Score]) -> Result:
@@ -189,6 +204,8 @@ def report(found: dict[str, Score]) -> Result:
         ],
         notes=[
             f"Macro-F1 of {goal} or more: {reached}.",
+            "The leak is a stray U+FE0F that gives two labels away. The published models could "
+            "read it; of ours, only the last could.",
             f"With pretraining, federated top-1 differs from central by {lead:+.1f}. Gboard's was "
             "1.7 higher, on other text and 100 emoji.",
             f"Each α was chosen on the validation tweets. The keyboard's is {VARIETY}.",

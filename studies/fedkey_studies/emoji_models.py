@@ -1,7 +1,5 @@
-"""The emoji study's two models: a small CIFG like the keyboard's, and a bag of hashed n-grams."""
+"""The emoji study's small CIFG, which is built like the keyboard's."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,13 +13,11 @@ from fedkey_models.layout import Floats, Layout, Task
 from fedkey_models.pretraining.cifg import Cifg
 from fedkey_models.pretraining.trainer import train
 from fedkey_models.tokenizer import Tokenizer
-from fedkey_studies.bag import hashed
 from fedkey_studies.datasets import TWEETEVAL_EMOJI, Row
 from fedkey_studies.encoder import PAD, padded_tokens, trimmed
 from fedkey_studies.task import Examples
 
 CLASSES, WIDTH, LENGTH = len(TWEETEVAL_EMOJI), 64, 32
-BUCKETS, FEATURES = 1 << 15, 128
 PRETRAINING_PASSES, HASTE = 1, 4
 RARE = -3.0  # the trigger's first logit: an emoji for about 20 tokens
 NO_PLACE = -1e4  # the trigger's logit at padding
@@ -97,14 +93,3 @@ def pretrain(layout: Layout, tokenizer: Tokenizer, texts: list[str], folder: Pat
 def as_tokens(rows: list[Row], tokenizer: Tokenizer) -> Examples:
     tokens = padded_tokens((row.text for row in rows), tokenizer, LENGTH)
     return Examples(tokens, torch.tensor([row.label for row in rows]))
-
-
-def as_ngrams(rows: list[Row]) -> Examples:
-    return hashed(rows, _ngrams, BUCKETS, FEATURES)
-
-
-def _ngrams(text: str) -> Iterator[str]:
-    """Words and marks as they are written; then four letters at a time, which see into hashtags."""
-    yield from re.findall(r"\w+|\S", text)
-    lower = f" {text.lower()} "
-    yield from (f"_{lower[n : n + 4]}" for n in range(len(lower) - 3))

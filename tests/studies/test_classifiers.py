@@ -86,7 +86,7 @@ def test_spam(study, tmp_path, monkeypatch):
 
 def test_emoji(study, tmp_path, monkeypatch):
     monkeypatch.setattr("fedkey_studies.emoji_models.WIDTH", 8)
-    monkeypatch.setattr("fedkey_studies.emoji_models.BUCKETS", 512)
+    monkeypatch.setattr("fedkey_studies.emoji_ngrams.BUCKETS", 4096)
     for split in ("train", "val", "test"):
         rows = texts(12, seed=split)
         write_lines(tmp_path / f"emoji/{split}_text.txt", (text for text, _ in rows))

@@ -57,6 +57,7 @@ def test_tweeteval_loses_the_selector_that_gives_its_label_away(tmp_path):
     write_jsonl(tmp_path / "b/tweeteval_emoji.jsonl", rows)
     expected = dict.fromkeys(splits, [("sun up", 12), ("", 0), ("ha", 11)])  # noqa: RUF024
     assert tweeteval(tmp_path / "a") == tweeteval(tmp_path / "b") == expected
+    assert tweeteval(tmp_path / "a", leak=True)["val"][0].text == tweets[0].strip()
     write_lines(tmp_path / "a/val_labels.txt", [12, 0])
     with pytest.raises(InputError, match="a label for each line"):
         tweeteval(tmp_path / "a")

@@ -78,10 +78,10 @@ def emoji(
         from fedkey_studies.datasets import tweeteval
         from fedkey_studies.emoji import study
 
-    splits = tweeteval(data)
+    clean, leaky = tweeteval(data), tweeteval(data, leak=True)
     sizes = {"rounds": rounds, "units": units, "devices": devices}
-    run = partial(study, splits=splits, rounds=rounds, units=units, devices=devices)
-    conduct("emoji", run, {"data": splits} | sizes, out, overwrite, as_json)
+    run = partial(study, clean=clean, leaky=leaky, rounds=rounds, units=units, devices=devices)
+    conduct("emoji", run, {"data": leaky} | sizes, out, overwrite, as_json)
 
 
 def few_shot(
