@@ -37,6 +37,7 @@ def bench_server(
             f"{load.dropout:.0%} dropping, uploads of {load.upload_bytes / 1e6:.2f} MB.",
             f"  Exact sums of {', '.join(map(str, load.devices_in_sum)) or 'no'} devices. Wrong "
             f"sums: {load.wrong_sums}. Abandoned rounds: {load.abandoned_rounds}.",
+            *(f"  A group was abandoned: {reason}." for reason in load.abandoned_groups),
             f"  Peak memory: {load.peak_mb:.0f} MB.",
             f"  /healthz, {load.health_probes:,} times: 99th percentile "
             f"{load.health_p99_ms:.0f} ms, longest {load.health_longest_ms:.0f} ms.",

@@ -102,9 +102,15 @@ class Committed:
         self.progress[task] = progress
         if published:
             self._adopt(published, release)
-        outcome = record.abandoned or f"a sum of {record.submitted} devices"
+        outcome = record.abandoned or "; ".join(
+            [
+                f"a sum of {sum(it.total.voters for it in sums)} devices",
+                *(f"a group was abandoned: {reason}" for reason in round_.abandoned),
+            ]
+        )
         fields = {"task": task, "round": record.number, "committed": not record.abandoned}
         fields["sums"] = [fingerprint(it.total.values) for it in sums]
+        fields["abandoned"] = round_.abandoned
         log.info(f"{task} round {record.number}: {outcome}", extra={"fields": fields})
         if decision:
             verdict = decision.refused or f"release {self.latest.release.number}"

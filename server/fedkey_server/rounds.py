@@ -132,6 +132,11 @@ class Round:
             if seat in group.survivors and group not in self._abandoned
         ]
 
+    @property
+    def abandoned(self) -> list[str]:
+        """Why, for each group that was."""
+        return list(self._abandoned.values())
+
     def finish(self, now: float) -> tuple[list[GroupSum], RoundRecord]:
         """Each finished group's sum. This is the slow part."""
         sums: list[GroupSum] = []
@@ -139,7 +144,7 @@ class Round:
         counts = pooled(sums)
         if not self.plan.candidate:  # nothing was scored, so these hold only noise or lies
             counts = counts._replace(scored=0, hits=0)
-        reason = next(iter(self._abandoned.values()), "too few devices checked in")
+        reason = next(iter(self.abandoned), "too few devices checked in")
         return sums, RoundRecord(
             task=self.plan.task,
             number=self.plan.number,

@@ -214,7 +214,8 @@ def test_a_malformed_message_costs_its_senders_place_and_nobodys_time(
     ],
     ids=["a corrupt sum", "a false share"],
 )
-def test_a_cheat_costs_only_its_own_group(start, ending, change):
+def test_a_cheat_costs_only_its_own_group(start, caplog, ending, change):
+    caplog.set_level("INFO", "fedkey_server")
     word = TaskSettings(cohort=24)
     services = [start(folder=name, group_size=12, word=word, seed=0) for name in "ab"]
     drawn = Chance(0, Task.WORD, 1).shuffled("groups", [*range(24)])
@@ -228,6 +229,7 @@ def test_a_cheat_costs_only_its_own_group(start, ending, change):
     spoilt, other_group_alone = (service.rows(Progress, task="word")[0] for service in services)
     assert spoilt.round == 1
     assert spoilt.master == other_group_alone.master
+    assert "round 1: a sum of 12 devices; a group was abandoned: " in caplog.text
 
 
 def test_with_too_few_survivors_no_share_is_asked_for_and_no_privacy_spent(service):

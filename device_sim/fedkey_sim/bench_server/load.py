@@ -30,6 +30,7 @@ class Load(BaseModel):
     upload_bytes: int
     devices_in_sum: list[int]  # for each round, in its groups' exact sums
     abandoned_rounds: int
+    abandoned_groups: list[str]  # why
     wrong_sums: int  # that are not the plain sum of any group's votes
     peak_mb: float
     health_probes: int
@@ -87,6 +88,7 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
                 upload_bytes=max(sizes),
                 devices_in_sum=list(filter(None, in_sum)),
                 abandoned_rounds=sum(not served.sums[n + 1] for n in range(rounds)),
+                abandoned_groups=[it for n in range(rounds) for it in served.abandoned[n + 1]],
                 wrong_sums=wrong,
                 peak_mb=served.megabytes("VmHWM"),
                 health_probes=len(milliseconds),

@@ -36,6 +36,7 @@ class Served:
         self.url = ""
         self.committed = 0  # the last round that the log has announced
         self.sums: dict[int, list[str]] = {}  # each round's, by their fingerprints
+        self.abandoned: dict[int, list[str]] = {}  # why, for each of a round's groups that was
         self._process: subprocess.Popen[str] | None = None
         self._listening, self._last_line = Event(), ""
 
@@ -93,6 +94,7 @@ class Served:
                 self._listening.set()
             elif "committed" in event:
                 self.sums[event["round"]] = event["sums"]
+                self.abandoned[event["round"]] = event["abandoned"]
                 self.committed = event["round"]
 
 
