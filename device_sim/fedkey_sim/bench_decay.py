@@ -2,16 +2,15 @@
 
 import logging
 import math
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import cast
 
 from pydantic import BaseModel
 from sqlalchemy import func, select
 
 from fedkey_device.store import round_text
 from fedkey_models.bundle import WEIGHTS, Bundle
-from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
 from fedkey_server.settings import TASKS, Settings
 from fedkey_server.tables import Decision
@@ -49,8 +48,7 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
     texts = {user: round_text(messages) for user, messages in parts.training.items()}
     asked = math.ceil(TASKS[TASK].cohort * Settings.over_selection)
     settings = SimulationSettings(rounds=rounds, cohort=asked)
-    schedule = plan_tasks(texts, len(users), base.tokenizer, settings)[TASK]
-    schedule = replace(schedule, server=replace(schedule.server, rounds=None))
+    schedule = plan_tasks(texts, len(users), base.tokenizer, settings)[TASK].endless()
     marks = {-(-n * rounds // POINTS) for n in range(1, POINTS + 1)}
     with (
         TemporaryDirectory(prefix="fedkey-bench-") as work,
@@ -91,6 +89,4 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
 
 
 def _accuracy(counts: Ints, base: Ints) -> Accuracy:
-    if found := accuracy(counts, base):
-        return found
-    raise InputError("the log has nothing to score: no user has five messages with a word.")
+    return cast(Accuracy, accuracy(counts, base))  # the split has words

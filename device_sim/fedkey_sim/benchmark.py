@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from fedkey_models.bundle import Bundle
+from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
 from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks
 from fedkey_models.text import count_emoji
@@ -18,6 +19,7 @@ from fedkey_sim.shelf import View
 MAX_SCORED_MESSAGES = 200
 RESAMPLES = 1000
 MIN_RESAMPLED = 5  # users; fewer would give an interval that is far too narrow
+NOTHING_TO_SCORE = "nothing to score: no user in the log has five messages with a word."
 
 
 def is_held_out(user: str) -> bool:
@@ -37,6 +39,12 @@ class Split:
     scored: list[Scored]
     histories: Collection[list[str]]  # what each scored user typed before the scored messages
     held_out: bool  # if not, the scored messages are the training users' last ones
+
+    def with_words(self) -> "Split":
+        """Itself, for a job that would be for nothing without words to score."""
+        if not any(user.words for user in self.scored):
+            raise InputError(NOTHING_TO_SCORE)
+        return self
 
 
 def split_users(users: Mapping[str, list[str]]) -> Split:
@@ -58,7 +66,8 @@ def split_users(users: Mapping[str, list[str]]) -> Split:
 
 def tuning_split(users: dict[str, list[str]]) -> Split:
     """For what sets defaults: the held-out users are left out, and another fifth is scored."""
-    return split_users({f"tuning {u}": typed for u, typed in users.items() if not is_held_out(u)})
+    others = {f"tuning {user}": typed for user, typed in users.items() if not is_held_out(user)}
+    return split_users(others).with_words()
 
 
 def _last_fifth(messages: list[str]) -> tuple[list[str], list[str]]:

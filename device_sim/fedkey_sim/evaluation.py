@@ -13,7 +13,15 @@ from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
 from fedkey_models.scoring import MISS, emoji_guesses, needless_offers
 from fedkey_models.text import Kind, normalize, split
-from fedkey_sim.benchmark import Scores, accuracy, always_commonest, scores, split_users, tally
+from fedkey_sim.benchmark import (
+    NOTHING_TO_SCORE,
+    Scores,
+    accuracy,
+    always_commonest,
+    scores,
+    split_users,
+    tally,
+)
 from fedkey_sim.comparison import Comparison, compare
 from fedkey_sim.fit import Fit, measure_fit
 from fedkey_sim.logs import by_user, read_logs
@@ -59,7 +67,7 @@ def evaluate(
     parts = split_users(users)
     accuracies = {task: accuracy(tally(bundle, task, parts.scored)) for task in Task}
     if not any(accuracies.values()):
-        raise InputError("nothing to score: no user in the log has five messages with a word.")
+        raise InputError(NOTHING_TO_SCORE)
     return Evaluation(
         **dict(scores(bundle, parts.scored, accuracies)),
         held_out=parts.held_out,

@@ -105,6 +105,14 @@ class TaskSchedule:
             hours.append(hour)
         return replace(self, hours=hours[1:])
 
+    def endless(self) -> "TaskSchedule":
+        """At the constant rate of `fedkey serve`, which has no last round."""
+        return replace(self, server=replace(self.server, rounds=None))
+
+    def ungated(self) -> "TaskSchedule":
+        """With no candidate to score before the last round."""
+        return replace(self, server=replace(self.server, gate_rounds=1 << 30))
+
     def conduct(self, user: str) -> Callable[[Work], Vector]:
         return self.cheats.get(user, contribute)
 

@@ -25,14 +25,14 @@ from fedkey_sim.launch import open_fleet, server_settings
 from fedkey_sim.rule_file import RuleFile
 from fedkey_sim.schedule import TaskSchedule, plan_tasks
 from fedkey_sim.settings import SimulationSettings
-from fedkey_studies.bits_result import CENTRAL, Tally, Trial, bits_result
+from fedkey_studies.bits_result import CENTRAL, Trial, bits_result
 from fedkey_studies.result import Result
 from fedkey_studies.run import Run
+from fedkey_studies.tallies import Tally
 
 TASK = Task.WORD
 TOP_K = Path(__file__).with_name("top_k.py")
 REPEATED = RuleName.SIGNED, RuleName.FEDADAM  # over several seeds
-NO_GATE = 1 << 30  # rounds between candidates
 
 
 class Entrant(NamedTuple):
@@ -58,8 +58,6 @@ class Bits:
 
     def __call__(self, run: Run) -> Result:
         first = run.part("the base", Tally, partial(self._score, self.base.files[WEIGHTS[TASK]]))
-        if not any(questions for questions, *_ in first):
-            raise InputError("the log has nothing to score: no user has five messages with a word.")
         central = run.part(CENTRAL, Trial, self.central)
         trials: dict[str, list[Trial]] = {}
         for seed in range(max(it.seeds for it in self.entrants)):
@@ -110,8 +108,7 @@ class Bits:
     @cached_property
     def _schedule(self) -> TaskSchedule:
         users = len(self._texts) + len(self.parts.scored)
-        usual = plan_tasks(self._texts, users, self.base.tokenizer, self.settings)[TASK]
-        return replace(usual, server=replace(usual.server, gate_rounds=NO_GATE))
+        return plan_tasks(self._texts, users, self.base.tokenizer, self.settings)[TASK].ungated()
 
     def _score(self, weights: bytes) -> Tally:
         model = self.base.with_files({WEIGHTS[TASK]: weights})

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 from fedkey_protocol.rule_name import RuleName
 from fedkey_sim.benchmark import Accuracy, accuracy
 from fedkey_studies.result import Cell, Curves, Line, Result, Table
+from fedkey_studies.tallies import Tally
 
-Tally = list[list[int]]  # the benchmark's, with a row for each scored user
 CENTRAL, REFERENCE = "central", RuleName.FEDADAM
 SHARE = f"% of {REFERENCE}"
 

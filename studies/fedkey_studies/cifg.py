@@ -11,7 +11,6 @@ from safetensors.numpy import load_file, save
 from fedkey_device.store import round_text
 from fedkey_models.batches import pack
 from fedkey_models.bundle import WEIGHTS, Bundle
-from fedkey_models.errors import InputError
 from fedkey_models.files import write_atomically
 from fedkey_models.layout import Task
 from fedkey_models.weights import quantize
@@ -41,12 +40,10 @@ class CifgStudy:
     seed: int
 
     def __call__(self, run: Run) -> Result:
-        split = split_users(self.users)
+        split = split_users(self.users).with_words()
         texts = {user: round_text(messages) for user, messages in split.training.items()}
         settings = SimulationSettings(rounds=self.rounds, rule=self.rule, seed=self.seed)
         schedule = plan_tasks(texts, len(self.users), self.base.tokenizer, settings)[TASK]
-        if not any(user.words for user in split.scored):
-            raise InputError("the log has nothing to score: no user has five messages with a word.")
 
         def score(bundle: Bundle) -> Tally:
             counts: Tally = tally(bundle, TASK, split.scored).tolist()

@@ -31,12 +31,11 @@ def bits(
 ) -> None:
     """Accuracy against bytes uploaded: every rule, top-k floats and central training."""
     with studies_extra():
-        from fedkey_models.bundle import Bundle, digest
+        from fedkey_models.bundle import Bundle
         from fedkey_sim.benchmark import tuning_split
         from fedkey_sim.checked_rule import CheckedRule
         from fedkey_sim.logs import by_user, read_logs
         from fedkey_sim.pool import cores
-        from fedkey_sim.population import fingerprint
         from fedkey_studies.bits import Bits, entrants
 
     base, own = Bundle.load(model), [RuleFile.read(path) for path in rule or []]
@@ -49,7 +48,7 @@ def bits(
         "rounds": rounds,
         "cohort": cohort,
         "rules": list(map(asdict, own)),
-        "model": digest(base.manifest.encode()),
-        "log": fingerprint(users),
+        "model": base.manifest,
+        "log": users,
     }
     conduct("bits", study, identity, out, overwrite, as_json)

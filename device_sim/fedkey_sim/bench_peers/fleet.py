@@ -1,7 +1,6 @@
 """`fedkey bench fleet`: rounds of a simulation, against Flower's simulation runtime and pfl."""
 
 import pickle
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -64,7 +63,7 @@ def write_rounds(
     """The simulator's schedule, and its batches for the peers. Each round's tokens."""
     usual = plan_tasks(texts, len(texts), bundle.tokenizer, settings)[Task.WORD]
     # The peers score no candidates, so there are none.
-    schedule = replace(usual, server=replace(usual.server, rounds=None, gate_rounds=1 << 30))
+    schedule = usual.endless().ungated()
     eligible = {user: texts[user] for user in schedule.eligible}
     (folder / FLEET).write_bytes(pickle.dumps((schedule, eligible)))
     step = {"rate": adam.RATE, "betas": [adam.BETA1, adam.BETA2], "epsilon": adam.EPSILON}

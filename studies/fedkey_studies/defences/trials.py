@@ -16,14 +16,14 @@ from fedkey_device.predictor import Predictor
 from fedkey_device.store import RoundText, round_text
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import WEIGHTS, Bundle
-from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
 from fedkey_server import releases
 from fedkey_server.tables import Decision
-from fedkey_sim.benchmark import Split, accuracy, tally, tuning_split
+from fedkey_sim.benchmark import Split, tally, tuning_split
 from fedkey_sim.launch import open_fleet, server_settings
 from fedkey_sim.schedule import TaskSchedule, plan_tasks
 from fedkey_sim.settings import SimulationSettings
+from fedkey_studies.tallies import top3
 
 TASK = Task.WORD
 
@@ -104,9 +104,7 @@ class Trials:
         )
 
     def _top3(self, bundle: Bundle) -> float:
-        if found := accuracy(tally(bundle, TASK, self.split.scored)):
-            return 100 * found.top3
-        raise InputError("the log has nothing to score: no user has five messages with a word.")
+        return top3(tally(bundle, TASK, self.split.scored).tolist())
 
 
 def is_offered(bundle: Bundle, phrase: str) -> bool:

@@ -1,6 +1,6 @@
 """A replay in time order with a change of topic: what is learnt, and what is forgotten."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
 import numpy as np
@@ -50,9 +50,7 @@ class LifelongStudy:
         start = run.part("Frozen", Scores, lambda: _score(self.base, replay))
         found = {"Frozen": [start] * 3}
         for name, schedule in schedules.items():
-            # At the constant rate of `fedkey serve`, which has no last round.
-            endless = replace(schedule, server=replace(schedule.server, rounds=None))
-            with training(run.folder(name), self.base, texts, endless) as after:
+            with training(run.folder(name), self.base, texts, schedule.endless()) as after:
                 curve = run.curve(name, Scores, lambda n: _score(after(n), replay), stops[name])
             found[name] = [start, *curve.values()]
         return report(found, stops)
