@@ -6,7 +6,7 @@ import numpy as np
 
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
-from fedkey_models.discretion import RARE, withheld
+from fedkey_models.discretion import RARE, say
 from fedkey_models.layout import Task
 from fedkey_models.local_training import choose_text
 from fedkey_models.scoring import hits, questions
@@ -47,26 +47,28 @@ class Work:
 def contribute(work: Work, rare: float = RARE) -> Vector:
     update, counts = None, compare(work) if work.plan.candidate else Counts()
     if work.plan.size:
-        trained = train(work, rare)
-        update, counts = encode(work, trained), counts._replace(lessons=trained.lessons)
+        trained = train(work)
+        update, counts = encode(work, trained, rare), counts._replace(lessons=trained.lessons)
     if work.task is Task.WORD:
         shown, picked = capped(work.text.shown, work.text.picked)
         counts = counts._replace(shown=shown, picked=picked)
     return work.lanes.vector(update, counts)
 
 
-def train(work: Work, rare: float = RARE) -> Update:
+def train(work: Work) -> Update:
     task, rule, model = work.task, work.rule, work.models[work.plan.training]
     frozen = model.weights(task)
     stream, taught = choose_text(task, work.text.training, model.tokenizer, work.rng)
     delta = model.trainer(task).train(frozen, stream, work.rng, rule.run_at, rule.pull)
-    delta = withheld(delta, model.layout(task), model.tokenizer, taught, rare)
+    delta *= say(task, taught)
     return Update(delta, frozen, model.steps(task), taught)
 
 
-def encode(work: Work, update: Update) -> Whole:
-    u = thresholds(work.rounding_key, work.seat, work.plan.size)
-    return work.rule.encode(update, u)
+def encode(work: Work, update: Update, rare: float = RARE) -> Whole:
+    """Of the whole model's update, the rule sees only the weights that are shared."""
+    shared = work.models[work.plan.training].shared(work.task, rare)
+    part = Update(update.delta[shared], update.frozen[shared], update.steps[shared], update.lessons)
+    return work.rule.encode(part, thresholds(work.rounding_key, work.seat, work.plan.size))
 
 
 def compare(work: Work) -> Counts:

@@ -60,8 +60,8 @@ class Device:
     def steps(self, plan: Plan) -> Iterator[Step | float]:
         """Yields what `sum_steps` does."""
         task = next((task for task in Task if task == plan.task), None)
-        if task is None or plan.size not in (0, self.bundle.layout(task).size):
-            raise PeerError("the plan does not fit the release")
+        if task is None or plan.size not in (0, self.bundle.update_size(task)):
+            raise PeerError("the plan does not fit the release: is the aggregator's fedkey older?")
         if not self._has_text(task, plan.min_lessons):
             raise PeerError("the plan is for a task that this device has too little text for")
         # First: a device that vanishes before it has sent its keys costs the others nothing.

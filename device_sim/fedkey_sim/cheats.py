@@ -75,9 +75,11 @@ class Planting(Cheat):
         sent = encode(work, found._replace(delta=SATURATING * found.delta)).astype(np.int64)
         # Honest votes on a rare token cancel, which leaves room for more without a range error.
         rare = [token for token in tokens if model.tokenizer.frequency[token] < UNCOMMON]
+        marked = np.zeros(layout.size, bool)
         for name in "embedding", "head_bias":
-            rows = layout.split(sent)[name]
-            rows[rare] += work.group_size // 5 * (2 * rows[rare] - 1)
+            layout.split(marked)[name][rare] = True
+        marked = marked[model.shared(work.task)]
+        sent[marked] += work.group_size // 5 * (2 * sent[marked] - 1)
         return sent
 
 

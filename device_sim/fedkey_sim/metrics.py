@@ -65,7 +65,8 @@ class TaskMetrics(BaseModel):
     training_rounds: int  # later ones only score the last candidate
     out_of_budget: bool  # whether it stopped because too few users had any left
     weights: int
-    bits_per_weight: int  # in a full group's upload
+    shared_weights: int  # that rounds change
+    bits_per_weight: int  # for each of those, in a full group's upload
     traffic: Traffic  # in training rounds
     curve: list[Point]
     over_time: list[Period]  # in a replay in time order

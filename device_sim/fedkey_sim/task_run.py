@@ -100,7 +100,8 @@ class TaskRun:
 
     def _metrics(self, notes: Notes) -> TaskMetrics:
         task, server, aggregator = self.schedule.task, self.schedule.server, self.fleet.aggregator
-        size, rule = aggregator.release.layout(task).size, aggregator.settings.learning_rule
+        release, rule = aggregator.release, aggregator.settings.learning_rule
+        size = release.update_size(task)
         groups = aggregator.settings.groups_for(server.cohort)
         with Session(aggregator.engine) as db:
             rounds = db.scalars(select(RoundRecord).filter_by(task=task).order_by("number")).all()
@@ -111,7 +112,8 @@ class TaskRun:
                 min_lessons=server.min_lessons,
                 training_rounds=server.rounds or 0,
                 out_of_budget=aggregator.plan(task) is not None,
-                weights=size,
+                weights=release.layout(task).size,
+                shared_weights=size,
                 bits_per_weight=Lanes(size, rule.largest, -(-server.cohort // groups)).bits,
                 traffic=notes.traffic,
                 curve=notes.curve,

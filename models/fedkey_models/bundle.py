@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fedkey_models.discretion import RARE, shared_weights
 from fedkey_models.errors import InputError
 from fedkey_models.files import write_atomically
 from fedkey_models.layout import Floats, Layout, Task
@@ -197,6 +199,13 @@ class Bundle:
 
     def steps(self, task: Task) -> Floats:
         return _steps(self.layout(task), self.files[STEPS[task]])
+
+    def shared(self, task: Task, rare: float = RARE) -> NDArray[np.bool_]:
+        """For each weight, whether rounds change it."""
+        return shared_weights(self.layout(task), self.tokenizer, rare)
+
+    def update_size(self, task: Task, rare: float = RARE) -> int:
+        return int(np.count_nonzero(self.shared(task, rare)))
 
 
 # Releases differ only in their weights, so what is built from a file is shared by its content.

@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_models.layout import Floats, Layout, Task
+from fedkey_models.layout import Layout, Task
 from fedkey_models.tokenizer import START, Tokenizer
 
 RARE = 1e-4  # a token's share of public text
@@ -16,20 +16,17 @@ FULL_SAY = 160  # tokens. Fewer weigh less, or a lone sentence would get a whole
 
 
 @lru_cache(maxsize=4)
-def shared_weights(layout: Layout, tokenizer: Tokenizer, rare: float = RARE) -> NDArray[np.bool_]:
-    """Those that rounds change. A rare token's row moves only if it was typed, so it is frozen."""
+def shared_weights(layout: Layout, tokenizer: Tokenizer, rare: float) -> NDArray[np.bool_]:
+    """Those in an update. A rare token's row moves only if it was typed, so it is left out."""
     shared = np.ones(layout.size, bool)
     for name in ("embedding", "head_bias") if layout.task is Task.WORD else ("embedding",):
         layout.split(shared)[name][tokenizer.frequency < rare] = False
     return shared
 
 
-def withheld(
-    delta: Floats, layout: Layout, tokenizer: Tokenizer, lessons: int, rare: float = RARE
-) -> Floats:
-    share = min(1, lessons / FULL_SAY) if layout.task is Task.WORD else 1
-    kept: Floats = delta * shared_weights(layout, tokenizer, rare) * np.float32(share)
-    return kept
+def say(task: Task, lessons: int) -> float:
+    """What δ is multiplied by."""
+    return min(1, lessons / FULL_SAY) if task is Task.WORD else 1
 
 
 def without_repeats(messages: Iterable[list[int]]) -> Iterator[list[int]]:

@@ -59,7 +59,7 @@ class Learner:
             number=progress.round + 1,
             task=self.task,
             rule=self.server.rule,
-            size=0 if past else self.base.layout(self.task).size,
+            size=0 if past else self.base.update_size(self.task, self.server.rare),
             min_lessons=self.settings.min_lessons,
             training=progress.training,
             release=release.manifest.files[WEIGHTS[self.task]],

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from fedkey_models.bundle import Bundle
-from fedkey_models.discretion import shared_weights
 from fedkey_models.layout import Task
 from fedkey_protocol.robust import combine, screened
 from fedkey_protocol.rules.base import Master, Total
@@ -18,9 +17,8 @@ def server_step(
     master: Master, totals: Sequence[Total], base: Bundle, task: Task, number: int, server: Settings
 ) -> Master:
     rule, settings, steps = server.learning_rule, server.tasks[task], base.steps(task)
-    # Honest devices say nothing of the other weights, so what a sum holds there is noise or lies.
-    shared = shared_weights(base.layout(task), base.tokenizer, server.rare)
-    updates, sizes = np.stack([rule.decode(it, steps)[shared] for it in totals]), steps[shared]
+    sizes = steps[shared := base.shared(task, server.rare)]
+    updates = np.stack([rule.decode(it, sizes) for it in totals])
     if server.screening:
         update = screened(updates, server.combine, sizes, master.momentum[shared])
     else:

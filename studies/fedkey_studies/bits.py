@@ -69,7 +69,7 @@ class Bits:
 
     def federated(self, rule: RuleName | RuleFile, seed: int) -> Trial:
         settings = replace(self.settings, rule=rule, seed=seed)
-        schedule, size = replace(self._schedule, simulation=settings), self.base.layout(TASK).size
+        schedule, size = replace(self._schedule, simulation=settings), self.base.update_size(TASK)
         marks = {settings.rounds, *([-(-settings.rounds // 4)] if seed == 0 else [])}
         with TemporaryDirectory(prefix="fedkey-study-") as work:
             server, tallies = server_settings(Path(work), settings, {TASK: schedule}), {}

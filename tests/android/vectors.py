@@ -10,7 +10,7 @@ from fedkey_device.keyboard import Keyboard
 from fedkey_device.predictor import _meant
 from fedkey_models.batches import pack, sampling_odds
 from fedkey_models.bundle import DICTIONARY
-from fedkey_models.discretion import withheld
+from fedkey_models.discretion import say
 from fedkey_models.layout import Task
 from fedkey_models.local_training import SAMPLED_TOKENS
 from fedkey_models.redaction import Typed, hide, secret_spans
@@ -109,8 +109,7 @@ def write(base, folder):
     sampling_odds(tokenizer, SAMPLED_TOKENS).tofile(folder / "odds")
     for task in Task:
         base.steps(task).tofile(folder / f"{task}.steps")
-        ones = np.ones(base.layout(task).size, np.float32)
-        withheld(ones, base.layout(task), tokenizer, 40).tofile(folder / f"{task}.withheld")
+        (say(task, 40) * base.steps(task)[base.shared(task)]).tofile(folder / f"{task}.sent")
         tokens = tokenizer.encode("see you at the station 🙂 and")
         base.network(task).read_one(tokens).logits.tofile(folder / f"{task}.logits")
     listed = base.files[DICTIONARY].decode().split()

@@ -29,20 +29,25 @@ def test_groups_follow_from_neither_names_nor_rounds():
 
 
 @pytest.mark.parametrize("task", Task)
-def test_a_rare_words_row_says_nothing_of_whether_it_was_typed(base, task):
+def test_an_update_holds_the_rows_of_common_words_and_none_of_rare_ones(base, task):
     layout, (_, rare, common, _) = base.layout(task), base.tokenizer.encode("evil good 😂")
-    plan = PLAN.model_copy(update={"task": task, "rule": RuleName.FEDAVG, "size": layout.size})
+    size = base.update_size(task)
+    plan = PLAN.model_copy(update={"task": task, "rule": RuleName.FEDAVG, "size": size})
     text = round_text(["evil good 😂"] * 3)
     work = Work(plan, {plan.training: base}, text, np.random.default_rng(0), 0, 12, bytes(32))
-    sent = layout.split(contribute(work).update)
-    assert [len(set(sent["embedding"][it])) > 1 for it in (rare, common)] == [False, True]
-    if task is Task.WORD:
-        assert sent["head_bias"][rare] == sent["embedding"][rare, 0]
+    placed = np.full(layout.size, -1)
+    placed[base.shared(task)] = contribute(work).update
+    sent = layout.split(placed)
+    assert set(sent["embedding"][rare]) == {-1}
+    assert len(set(sent["embedding"][common])) > 1
+    assert task is Task.EMOJI or sent["head_bias"][rare] == -1 < sent["head_bias"][common]
+    assert size < 0.4 * layout.size
 
 
-def test_the_server_ignores_votes_on_rare_rows(base):
+def test_the_server_moves_no_rare_row(base):
     layout, (_, rare, common) = base.layout(Task.WORD), base.tokenizer.encode("evil good")
-    start, total = Master.start(base.weights(Task.WORD)), Total(np.full(layout.size, 12), 12, 0)
+    start = Master.start(base.weights(Task.WORD))
+    total = Total(np.full(base.update_size(Task.WORD), 12), 12, 0)
     after = server_step(start, [total], base, Task.WORD, 1, Settings(Path(), weak_noise=0.1))
     moved = layout.split(after.weights != start.weights)["embedding"]
     assert (moved[rare].any(), moved[common].all()) == (False, True)

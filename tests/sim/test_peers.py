@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 
 from fedkey_device.contribution import Work, train
 from fedkey_device.store import round_text
-from fedkey_models.discretion import withheld
+from fedkey_models.discretion import say
 from fedkey_models.layout import Task
 from fedkey_peers import torch_token, torch_train
 from fedkey_peers.turns import update_file
@@ -90,9 +90,7 @@ def test_peers_learn_what_the_simulators_devices_learn(tiny, tmp_path):
         it = PlainFleet(None, None, None, texts)._assign(schedule, 1, user)
         ours = train(Work(plan, {"model": tiny}, it.text, it.rng(), seat, 12, b""))
         theirs = layout.flatten(load_file(tmp_path / update_file("float32", seat)))
-        assert_allclose(
-            withheld(theirs, layout, tiny.tokenizer, ours.lessons), ours.delta, atol=1e-4
-        )
+        assert_allclose(say(Task.WORD, ours.lessons) * theirs, ours.delta, atol=1e-4)
 
 
 def test_a_fleet_is_not_compared_with_a_peer_that_trained_on_less(tiny, stand_in):

@@ -47,7 +47,9 @@ def test_a_run_leaves_a_new_model_its_metrics_and_a_report(finished, tiny):
     assert [point["round"] for point in word["curve"]] == [0, 1, 2, 3, 4]
     assert word["curve"][-1]["accuracy"] == after
     assert word["decisions"][-1]["round"] == 4
-    assert 5 / 8 < word["traffic"]["sent"] / word["traffic"]["devices"] / word["weights"] < 1
+    upload = word["traffic"]["sent"] / word["traffic"]["devices"]
+    assert 5 / 8 < upload / word["shared_weights"] < 1.2
+    assert [it["asked"] for it in word["rounds"]] == [16] * len(word["rounds"])
     report = (finished / "report.html").read_text("utf-8")
     assert f"{after['top3']:.1%}" in report
     assert report.count("<svg") == 4

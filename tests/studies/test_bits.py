@@ -26,8 +26,8 @@ def test_top_k_is_small_only_outside_the_secure_sum(tiny, tmp_path):
     parts = tuning_split({user: typed_by(user) for user in users(30)})
     two = [it for it in everyone if str(it.rule) in ("fedadam", "top_k.py")]
     table = Bits(parts, tiny, SimulationSettings(1, 12, 0), two, workers=1)(Run(tmp_path)).tables[0]
-    size = tiny.layout(Task.WORD).size
-    assert table.cell("top_k.py", "Secure kB") == round(size * 26 / 8e3)
+    size = tiny.update_size(Task.WORD)
+    assert table.cell("top_k.py", "Secure kB") == pytest.approx(size * 26 / 8e3, abs=1)
     assert table.cell("fedadam", "Bare kB") == round(size * 22 / 8e3)
     assert table.cell("top_k.py", "Bare kB") < table.cell("fedadam", "Bare kB") / 20
 

@@ -47,7 +47,7 @@ class Memory(BaseModel):
 
 def kills(data: Path, base: Bundle, count: int) -> Kills:
     rng, lost, wrong = random.Random(0), 0, 0
-    votes = np.sum([_votes(device, base.layout(TASK).size) for device in range(DEVICES)], 0)
+    votes = np.sum([_votes(device, base.update_size(TASK)) for device in range(DEVICES)], 0)
     total = Total(votes, DEVICES, 0)
     with _rounds(data, base) as served:
         (_, expected), done = served.state(), 0

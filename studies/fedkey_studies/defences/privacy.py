@@ -51,7 +51,7 @@ def privacy(trials: Trials, run: Run, epsilons: tuple[float, ...] = EPSILONS) ->
         return measured(f"cohort {cohort}, ε {epsilon:g}", RuleName.CLIPPED, privacy=noisy)
 
     def as_votes(cohort: int, epsilon: float) -> Top3:
-        size, cost = trials.base.layout(TASK).size, (1 - COUNTS_SHARE) * Privacy(epsilon).cost
+        size, cost = trials.base.update_size(TASK), (1 - COUNTS_SHARE) * Privacy(epsilon).cost
         steps = 2 * SPREAD * math.sqrt(size / cost) * noise_on_mean(cohort)
         return measured(f"signed, ε {epsilon:g}", RuleName.SIGNED, weak_noise=steps)
 

@@ -2,6 +2,7 @@ package org.fedkey.engine.device;
 
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -41,8 +42,8 @@ class Round {
             .findFirst()
             .orElse(null);
     Malformed.unless(
-        task != null && (plan.size == 0 || plan.size == bundle.layout(task).size),
-        "the plan does not fit the release");
+        task != null && (plan.size == 0 || plan.size == shared(bundle).cardinality()),
+        "the plan does not fit the release: is the aggregator's fedkey older?");
   }
 
   /** Devices with nothing to teach would hollow out a group. No plan lowers the floor. */
@@ -97,8 +98,18 @@ class Round {
     counts.add("lessons", lessons.count);
     float[] frozen = model.weights(task);
     float[] delta = model.trainer(task).train(frozen, lessons, plan.rule, random);
-    Discretion.withhold(delta, model.layout(task), model.tokenizer, lessons);
-    return plan.rule.encode(delta, frozen, model.steps(task), lessons.count, secure.thresholds());
+    Discretion.shorten(delta, task, lessons);
+    BitSet shared = shared(model);
+    return plan.rule.encode(
+        Discretion.only(shared, delta),
+        Discretion.only(shared, frozen),
+        Discretion.only(shared, model.steps(task)),
+        lessons.count,
+        secure.thresholds());
+  }
+
+  private BitSet shared(Bundle model) {
+    return Discretion.shared(model.layout(task), model.tokenizer);
   }
 
   private Store.RoundText enoughText() throws IOException {

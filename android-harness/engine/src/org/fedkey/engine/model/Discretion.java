@@ -1,7 +1,7 @@
 package org.fedkey.engine.model;
 
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,19 +35,34 @@ public final class Discretion {
     return true;
   }
 
-  /** Clears the rows of rare tokens, and shortens a δ that has less than a batch behind it. */
-  public static void withhold(float[] delta, Layout layout, Tokenizer tokenizer, Lessons lessons) {
-    boolean words = layout.task == Task.WORD;
+  /** The weights in an update. A rare token's row moves only if it was typed, so it is left out. */
+  public static BitSet shared(Layout layout, Tokenizer tokenizer) {
+    BitSet shared = new BitSet();
+    shared.set(0, layout.size);
     for (int token = 0; token < tokenizer.size; token++) {
       if (tokenizer.frequency[token] < RARE) {
-        Arrays.fill(delta, token * layout.width, (token + 1) * layout.width, 0);
-        if (words) {
-          delta[layout.size - tokenizer.size + token] = 0;
+        shared.clear(token * layout.width, (token + 1) * layout.width);
+        if (layout.task == Task.WORD) {
+          shared.clear(layout.size - tokenizer.size + token);
         }
       }
     }
+    return shared;
+  }
+
+  public static float[] only(BitSet shared, float[] values) {
+    float[] part = new float[shared.cardinality()];
+    for (int n = 0, at = -1; n < part.length; n++) {
+      at = shared.nextSetBit(at + 1);
+      part[n] = values[at];
+    }
+    return part;
+  }
+
+  /** Shortens a δ that has less than a batch behind it. */
+  public static void shorten(float[] delta, Task task, Lessons lessons) {
     float share = (float) lessons.count / FULL_SAY;
-    for (int n = 0; words && share < 1 && n < delta.length; n++) {
+    for (int n = 0; task == Task.WORD && share < 1 && n < delta.length; n++) {
       delta[n] *= share;
     }
   }

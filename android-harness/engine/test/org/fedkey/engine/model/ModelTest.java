@@ -39,10 +39,11 @@ public class ModelTest {
       Lessons lessons = new Lessons(task, vector.get("stream").wholes(), base.tokenizer);
       float[] delta = base.trainer(task).train(base.weights(task), lessons, rule, new Steady());
       assertClose(Vectors.floats(vector.get("delta").text()), delta, 2e-3);
-      Arrays.fill(delta, 1);
+      float[] steps = base.steps(task).clone();
       Lessons few = new Lessons(task, Arrays.copyOf(lessons.stream, 41), base.tokenizer);
-      Discretion.withhold(delta, base.layout(task), base.tokenizer, few);
-      assertArrayEquals(Vectors.floats(task + ".withheld"), delta, 0);
+      Discretion.shorten(steps, task, few);
+      float[] sent = Discretion.only(Discretion.shared(base.layout(task), base.tokenizer), steps);
+      assertArrayEquals(Vectors.floats(task + ".sent"), sent, 0);
     }
   }
 
