@@ -25,7 +25,7 @@ from fedkey_studies.result import Bars, Result, Table
 from fedkey_studies.run import Run
 from fedkey_studies.task import Examples, Task
 
-NODES, QUERIES, LENGTH = 3, 22, 96
+NODES, QUERIES, LENGTH = 3, 22, 128
 EPISODES_A_ROUND = 50
 STACKED_ON = 200  # reviews of each target task's dev file
 TRAINING = Training(

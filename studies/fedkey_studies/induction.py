@@ -10,6 +10,7 @@ from fedkey_studies.encoder import PAD
 
 WAYS, UNITS, ATTENTION, SLICES, ROUTINGS = 2, 32, 32, 32, 3
 HASTE = 10  # the embedding is stored this much smaller, so Adam moves it this much faster
+DROPPED = 0.25  # of a review's tokens, in training
 
 
 def squash(vectors: Tensor) -> Tensor:
@@ -28,6 +29,7 @@ class InductionNetwork(nn.Module):
             nn.Linear(width, ATTENTION), nn.Tanh(), nn.Linear(ATTENTION, 1)
         )
         self.transform = nn.Linear(width, width)
+        self.labels = nn.Parameter(torch.randn(WAYS, width) / width**0.5)
         self.relation = nn.Parameter(torch.randn(width, SLICES * width) / width**0.5)
         self.score = nn.Linear(SLICES, 1)
 
@@ -35,13 +37,15 @@ class InductionNetwork(nn.Module):
         """Tokens [B, WAYS * SHOTS + queries, T] to relation logits [B, queries, WAYS]."""
         texts = self.encode(episodes.flatten(0, 1)).view(*episodes.shape[:2], -1)
         classes = self.induce(texts[:, : WAYS * SHOTS].view(len(texts), WAYS, SHOTS, -1))
-        slices = (classes @ self.relation).view(len(texts), WAYS, SLICES, -1)
+        # Two stars count as positive in some tasks, so the shots alone may not tell which class is.
+        slices = ((classes + self.labels) @ self.relation).view(len(texts), WAYS, SLICES, -1)
         relations = torch.einsum("bwsd,bqd->bqws", slices, texts[:, WAYS * SHOTS :])
         logits: Tensor = self.score(relations.relu()).squeeze(3)
         return logits
 
     def encode(self, tokens: Tensor) -> Tensor:
-        states: Tensor = self.lstm(HASTE * functional.embedding(tokens, self.embedding))[0]
+        kept = functional.dropout(torch.ones(*tokens.shape, 1), DROPPED, self.training)
+        states: Tensor = self.lstm(HASTE * kept * functional.embedding(tokens, self.embedding))[0]
         heed: Tensor = self.attention(states).masked_fill((tokens == PAD).unsqueeze(2), -torch.inf)
         # Short vectors would all but vanish when they are squashed.
         return functional.layer_norm((heed.softmax(1) * states).sum(1), states.shape[2:])
