@@ -27,16 +27,14 @@ def export(
     from fedkey_export import phone_files
     from fedkey_models.bundle import Bundle
     from fedkey_models.layout import Task
-    from fedkey_models.text import count_emoji
     from fedkey_sim.benchmark import split_users
     from fedkey_sim.logs import by_user, read_logs
 
     def text() -> dict[Task, list[str]]:
-        """Emoji are scarce, and nothing is learnt here, so everybody's are scored."""
-        users = by_user(read_logs(logs or [], reading))
+        scored = split_users(by_user(read_logs(logs or [], reading))).scored
         return {
-            Task.WORD: [message for user in split_users(users).scored for message in user.words],
-            Task.EMOJI: [message for own in users.values() for message in filter(count_emoji, own)],
+            Task.WORD: [message for user in scored for message in user.words],
+            Task.EMOJI: [message for user in scored for message in user.emoji],
         }
 
     result = phone_files.export(Bundle.load(model), out, int(bits), overwrite, text)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import BadParameter, Option
 
-from fedkey.options import Json, Logs, MaskOption, Model, Out, Overwrite, reads_logs
+from fedkey.options import Json, Logs, MaskOption, Model, Out, Overwrite, Workers, reads_logs
 from fedkey.resumable import resumable
 from fedkey_device.mask_rule import MaskRule
 from fedkey_protocol.rule_name import RuleName, rule_for
@@ -93,7 +93,7 @@ def simulate(
         str | None,
         Option(metavar="OFFSETS", help="Hours from UTC: -8,0,+5:30.", rich_help_panel=FLEET),
     ] = None,
-    workers: Annotated[int | None, Option(min=1, show_default="one for each core")] = None,
+    workers: Workers = None,
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the devices on this Ray cluster.")
     ] = None,

@@ -120,7 +120,7 @@ def rounds(switch: Switch, data: Folder) -> None:
     """Take part in an aggregator's rounds, or stop."""
     from fedkey_device.store import Store
 
-    Store(data).joins_rounds = switch is Switch.ON
+    Store(_existing(data)).joins_rounds = switch is Switch.ON
 
 
 @personal.command()

@@ -27,6 +27,7 @@ Overwrite = Annotated[
     bool, Option("--overwrite", help="Start afresh, even if the folder holds a run or other files.")
 ]
 MaskOption = Annotated[MaskRule, Option(help="The kind of personal mask.")]
+Workers = Annotated[int | None, Option(min=1, show_default="one for each core")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Data = Annotated[Path, Option(metavar="DIR", help="The aggregator's data folder.")]
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fedkey.options import Json, Logs, Model, reads_logs
+from fedkey.options import Json, Logs, Model, Workers, reads_logs
 from fedkey_models.errors import InputError
 from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_sim.reading import Reading
@@ -55,7 +55,7 @@ def bench_server(
         )
     print(found.model_dump_json(indent=1) if as_json else "\n".join(lines))
     if not found.sound:
-        sys.exit("fedkey: a sum was wrong, there was none, or a kill lost something.")
+        sys.exit("fedkey: a sum was wrong or missing, /healthz failed, or a kill lost something.")
 
 
 @reads_logs(deals=True)
@@ -64,7 +64,7 @@ def bench_decay(
     logs: Logs = None,
     model: Model = None,
     rounds: Annotated[int, Option(min=1)] = 1000,
-    workers: Annotated[int | None, Option(min=1, show_default="one a core")] = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Simulate rounds at the constant rate of `fedkey serve`, to see whether accuracy decays."""

@@ -9,7 +9,6 @@ from typing import cast
 from pydantic import BaseModel
 from sqlalchemy import func, select
 
-from fedkey_device.store import round_text
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Ints, Task
 from fedkey_server.settings import TASKS, Settings
@@ -45,7 +44,7 @@ class Decay(BaseModel):
 
 def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers: int) -> Decay:
     parts = tuning_split(users)
-    texts = {user: round_text(messages) for user, messages in parts.training.items()}
+    texts = parts.texts()
     asked = math.ceil(TASKS[TASK].cohort * Settings.over_selection)
     settings = SimulationSettings(rounds=rounds, cohort=asked)
     schedule = plan_tasks(texts, len(users), base.tokenizer, settings)[TASK].endless()

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from fedkey_device.store import RoundText, round_text
 from fedkey_models.bundle import Bundle
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
@@ -40,6 +41,10 @@ class Split:
     histories: Collection[list[str]]  # what each scored user typed before the scored messages
     held_out: bool  # if not, the scored messages are the training users' last ones
 
+    def texts(self) -> dict[str, RoundText]:
+        """What each training user's device brings to a round."""
+        return {user: round_text(messages) for user, messages in self.training.items()}
+
     def with_words(self) -> "Split":
         """Itself, for a job that would be for nothing without words to score."""
         if not any(user.words for user in self.scored):
@@ -67,7 +72,9 @@ def split_users(users: Mapping[str, list[str]]) -> Split:
 def tuning_split(users: dict[str, list[str]]) -> Split:
     """For what sets defaults: the held-out users are left out, and another fifth is scored."""
     others = {f"tuning {user}": typed for user, typed in users.items() if not is_held_out(user)}
-    return split_users(others).with_words()
+    if not (parts := split_users(others).with_words()).held_out:
+        raise InputError("nothing to score: the log has too few users to leave any out.")
+    return parts
 
 
 def _last_fifth(messages: list[str]) -> tuple[list[str], list[str]]:

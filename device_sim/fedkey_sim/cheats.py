@@ -12,7 +12,6 @@ from fedkey_models.batches import pack
 from fedkey_models.discretion import RARE
 from fedkey_models.local_training import MAX_TOKENS
 from fedkey_models.weights import dequantize
-from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Update
 from fedkey_protocol.vectors import MAX_SCORED, Counts, Vector, Whole
 
@@ -56,7 +55,7 @@ class Reversed(Cheat):
     def update(self, work: Work) -> Whole:
         found = _trained(work, work.text.training)
         sent = encode(work, found._replace(delta=-self.scale * found.delta)).astype(np.int64)
-        return sent + (self.votes - 1) * (2 * sent - RULES[work.plan.rule].largest)
+        return sent + (self.votes - 1) * (2 * sent - work.rule.largest)
 
 
 @dataclass(frozen=True)

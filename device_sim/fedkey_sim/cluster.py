@@ -14,7 +14,8 @@ from fedkey_models.errors import InputError
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Otherwise Ray looks for this machine's address by aiming a socket at a public name server.
-    # A process that joins a cluster takes its node's address, so it loses nothing.
+    # A process that joins a cluster takes its node's address, so it loses nothing. One that
+    # starts Ray listens on loopback only.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     # Under `uv run`, Ray would upload the working folder, and any log in it.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",

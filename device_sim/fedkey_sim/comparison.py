@@ -15,9 +15,9 @@ from fedkey_device.mask_rule import MaskRule
 from fedkey_device.predictor import Predictor
 from fedkey_models.bundle import Bundle
 from fedkey_models.layout import Ints, Task
-from fedkey_models.scoring import MISS, emoji_guesses, word_ranks
+from fedkey_models.scoring import emoji_guesses, word_ranks
 from fedkey_sim import typist
-from fedkey_sim.benchmark import Accuracy, Scored, Split, accuracy
+from fedkey_sim.benchmark import Accuracy, Scored, Split, accuracy, count_hits
 from fedkey_sim.pool import Pool
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 RETYPED_EVERY = 5  # of the scored messages, for keystrokes and corrections
 MIN_WORDS_FOR_SPREAD, LOSS = 200, 0.01
 PROGRESS_LINES = 5
-Tally = dict[str, Counter[str]]  # one user's counts for each model
+ByModel = dict[str, Counter[str]]  # one user's counts for each model
 
 
 class ModelScores(BaseModel):
@@ -56,10 +56,10 @@ class Scorer:
     release: Bundle
     rule: MaskRule
 
-    def users(self, users: list[tuple[list[str], Scored]]) -> list[Tally]:
+    def users(self, users: list[tuple[list[str], Scored]]) -> list[ByModel]:
         return [self._user(*user) for user in users]
 
-    def _user(self, history: list[str], scored: Scored) -> Tally:
+    def _user(self, history: list[str], scored: Scored) -> ByModel:
         plain, personal = self._predictors(self.release, history)
         tally = {"global": _score(plain, scored), "personal": _score(personal, scored)}
         if self.base.manifest == self.release.manifest:
@@ -89,7 +89,7 @@ def _ranks(predictor: Predictor, scored: Scored) -> Ints:
 
 
 def _hits(task: str, ranks: Ints) -> Counter[str]:
-    found = len(ranks), int(np.sum(ranks == 0)), int(np.sum(ranks < MISS))
+    (found,) = count_hits([ranks]).tolist()
     return Counter({f"{task} {n}": count for n, count in enumerate(found)})
 
 
@@ -108,7 +108,7 @@ def compare(
 ) -> Comparison:
     users = [user for user in zip(parts.histories, parts.scored, strict=True) if any(user[1])]
     users.sort(key=lambda user: sum(map(len, user[0])))  # so that the workers finish together
-    tallies: list[Tally] = []
+    tallies: list[ByModel] = []
     with closing(Pool(workers, partial(Scorer, base.plain(), release.plain(), rule))) as pool:
         for line in range(PROGRESS_LINES):
             log.info(f"personal models: {len(tallies)} of {len(users)} users")

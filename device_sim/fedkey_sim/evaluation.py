@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from fedkey_device.mask_rule import MaskRule
 from fedkey_models.bundle import Bundle
-from fedkey_models.corpus import find_files, read_source
+from fedkey_models.corpus import find_files, read_source, source_name
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
 from fedkey_models.scoring import MISS, emoji_guesses, needless_offers
@@ -63,6 +63,9 @@ def evaluate(
 ) -> Evaluation:
     """With a `base`, the four models are compared too."""
     files = find_files(emoji_sets)
+    names = [source_name(path) for path in files]
+    if len(set(names)) < len(names):
+        names = list(map(str, files))
     users = by_user(read_logs(logs, reading))
     parts = split_users(users)
     accuracies = {task: accuracy(tally(bundle, task, parts.scored)) for task in Task}
@@ -73,12 +76,12 @@ def evaluate(
         held_out=parts.held_out,
         synthetic_users=bool(reading.devices),
         fit=measure_fit(bundle, users.values()),
-        emoji_sets=dict(_score_set(bundle, path) for path in files),
+        emoji_sets={name: _score_set(bundle, it) for name, it in zip(names, files, strict=True)},
         comparison=compare(base, bundle, parts, rule, cores()) if base else None,
     )
 
 
-def _score_set(bundle: Bundle, path: Path) -> tuple[str, EmojiSetScores]:
+def _score_set(bundle: Bundle, path: Path) -> EmojiSetScores:
     source = read_source(path)
     guesses = emoji_guesses(bundle, source.set_aside, first_only=True, words_before=WORDS_BEFORE)
     if not len(guesses.typed):
@@ -86,7 +89,7 @@ def _score_set(bundle: Bundle, path: Path) -> tuple[str, EmojiSetScores]:
     counts = np.bincount(guesses.typed[guesses.typed >= 0])
     classes = np.flatnonzero(counts >= MIN_CLASS_SHARE * len(guesses.typed))
     offers, places = needless_offers(bundle, [_well_before_emoji(t) for t in source.set_aside])
-    return source.name, EmojiSetScores(
+    return EmojiSetScores(
         questions=len(guesses.typed),
         top1=np.mean(guesses.ranks == 0),
         top3=float(np.mean(guesses.ranks < MISS)),

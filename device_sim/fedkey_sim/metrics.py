@@ -30,9 +30,8 @@ class Period(BaseModel):
 class RoundCounts(BaseModel):
     """How many devices completed each step."""
 
-    model_config = ConfigDict(from_attributes=True)
-
     number: int
+    asked: int  # fewer than the cohort, when privacy budgets run out
     advertised: int
     shared: int
     submitted: int

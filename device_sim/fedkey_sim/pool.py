@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple, TextIO, cast
 
 from fedkey_models.errors import InputError
 
-_ENVIRONMENT = {
+ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",
     # Otherwise glibc returns every weight-sized array to the system, and faults it in again.
     "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
@@ -42,7 +42,7 @@ class WorkerProcess:
             [sys.executable, "-P", "-c", "from fedkey_sim.pool import work; work()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ENVIRONMENT,
+            env=os.environ | ENVIRONMENT,
             start_new_session=True,  # Ctrl-C reaches this process alone, which ends them
         )
 

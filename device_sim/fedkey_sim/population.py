@@ -50,8 +50,8 @@ def _sort_by_user(log: Iterator[Entry], rows: Shelf[Row]) -> None:
             rows.extend(user, own)
 
 
-def fingerprint(users: Mapping[str, list[str]]) -> str:
+def fingerprint(entries: Mapping[str, list[Entry]]) -> str:
     hasher = hashlib.sha256()
-    for item in users.items():
-        hasher.update(json.dumps(item).encode())
+    for own in entries.values():
+        hasher.update(json.dumps(own, default=datetime.isoformat).encode())
     return hasher.hexdigest()

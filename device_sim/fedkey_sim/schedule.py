@@ -124,6 +124,9 @@ class TaskSchedule:
         slow = _happens(draw(it.seed, "slow", user), it.slow)
         return Step.SUBMIT if slow and step in (None, Step.UNMASK) else step
 
+    def uploads(self, number: int, user: str) -> bool:
+        return self.drops_before(number, user) in (None, Step.UNMASK)
+
     def draw(self, *parts: object) -> bytes:
         return draw(self.simulation.seed, self.task, *parts)
 

@@ -93,7 +93,7 @@ def open_simulator(
         for warning in fit.warnings:
             log.warning(warning)
         yield Simulator(
-            people, fingerprint(people.users), bool(reading.devices), fit, base, workers, ray
+            people, fingerprint(people.entries), bool(reading.devices), fit, base, workers, ray
         )
 
 

@@ -8,13 +8,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 from sqlalchemy import select
-from sqlalchemy.orm import Session
 
 from fedkey_models.bundle import WEIGHTS
 from fedkey_models.files import write_atomically
 from fedkey_models.layout import Ints
 from fedkey_protocol.messages import State
-from fedkey_protocol.vectors import Lanes
 from fedkey_server.tables import Decision, RoundRecord
 from fedkey_sim.benchmark import Scored, accuracy
 from fedkey_sim.fleet import Fleet
@@ -40,6 +38,7 @@ class Notes(BaseModel):
     curve: list[Point] = []
     over_time: list[Period] = []
     traffic: Traffic = Traffic()
+    asked: dict[int, int] = {}  # devices, by round
 
 
 @dataclass(frozen=True)
@@ -63,9 +62,9 @@ class TaskRun:
                 later = marks[marks > done]
                 if self.timeline and len(later):
                     notes.over_time += self._measure_next(self.timeline, done, int(later[0]))
+            notes.asked[plan.number] = asked = len(self.fleet.cohort(self.schedule, plan.number))
             write_atomically(path, notes.model_dump_json().encode())
-            quorum = self.fleet.aggregator.settings.quorum(self.schedule.server.cohort)
-            if len(self.fleet.cohort(self.schedule, plan.number)) < quorum:
+            if asked < self.fleet.aggregator.settings.quorum(self.schedule.server.cohort):
                 log.info(f"{task}: {State.BUDGET_SPENT}")
                 break
             outcomes = self.fleet.run_round(self.schedule, plan.number)
@@ -74,6 +73,7 @@ class TaskRun:
                 notes.traffic.devices += len(finished)
                 notes.traffic.sent += sum(outcome.sent for outcome in finished)
                 notes.traffic.received += sum(outcome.received for outcome in finished)
+                write_atomically(path, notes.model_dump_json().encode())
             what = f"round {plan.number} of {last}" if plan.size else "closing vote"
             ending = f"{len(finished)} of {len(outcomes)} devices finished"
             log.info(f"{task} {what}: {ending if finished else 'abandoned, too many dropped'}")
@@ -100,10 +100,9 @@ class TaskRun:
 
     def _metrics(self, notes: Notes) -> TaskMetrics:
         task, server, aggregator = self.schedule.task, self.schedule.server, self.fleet.aggregator
-        release, rule = aggregator.release, aggregator.settings.learning_rule
+        release = aggregator.release
         size = release.update_size(task)
-        groups = aggregator.settings.groups_for(server.cohort)
-        with Session(aggregator.engine) as db:
+        with aggregator.storage.read() as db:
             rounds = db.scalars(select(RoundRecord).filter_by(task=task).order_by("number")).all()
             decisions = db.scalars(select(Decision).filter_by(task=task).order_by("round")).all()
             return TaskMetrics(
@@ -114,11 +113,11 @@ class TaskRun:
                 out_of_budget=aggregator.plan(task) is not None,
                 weights=release.layout(task).size,
                 shared_weights=size,
-                bits_per_weight=Lanes(size, rule.largest, -(-server.cohort // groups)).bits,
+                bits_per_weight=aggregator.settings.full_lanes(task, size).bits,
                 traffic=notes.traffic,
                 curve=notes.curve,
                 over_time=notes.over_time,
-                rounds=[RoundCounts.model_validate(row) for row in rounds],
+                rounds=[RoundCounts(**vars(row), asked=notes.asked[row.number]) for row in rounds],
                 decisions=[GateDecision.model_validate(row) for row in decisions],
                 hours=[] if self.timeline else list(self.schedule.hours[: len(rounds)]),
             )

@@ -13,7 +13,6 @@ from fedkey_models.local_training import MAX_TOKENS, lessons
 from fedkey_models.redaction import Typed
 from fedkey_models.text import count_emoji
 from fedkey_models.tokenizer import Tokenizer
-from fedkey_protocol.messages import Step
 from fedkey_sim.benchmark import MAX_SCORED_MESSAGES, Scored, Split, is_held_out
 from fedkey_sim.logs import Entry
 from fedkey_sim.schedule import TaskSchedule, Turn
@@ -77,8 +76,14 @@ class Timeline:
             ready.sort(key=lambda u: (-min(due[u], bar), usual.draw("cohort", number, u)))
             turns.append(Turn(now, {user: backlogs[user].text(now) for user in ready[:size]}))
             for user in ready[:size]:
-                if usual.drops_before(number, user) in (None, Step.UNMASK):
+                if usual.uploads(number, user):
                     backlogs[user].done = backlogs[user].due(now)[0].stop
+        if not turns and task is Task.WORD:
+            online = " and are online" if usual.simulation.availability else ""
+            raise InputError(
+                f"no round can be held in time order: at no time in the log do {size} devices "
+                f"have new text{online}."
+            )
         server = replace(usual.server, min_lessons=0, rounds=len(turns))
         return replace(usual, server=server, turns=turns)
 

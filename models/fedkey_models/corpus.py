@@ -24,6 +24,10 @@ class Source:
     set_aside: list[str]
 
 
+def source_name(path: Path) -> str:
+    return path.name.split(".")[0]
+
+
 def read_source(path: Path) -> Source:
     """Set aside the rows of a `test` split or, in an emoji set, those with a low hash too.
 
@@ -34,7 +38,7 @@ def read_source(path: Path) -> Source:
     holding = sum(any(u.kind is Kind.EMOJI for u in split(text)) for text, _, _ in sample)
     emoji_set = 2 * holding > len(sample)
     return Source(
-        path.name.split(".")[0],
+        source_name(path),
         emoji_set,
         [text for text, test, low in rows if not (test or (emoji_set and low))],
         [text for text, test, _ in rows if test]

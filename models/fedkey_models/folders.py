@@ -36,7 +36,13 @@ class RunFolder:
                 shutil.rmtree(state, ignore_errors=True)
                 write_atomically(record, json.dumps(identity).encode())
             state.mkdir(exist_ok=True)
-            yield state
+            try:
+                yield state
+            except InputError:
+                # Nothing is saved, so nothing should stand in the way of the corrected command.
+                if not any(it.is_file() and it.stat().st_size for it in state.rglob("*")):
+                    shutil.rmtree(work)
+                raise
             record.unlink()
             shutil.rmtree(work)
 

@@ -62,8 +62,7 @@ class Aggregator:
         floor: int = MIN_SURVIVORS,
     ) -> None:
         """Only a study lowers `floor`, and its devices must lower theirs too. It is no setting."""
-        self.storage, self.engine = storage, storage.reader
-        self.settings, self.clock, self._floor = settings, clock, floor
+        self.storage, self.settings, self.clock, self._floor = storage, settings, clock, floor
         self.accounts = Accounts(storage, settings, clock)
         self.committed = committed or Committed(storage, settings, clock)
         self._lock, self._presence = RLock(), Presence()

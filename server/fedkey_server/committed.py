@@ -122,7 +122,7 @@ class Committed:
         settings, storage = self._settings, self._storage
         if row.base != self._base:
             base = bundle if row.base == row.manifest else releases.load(storage, row.base)
-            guard = Guard(settings.guard, base)
+            guard = Guard(settings.guard, base, settings.more_guard)
             self._learners = {
                 task: Learner(task, settings, base, guard, storage) for task in settings.tasks
             }

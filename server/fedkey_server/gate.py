@@ -1,5 +1,6 @@
 """Whether a candidate may be released."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from fedkey_models.bundle import Bundle
@@ -12,8 +13,8 @@ from fedkey_models.scoring import hits
 class Guard:
     """Text that the server holds, and that no device can speak for."""
 
-    def __init__(self, path: Path, base: Bundle) -> None:
-        self._messages = [line.strip() for _, line in read_lines(path)]
+    def __init__(self, path: Path, base: Bundle, more: Sequence[str]) -> None:
+        self._messages = [*(line.strip() for _, line in read_lines(path)), *more]
         self._base = {task: hits(base, task, self._messages) for task in Task}
         for task, questions in self._base.items():
             if not len(questions):

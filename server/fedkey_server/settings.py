@@ -1,6 +1,6 @@
 """What an aggregator can be told."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_server import SecureSum
+from fedkey_protocol.vectors import Lanes
 from fedkey_server.privacy import Privacy
 
 # Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
@@ -67,6 +68,7 @@ class Settings:
     seed: int | None = None  # of the groups and the weak noise
     screening: bool = True  # off only to measure what it does
     rare: float = RARE  # likewise
+    more_guard: Sequence[str] = field(default=(), repr=False)  # text that no file may hold
     summing: type[SecureSum] = SecureSum
     own_rule: Rule | None = None  # runs in place of the one that plans name
 
@@ -77,6 +79,11 @@ class Settings:
     def quorum(self, cohort: int, floor: int = MIN_SURVIVORS) -> int:
         """The fewest that a round starts with. Too few would spend their budgets on mere noise."""
         return max(floor, 3 * cohort // 4) if self.privacy else floor
+
+    def full_lanes(self, task: Task, size: int) -> Lanes:
+        """Of the largest group in a full cohort."""
+        cohort = self.tasks[task].cohort
+        return Lanes(size, self.learning_rule.largest, -(-cohort // self.groups_for(cohort)))
 
     def groups_for(self, devices: int) -> int:
         fills = devices >= self.groups * SMALLEST_GROUP

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedkey_device.store import RoundText, round_text
+from fedkey_device.store import RoundText
 from fedkey_models.batches import pack
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.errors import InputError
@@ -17,9 +17,7 @@ from fedkey_models.layout import Task
 from fedkey_models.local_training import choose_text
 from fedkey_models.tokenizer import START
 from fedkey_models.weights import quantize
-from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
-from fedkey_protocol.vectors import Lanes
 from fedkey_sim.benchmark import Split, tally
 from fedkey_sim.launch import open_fleet, server_settings
 from fedkey_sim.rule_file import RuleFile
@@ -79,9 +77,8 @@ class Bits:
                     if number in marks:
                         files = {WEIGHTS[TASK]: fleet.aggregator.training_weights(TASK)}
                         tallies[number] = fleet.score(self.parts.scored, TASK, files).tolist()
-        cohort, used = schedule.server.cohort, server.learning_rule
-        lanes = Lanes(size, used.largest, -(-cohort // server.groups_for(cohort)))
-        return Trial(bare=used.bare_bits(size) / 8, secure=lanes.wire_bytes, tallies=tallies)
+        bare, lanes = server.learning_rule.bare_bits(size) / 8, server.full_lanes(TASK, size)
+        return Trial(bare=bare, secure=lanes.wire_bytes, tallies=tallies)
 
     def central(self) -> Trial:
         """The devices' own SGD, in one shuffled pass over the text of the first seed's rounds."""
@@ -90,7 +87,7 @@ class Bits:
             self._texts[user].training
             for number in range(1, self.settings.rounds + 1)
             for user in schedule.cohort(number)
-            if schedule.drops_before(number, user) in (None, Step.UNMASK)
+            if schedule.uploads(number, user)
         ]
         stream = pack([choose_text(TASK, it, tokenizer, rng)[0][:-1] for it in uploads])
         messages = np.split(stream[:-1], np.flatnonzero(stream[:-1] == START)[1:])
@@ -103,7 +100,7 @@ class Bits:
 
     @cached_property
     def _texts(self) -> dict[str, RoundText]:
-        return {user: round_text(messages) for user, messages in self.parts.training.items()}
+        return self.parts.texts()
 
     @cached_property
     def _schedule(self) -> TaskSchedule:

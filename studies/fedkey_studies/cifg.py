@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from fedkey_device.store import round_text
 from fedkey_models.batches import pack
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.files import write_atomically
@@ -41,7 +40,7 @@ class CifgStudy:
 
     def __call__(self, run: Run) -> Result:
         split = split_users(self.users).with_words()
-        texts = {user: round_text(messages) for user, messages in split.training.items()}
+        texts = split.texts()
         settings = SimulationSettings(rounds=self.rounds, rule=self.rule, seed=self.seed)
         schedule = plan_tasks(texts, len(self.users), self.base.tokenizer, settings)[TASK]
 

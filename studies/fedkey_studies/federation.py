@@ -14,6 +14,7 @@ from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Floats, Master, Total, Update, thresholds
 from fedkey_protocol.vectors import COUNT_CAP, Counts, Lanes, Vector
+from fedkey_server.settings import TaskSettings
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.sums import cohort_sum
 from fedkey_studies.task import Examples, pooled
@@ -69,7 +70,7 @@ class Federation:
         cohort = self.cohort(number, rng)
         updates = (self.update(master.weights, user, rng) for user in cohort)
         mean = self.mean(updates, len(cohort), number, rng)
-        fading = min(1.0, 2 * (self.rounds + 1 - number) / self.rounds) if self.decay else 1.0
+        fading = TaskSettings(rounds=self.rounds).pace_at(number) if self.decay else 1.0
         return RULES[self.rule].step(master, mean, self.pace * fading)
 
     def cohort(self, number: int, rng: np.random.Generator) -> list[Examples]:

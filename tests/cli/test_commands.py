@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -54,6 +55,9 @@ def test_eval_prints_the_same_figure_as_text_and_json(tmp_path, tiny_folder, cor
     found, text = json.loads(fedkey(*command, "--json").stdout), fedkey(*command).stdout
     assert f"{found['word']['top3']:.1%}" in text
     assert found["emoji_sets"]["set"]["always_commonest"] == [1, 1]
+    twin = shutil.copy(tmp_path / "set.txt", tmp_path / "set.2.txt")
+    found = json.loads(fedkey(*command, "--quick", "--emoji-set", twin, "--json").stdout)
+    assert len(found["emoji_sets"]) == 2
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,8 @@ def test_the_person_lists_forgets_switches_and_wipes(tmp_path, tiny_folder):
     def listed():
         return json.loads(personal("list", "--json", "--model", tiny_folder).stdout)
 
-    assert "holds no keyboard's store" in personal("wipe").stderr
+    for command in ["wipe"], ["rounds", "off"]:
+        assert "holds no keyboard's store" in personal(*command).stderr
     log = write_log(tmp_path / "log.jsonl", ["one"], planted="ask Zebulon or Quillon")
     (tmp_path / "notes.txt").write_text("see you soon\n")
     for _ in range(2):

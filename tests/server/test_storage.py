@@ -39,7 +39,7 @@ def trained(service, rounds):
 
 
 def test_the_migrations_build_todays_tables(stored):
-    with stored.aggregator.engine.connect() as connection:
+    with stored.aggregator.storage.reader.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
 
 

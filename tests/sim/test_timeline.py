@@ -1,5 +1,6 @@
 import json
 from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -10,6 +11,7 @@ from fedkey_models.layout import Task
 from fedkey_protocol.messages import Step
 from fedkey_sim.benchmark import split_users
 from fedkey_sim.logs import Entry
+from fedkey_sim.population import fingerprint
 from fedkey_sim.schedule import plan_tasks
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.simulation import simulate
@@ -60,6 +62,18 @@ def test_a_log_without_times_is_refused(tiny, tmp_path):
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
     with pytest.raises(InputError, match="needs a time on every message"):
         simulate([tmp_path / "log.jsonl"], tmp_path / "out", tiny, SETTINGS, workers=1)
+
+
+def test_a_replay_that_can_hold_no_round_is_refused(tiny):
+    timeline, usual, _ = a_message_a_day(tiny)
+    by_day = replace(SETTINGS, availability=(0.0,) + (1.0,) * 23)  # all is typed at midnight
+    with pytest.raises(InputError, match="16 devices have new text and are online"):
+        timeline.schedule(replace(usual, simulation=by_day))
+
+
+def test_logs_that_differ_only_in_their_times_are_not_taken_for_each_other():
+    logs = [{"a": [Entry("a", time, "hi")]} for time in (START, START + timedelta(1), None)]
+    assert len(set(map(fingerprint, logs))) == 3
 
 
 def test_with_a_window_a_device_brings_all_of_its_last_days(tiny):

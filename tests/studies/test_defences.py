@@ -50,6 +50,10 @@ def test_poisoning_reports_each_scenario(trials, tmp_path, monkeypatch):
         table.cell(name, "Released").endswith("of 1")
         for table, name in zip(result.tables, kept, strict=True)
     )
+    saved = b"".join(it.read_bytes() for it in tmp_path.rglob("*") if it.is_file())
+    typed = [text for it in trials.texts.values() for text, _ in it.held_back]
+    assert typed
+    assert not any(text.encode() in saved for text in typed)
 
 
 def test_exposure_is_the_secrets_rank_among_all_that_it_could_be(base):

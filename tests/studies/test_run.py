@@ -27,3 +27,16 @@ def test_an_interrupted_study_repeats_only_its_unfinished_parts(tmp_path):
     assert "| x | 1.3 | 1,200 |" in (tmp_path / "table.md").read_text()
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     assert Result.model_validate_json((tmp_path / "result.json").read_bytes()) == result
+
+
+@pytest.mark.parametrize(("saved", "message"), [(False, "bad input"), (True, "differs in: seed")])
+def test_a_refused_run_blocks_another_only_if_it_has_saved_something(tmp_path, saved, message):
+    def study(run):
+        if saved:
+            run.part("first", int, lambda: 1)
+        raise InputError("bad input")
+
+    with pytest.raises(InputError, match="bad input"):
+        run_study(study, tmp_path, {"seed": 0})
+    with pytest.raises(InputError, match=message):
+        run_study(study, tmp_path, {"seed": 1})

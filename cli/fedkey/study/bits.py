@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fedkey.options import Json, Logs, Model, Overwrite, reads_logs
+from fedkey.options import Json, Logs, Model, Overwrite, Workers, reads_logs
 from fedkey.study.common import StudyOut, conduct, studies_extra
 from fedkey_sim.reading import Reading
 from fedkey_sim.rule_file import RuleFile
@@ -24,7 +24,7 @@ def bits(
     rounds: Annotated[int, Option(min=1)] = SimulationSettings.rounds,
     cohort: Annotated[int, Option(help="Devices asked into a round.")] = SimulationSettings.cohort,
     seeds: Annotated[int, Option(min=1, help="For signed and fedadam. The rest get one.")] = 3,
-    workers: Annotated[int | None, Option(min=1, show_default="one for each core")] = None,
+    workers: Workers = None,
     out: StudyOut = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -51,4 +51,4 @@ def bits(
         "model": base.manifest,
         "log": users,
     }
-    conduct("bits", study, identity, out, overwrite, as_json)
+    conduct("bits", study, identity, out, overwrite, as_json, reading)

@@ -10,6 +10,7 @@ from typer import Option
 
 from fedkey.resumable import resumable
 from fedkey_models.errors import InputError
+from fedkey_sim.reading import AS_IT_IS, Reading
 
 if TYPE_CHECKING:
     from fedkey_studies.result import Result
@@ -44,6 +45,7 @@ def conduct(
     out: Path | None,
     overwrite: bool,
     as_json: bool,
+    reading: Reading = AS_IT_IS,
 ) -> None:
     """`identity` holds whatever the result depends on. Text and models are kept only as hashes."""
     from rich import box
@@ -51,7 +53,13 @@ def conduct(
     from rich.table import Table
 
     with studies_extra():
+        from fedkey_sim.report.wording import DEALT
         from fedkey_studies.run import PLOT, TABLE, run_study
+
+    def with_caveat(run: "Run") -> "Result":
+        result = study(run)
+        result.notes += [DEALT] if reading.devices else []
+        return result
 
     out = out or Path("runs", f"study-{name}")
     kept = {
@@ -59,7 +67,7 @@ def conduct(
         for key, it in ({"study": name} | identity).items()
     }
     with resumable():
-        result = run_study(study, out, kept, overwrite)
+        result = run_study(with_caveat, out, kept, overwrite)
     if as_json:
         return print(result.model_dump_json(indent=1))
     console = Console(markup=False, highlight=False)

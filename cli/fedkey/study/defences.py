@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Option
 
-from fedkey.options import Json, Logs, Model, Overwrite, reads_logs
+from fedkey.options import Json, Logs, Model, Overwrite, Workers, reads_logs
 from fedkey.study.common import StudyOut, conduct, studies_extra
 from fedkey_sim.reading import Reading
 from fedkey_sim.settings import SimulationSettings
@@ -28,7 +28,7 @@ def command(name: str) -> Callable[..., None]:
         logs: Logs = None,
         model: Model = None,
         rounds: Annotated[int, Option(min=1, help="In each run.")] = SimulationSettings.rounds,
-        workers: Annotated[int | None, Option(min=1, show_default="one for each core")] = None,
+        workers: Workers = None,
         out: StudyOut = None,
         overwrite: Overwrite = False,
         as_json: Json = False,
@@ -44,6 +44,6 @@ def command(name: str) -> Callable[..., None]:
         base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
         identity = {"log": users, "model": base.manifest, "rounds": rounds}
         trials = Trials(users, base, rounds, workers or cores())
-        conduct(name, partial(study, trials), identity, out, overwrite, as_json)
+        conduct(name, partial(study, trials), identity, out, overwrite, as_json, reading)
 
     return run

@@ -22,7 +22,7 @@ Seed = Annotated[int, Option(min=0)]
 
 def fedmask(
     data: DataSet,
-    rounds: Rounds = 20,
+    rounds: Rounds = 100,
     cohort: Annotated[int, Option(min=2, help="Devices in a round.")] = 12,
     units: Units = 128,
     seed: Seed = 0,
@@ -84,7 +84,7 @@ def cifg(
     base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
     public = [text for path in find_files(data or []) for text in read_source(path).training]
     study = CifgStudy(users, public, base, rounds, rule, seed)
-    conduct("cifg", study, vars(study), out, overwrite, as_json)
+    conduct("cifg", study, vars(study), out, overwrite, as_json, reading)
 
 
 @reads_logs(deals=True)
@@ -110,4 +110,4 @@ def lifelong(
 
     base, users = Bundle.load(model), entries_by_user(read_logs(logs or [], reading))
     study = LifelongStudy(users, words_of(old), words_of(new), base, rounds, window, seed)
-    conduct("lifelong", study, vars(study), out, overwrite, as_json)
+    conduct("lifelong", study, vars(study), out, overwrite, as_json, reading)

@@ -20,6 +20,7 @@ import psutil
 from pydantic import BaseModel
 
 from fedkey_peers.turns import Figures
+from fedkey_sim import cluster, pool
 from fedkey_sim.bench_peers.environments import Environment
 
 log = logging.getLogger(__name__)
@@ -27,14 +28,11 @@ log = logging.getLogger(__name__)
 LENT = "fedkey_peers", "fedkey_models", "fedkey_export"  # all of ours that a peer can import
 SECONDS_TO_END = 20
 _VARIABLES = {
-    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
-    # Every side gets the allocator settings of the simulator's workers.
-    "MALLOC_MMAP_THRESHOLD_": str(1 << 25),
-    "MALLOC_TRIM_THRESHOLD_": str(1 << 28),
+    **dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    **pool.ENVIRONMENT,  # so every side has the allocator settings of the simulator's workers
+    **cluster.QUIET,
     "FLWR_TELEMETRY_ENABLED": "0",
     "FLWR_DISABLE_UPDATE_CHECK": "1",
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # despite its name: listen on loopback only
 }
 
 

@@ -21,8 +21,8 @@ class ServerFigures(BaseModel):
 
     @property
     def sound(self) -> bool:
-        exact = not self.load or bool(self.load.devices_in_sum and not self.load.wrong_sums)
-        return exact and not (self.kills and (self.kills.lost_rounds or self.kills.wrong_states))
+        lost = self.kills and (self.kills.lost_rounds or self.kills.wrong_states)
+        return not lost and (not self.load or self.load.sound)
 
 
 def bench_server(

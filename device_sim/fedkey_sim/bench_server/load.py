@@ -2,7 +2,7 @@
 
 import logging
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 from threading import Event, Thread
@@ -35,7 +35,11 @@ class Load(BaseModel):
     peak_mb: float
     health_probes: int
     health_p99_ms: float
-    health_longest_ms: float
+    health_longest_ms: float  # infinite, if a probe failed
+
+    @property
+    def sound(self) -> bool:
+        return bool(self.devices_in_sum) and not self.wrong_sums and self.health_longest_ms < np.inf
 
 
 class Prober:
@@ -59,8 +63,9 @@ class Prober:
         while not self._stop.wait(PROBE_SECONDS):
             self._seconds.append(np.inf)  # if it fails
             began = time.perf_counter()
-            self._http.get("/healthz").raise_for_status()
-            self._seconds[-1] = time.perf_counter() - began
+            with suppress(httpx.HTTPError):
+                self._http.get("/healthz").raise_for_status()
+                self._seconds[-1] = time.perf_counter() - began
 
 
 def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int) -> Load:
@@ -92,7 +97,7 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
                 wrong_sums=wrong,
                 peak_mb=served.megabytes("VmHWM"),
                 health_probes=len(milliseconds),
-                health_p99_ms=np.quantile(milliseconds, 0.99),
+                health_p99_ms=np.quantile(milliseconds, 0.99, method="higher"),
                 health_longest_ms=milliseconds.max(),
             )
 

@@ -115,12 +115,12 @@ class Bar(NamedTuple):
 def fates(run: TaskMetrics) -> list[dict[str, int]]:
     """For each round, how many of the devices asked met each end."""
     return [
-        {"abandoned": run.cohort}
+        {"abandoned": r.asked}
         if r.abandoned
         else {
             "finished": r.revealed,
             "late": r.submitted - r.revealed,
-            "early": run.cohort - r.submitted,
+            "early": r.asked - r.submitted,
         }
         for r in run.rounds
     ]

@@ -6,6 +6,10 @@ from fedkey_sim.fit import Fit
 from fedkey_sim.metrics import Metrics
 from fedkey_sim.sweep_metrics import OverSeeds, Sweep
 
+DEALT = (
+    "The users are synthetic: the log's messages were dealt to devices, so the same people "
+    "typed the training text and the scored text."
+)
 TITLES = {Task.WORD: "Next word", Task.EMOJI: "Emoji"}
 QUESTIONS = {Task.WORD: "words", Task.EMOJI: "emoji and emoticons"}
 
@@ -40,11 +44,7 @@ def scored_on(task: Task, accuracy: Accuracy, held_out: bool) -> str:
 
 def log_caveats(synthetic_users: bool, fit: Fit) -> list[str]:
     """What about the log limits the meaning of the figures."""
-    dealt = (
-        "The users are synthetic: the log's messages were dealt to devices, so the same people "
-        "typed the training text and the scored text."
-    )
-    return [dealt] * synthetic_users + fit.warnings
+    return [DEALT] * synthetic_users + fit.warnings
 
 
 def conditions(metrics: Metrics) -> list[str]:
@@ -90,12 +90,15 @@ def caveat(metrics: Metrics, task: Task) -> str | None:
     """Why the task's model is not the one that its last round trained."""
     title, run = TITLES[task], metrics.tasks.get(task)
     if run is None:
-        return f"{title}: unchanged. Too few users type emoji to fill a safe cohort."
+        online = " and are online together" if metrics.settings.availability else ""
+        return f"{title}: unchanged. Too few users type emoji{online} to fill a safe cohort."
     kept = f"the release of round {run.released_round}" if run.released_round else "unchanged"
     if run.out_of_budget:
         return f"{title}: {kept}. The privacy budget was spent after {len(run.rounds)} rounds."
     if run.decisions and (refused := run.decisions[-1].refused):
         return f"{title}: {kept}. The gate refused the last candidate: {refused}."
+    if not run.training_rounds:
+        return f"{title}: unchanged. At no time did a full cohort have new text for it."
     if not run.decisions:
         lower = "--dropout or --slow" if metrics.settings.slow else "--dropout"
         return f"{title}: unchanged. Too many rounds were abandoned. Lower {lower}."

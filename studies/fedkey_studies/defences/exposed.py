@@ -12,10 +12,9 @@ from fedkey_models.local_training import choose_text
 from fedkey_protocol.rules.base import thresholds
 from fedkey_protocol.rules.signed import SPREAD, vote
 from fedkey_studies.defences.recovery import Marks, rows_of
-from fedkey_studies.defences.trials import TASK
+from fedkey_studies.defences.trials import DROPPING, TASK
 
 Halves = NDArray[np.float16]
-DROPPING = 0.075  # before they submit, which leaves their partners' rounding uncancelled
 
 
 @dataclass(frozen=True)

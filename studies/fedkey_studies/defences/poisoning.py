@@ -12,7 +12,7 @@ from fedkey_models.bundle import WEIGHTS
 from fedkey_models.errors import InputError
 from fedkey_protocol.robust import Combine
 from fedkey_protocol.rule_name import RuleName
-from fedkey_server.settings import TASKS, Settings
+from fedkey_server.settings import TASKS
 from fedkey_sim.cheats import Cheat, Creeping, Planting, Reversed
 from fedkey_studies.defences.trials import TASK, Trials, is_offered, place_of
 from fedkey_studies.result import Bars, Cell, Result, Table
@@ -90,9 +90,7 @@ def play(trials: Trials, it: Scenario, work: Path) -> Found:
         schedule = replace(schedule, forced=forced, cheats=dict.fromkeys(cheats, it.cheat))
     if it.own_guard:
         held = [text for user in users for text, _ in trials.texts[user].held_back[:20]]
-        lines = [" ".join(text.split()) for text in held[:OWN_GUARD]]
-        server["guard"] = work / "guard.txt"
-        server["guard"].write_text(Settings.guard.read_text("utf-8") + "\n".join(lines), "utf-8")
+        server["more_guard"] = [" ".join(text.split()) for text in held[:OWN_GUARD]]
         schedule = replace(schedule, server=replace(schedule.server, guard_margin=OWN_MARGIN))
     played = trials.play(work / "aggregator", schedule, texts, **server)
     scored = (played.releases[1:] if it.together else []) or played.releases[-1:]

@@ -12,14 +12,13 @@ from fedkey_protocol.rules.signed import SPREAD
 from fedkey_server.learning import CLOSING_ATTEMPTS
 from fedkey_server.privacy import COUNTS_SHARE, Privacy, Seeded
 from fedkey_server.settings import Settings
-from fedkey_sim.settings import SimulationSettings
-from fedkey_studies.defences.trials import TASK, Top3, Trials
+from fedkey_studies.defences.trials import DROPPING, TASK, Top3, Trials
 from fedkey_studies.result import Cell, Curves, Line, Result, Table
 from fedkey_studies.run import Run
 
 EPSILONS = 1.0, 4.0, 14.0  # the span of Gboard's published guarantees, at the same δ
 COHORTS = 250, 5000  # whose noise is simulated
-SUBMITTING = 1 - 0.75 * SimulationSettings.dropout
+SUBMITTING = 1 - DROPPING
 
 
 def noise_on_mean(cohort: int) -> float:

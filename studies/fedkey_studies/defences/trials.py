@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from sqlalchemy import select
 
 from fedkey_device.predictor import Predictor
-from fedkey_device.store import RoundText, round_text
+from fedkey_device.store import RoundText
 from fedkey_device.suggestions import suggest
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.layout import Task
@@ -26,6 +26,7 @@ from fedkey_sim.settings import SimulationSettings
 from fedkey_studies.tallies import top3
 
 TASK = Task.WORD
+DROPPING = 0.75 * SimulationSettings.dropout  # the share that does so before it submits
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Trials:
 
     @cached_property
     def texts(self) -> dict[str, RoundText]:
-        return {user: round_text(messages) for user, messages in self.split.training.items()}
+        return self.split.texts()
 
     @cached_property
     def base_top3(self) -> float:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from fedkey_device.store import MAX_DAYS, round_text
+from fedkey_device.store import MAX_DAYS
 from fedkey_models.bundle import Bundle
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
@@ -38,10 +38,11 @@ class LifelongStudy:
             self.base.tokenizer,
         )
         typed = {user: [entry.text for entry in own] for user, own in replay.typing.items()}
-        texts = {user: round_text(messages) for user, messages in typed.items()}
+        split = Split(typed, [], [], held_out=True)
+        texts = split.texts()
         settings = SimulationSettings(rounds=self.rounds, seed=self.seed)
         usual = plan_tasks(texts, len(self.users), tokenizer, settings)[Task.WORD]
-        timeline = Timeline(replay.typing, Split(typed, [], [], held_out=True), tokenizer)
+        timeline = Timeline(replay.typing, split, tokenizer)
         schedules = {"Single pass": timeline.schedule(usual)} | {
             f"{days}-day window": timeline.schedule(usual, timedelta(days))
             for days in (self.window, MAX_DAYS)
