@@ -49,12 +49,14 @@ def _curves(axes: Axes, plot: Curves) -> None:
 
 def _bars(axes: Axes, plot: Bars) -> None:
     places, thickness = np.arange(len(plot.labels)), 0.8 / len(plot.series)
-    for n, (name, values) in enumerate(plot.series.items()):
-        known = [k for k, value in enumerate(values) if value is not None]
-        lengths = np.array(values, float)[known]
-        bars = axes.barh(places[known] + n * thickness, lengths, thickness, label=name)
+    lengths = np.array(list(plot.series.values()), float)  # [series, label]
+    known = ~np.isnan(lengths)
+    # The bars that a label has are centred on it.
+    middles = places + thickness * (known.cumsum(0) - (known.sum(0) + 1) / 2)
+    for name, shown, middle, length in zip(plot.series, known, middles, lengths, strict=True):
+        bars = axes.barh(middle[shown], length[shown], thickness, label=name)
         axes.bar_label(bars, fmt="{:.3g}", padding=2, fontsize="small")
-    axes.set_yticks(places + 0.4 - thickness / 2, plot.labels)
+    axes.set_yticks(places, plot.labels)
     axes.set_xlabel(plot.unit)
     axes.margins(x=0.1)
     axes.invert_yaxis()
