@@ -59,7 +59,7 @@ def print_simulation(metrics: Metrics) -> None:
     _table(["Typed", "Before", "After"], examples)
     if (run := metrics.tasks[Task.WORD]).traffic.devices:
         upload, floats = megabytes(run.upload), megabytes(run.float_upload)
-        print(f"A device uploads {upload} in a round; a float32 update is {floats}.")
+        print(f"A device uploads {upload} in a round; the whole model in float32 is {floats}.")
     for warning in conditions(metrics) + log_caveats(metrics.synthetic_users, metrics.fit):
         print(warning)
     for line in filter(None, (caveat(metrics, task) for task in Task)):
