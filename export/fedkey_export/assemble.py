@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
@@ -43,11 +44,19 @@ def pretrain_bundle(
     hashes = [digest(path.read_bytes()) for path in (*files, *dictionaries)]
     identity = asdict(settings) | {"text": hashes}
     torch.set_num_threads(threads)
-    torch.set_flush_denormal(True)
-    with RunFolder(out, "pretrain", (names.MANIFEST, *names.FILES)).claim(
-        identity, overwrite
-    ) as work:
+    folder = RunFolder(out, "pretrain", (names.MANIFEST, *names.FILES))
+    with folder.claim(identity, overwrite) as work, _without_denormals():
         assemble(pretrain(sources, dictionary, work, settings), dictionary, settings.seed).save(out)
+
+
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """They slow training. The switch holds for all of the thread's arithmetic, numpy's too."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
 
 
 def assemble(pretrained: Pretrained, dictionary: dict[str, str], seed: int) -> Bundle:

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -42,6 +43,7 @@ def test_text_without_emoji_gives_a_bundle_too(tmp_path):
     settings = replace(TINY, passes=1, emoji_passes=1)
     pretrain_bundle([tmp_path / "a.txt"], tmp_path / "out", settings, 1, False)
     assert hits(Bundle.load(tmp_path / "out"), Task.WORD, SENTENCES).any()
+    assert sys.float_info.min / 2 > 0  # the process has its denormals back
 
 
 def test_an_emoji_set_sets_aside_low_hashes_and_its_test_split(tmp_path):
