@@ -16,6 +16,9 @@ from hypothesis import strategies as st
 from fedkey_models.bundle import WEIGHTS
 from fedkey_models.layout import Task
 from fedkey_protocol.messages import Step
+from fedkey_protocol.rule_name import RuleName
+from fedkey_protocol.rules.floats import FedAvg
+from fedkey_protocol.vectors import Lanes
 from fedkey_server import door
 from tests.server.service import PASSWORD, advance, taking_part
 
@@ -112,20 +115,22 @@ def test_a_connection_that_sends_too_slowly_is_closed(service, monkeypatch):
 
 
 def test_uploads_wait_on_disk_and_one_that_breaks_off_can_be_sent_again(start, base):
-    service = start(first=base)
+    service = start(first=base, rule=RuleName.FEDAVG)  # far more than a connection's buffers hold
     devices = service.devices(12)
     running = [taking_part(device) for device in devices]
     for _ in range(2):
         advance(running)
         service.deadline()
     plan = service.aggregator.plan(Task.WORD)
-    path, size = f"/v1/rounds/{plan.id}/upload", plan.size // 2 + 28
+    path, size = f"/v1/rounds/{plan.id}/upload", Lanes(plan.size, FedAvg.largest, 12).wire_bytes
     most, uploading = bytes(size - 1), [connect(service) for _ in range(36)]
     tracemalloc.start()
     for connection, device in zip(uploading, devices * 3, strict=True):
         connection.sendall(head("PUT", path, device.client, size))
         connection.sendall(most)
-    while sum(service.app.state.uploading.values()) < 36:
+    for _ in range(5000):
+        if sum(service.app.state.uploading.values()) == 36:
+            break
         service.http.get("/healthz")
     fourth = service.http.put(path, content=bytes(size), headers=bearer(devices[0].client))
     for _ in range(30):
