@@ -46,7 +46,7 @@ def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
     )
     app.state.aggregator, app.state.uploading = aggregator, Counter()
     app.state.encrypted = url.startswith("https")
-    app.state.hashing = CapacityLimiter(HASHING_AT_ONCE)
+    app.state.hashing, app.state.logins = CapacityLimiter(HASHING_AT_ONCE), 0
     for router in (round_api.router, api.router, dashboard.router, metrics.router):
         app.include_router(router)
     app.state.metrics = metrics.Metrics(aggregator)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 from typing import Annotated, TypeVar
 
-from anyio import CapacityLimiter, to_thread
+from anyio import to_thread
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
@@ -35,7 +35,12 @@ Caller = Annotated[str, Depends(_account)]
 
 async def hashing(request: Request, work: Callable[[str], T]) -> T:
     """Run `work(address)` on a thread of its own, so that a flood of logins delays no round."""
-    limiter: CapacityLimiter = request.app.state.hashing
-    if limiter.statistics().tasks_waiting >= HASHING_QUEUE:
+    # Counted here: the limiter learns of a waiter only after others have had their turn to ask.
+    state = request.app.state
+    if state.logins >= HASHING_AT_ONCE + HASHING_QUEUE:
         raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many logins at once", 5)
-    return await to_thread.run_sync(work, request.state.address, limiter=limiter)
+    state.logins += 1
+    try:
+        return await to_thread.run_sync(work, request.state.address, limiter=state.hashing)
+    finally:
+        state.logins -= 1
