@@ -26,6 +26,7 @@ from fedkey_device import (
     suggestions,
 )
 from fedkey_models import (
+    announcements,
     batches,
     bundle,
     discretion,
@@ -66,6 +67,8 @@ def portable(pattern: str) -> str:
             part = "\\" + part
         elif part == r"\S":
             part = f"[^{_SPACE}]"
+        elif part == r"\Z":
+            part = r"\z"
         elif part.startswith(r"\U"):
             part = chr(int(part[2:], 16))
         elif part.startswith("(?P"):
@@ -93,6 +96,12 @@ def patterns() -> dict[str, str]:
         "secret": redaction._SECRET.pattern,
         "clitic": store._CLITIC.pattern,
         "chunk": redaction._CHUNK.pattern,
+        "left_over": redaction._LEFT_OVER.pattern,
+        "announcer": announcements._ANNOUNCER.pattern,
+        "abbreviation": announcements._ABBREVIATION.pattern,
+        "line": announcements._LINE.pattern,
+        "unfinished": announcements._UNFINISHED.pattern,
+        "list_item": announcements._LIST_ITEM.pattern,
         "scored_word": scoring.WORD.pattern.replace(r"[^\W_]", r"[\p{L}\p{N}]"),
     }
 
@@ -107,6 +116,7 @@ def constants() -> dict[str, Any]:
     }
     found |= {f"patterns.{name}": portable(pattern) for name, pattern in patterns().items()}
     return found | {
+        "announcements.FOLDED": {chr(code): it for code, it in announcements._FOLDED.items()},
         "emoji.NAMES": emoji.names(),
         "predictor.CORRECTED_LENGTHS": list(predictor.CORRECTED_LENGTHS),
         "shamir.PRIME": str(shamir.PRIME),

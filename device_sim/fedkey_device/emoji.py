@@ -34,6 +34,9 @@ def with_habits(bundle: Bundle, logits: Floats, uses: Mapping[str, int]) -> Floa
 
 
 def choose_emoji(predictor: Predictor, units: Sequence[Unit]) -> list[str]:
+    """Return nothing for no units, as when the last word alone is too long to be the context."""
+    if not units:
+        return []
     bundle, habits, word = predictor.bundle, predictor.habits, units[-1].text
     named = names().get(word)
     found = {bare_emoji(named): named} if named and predictor.may_offer(word) else {}

@@ -13,13 +13,14 @@ from fedkey_models.bundle import DICTIONARY
 from fedkey_models.discretion import say
 from fedkey_models.layout import Task
 from fedkey_models.local_training import SAMPLED_TOKENS
-from fedkey_models.redaction import Typed, hide, secret_spans
+from fedkey_models.redaction import Typed, hide, refiltered, secret_spans
 from fedkey_models.scoring import hits, words_of
 from fedkey_models.text import count_emoji, emoji_form, normalize, split
 from fedkey_protocol.rules import RULES
 from fedkey_sim.typist import slip
 from tests.protocol.vectors import vectors as protocol_vectors
 from tests.samples import SENTENCES
+from tests.texts import ANNOUNCED, LONG_WORDS, ORDINARY, any_texts
 
 AWKWARD = [
     *("don'", "i don’", "Teh", "THANK YO", "I met Thw", "#teh", "src/teh", "a 100", "the wren's"),
@@ -28,6 +29,7 @@ AWKWARD = [
     *("cafe\u0301", "naïv", "ΟΔΟΣ ", "İstanbul ", "привет", "你好世界", "नमस्ते ", "𝐛𝐨𝐥𝐝 wor", "ǅ"),
     *("ok :) ", "<333 ", ":Do", "C:/tmp", "xD", "𝐛xD", "(: ", "👩🏽‍🏫👩‍🏫 ", "🇯🇵🇫🇷", "1️⃣ ", "❤️❤️"),
     *("a" * 41, "aaaaaaa", "hahahahaha", "so " * 120, "!!!!", "wait...", "a\u00a0b\u2028c", ""),
+    *(f"{word} " for word in LONG_WORDS),
 ]
 HISTORY = [
     *("OMG ZORBLAT", "Quenby'll come", "pw - sword", "password:\nfish", "code XKCD", "Gl*Wi&zz"),
@@ -52,9 +54,19 @@ def texts():
         "http://",
         "[URL]",
         "  ",
+        *("\n", "\r\n", "Passwort", "密码", " pin ", "[HIDDEN] "),
     ]
     mixed = ["".join(rng.choices(pieces, k=rng.randint(2, 8))) for _ in range(1500)]
-    return [*SENTENCES, *AWKWARD, *HISTORY, *mixed]
+    return [
+        *SENTENCES,
+        *AWKWARD,
+        *HISTORY,
+        *ANNOUNCED,
+        *ORDINARY,
+        *mixed,
+        "the pw is",
+        "[HIDDEN] [HIDDEN] b",
+    ]
 
 
 def text_vector(text, tokenizer):
@@ -64,6 +76,7 @@ def text_vector(text, tokenizer):
         "units": [f"{u.kind.name} {u.text} {plain[u.start : u.end]}" for u in split(text)],
         "tokens": tokenizer.encode(text),
         "hidden": hide(Typed(plain), secret_spans(plain)).text,
+        "refiltered": refiltered(Typed(plain)).text,
         "words": len(words_of(text)),
     }
 
@@ -118,6 +131,7 @@ def write(base, folder):
     found = {
         "protocol": protocol_vectors(),
         "texts": [text_vector(text, tokenizer) for text in texts()],
+        "any_texts": [list(map(ord, text)) for text in any_texts(150)],
         "lexicon": {
             "tokens": {word: tokenizer.encode_word(word) for word in lexicon.words},
             "offensive": np.array(lexicon.words)[~lexicon.is_polite].tolist(),

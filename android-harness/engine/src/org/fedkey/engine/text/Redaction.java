@@ -12,6 +12,7 @@ public final class Redaction {
   private static final String PLACEHOLDER = Shared.get("redaction.PLACEHOLDER").text();
   private static final Pattern SECRET = Shared.pattern("patterns.secret");
   private static final Pattern CHUNK = Shared.pattern("patterns.chunk");
+  private static final Pattern LEFT_OVER = Shared.pattern("patterns.left_over");
 
   private Redaction() {}
 
@@ -19,7 +20,7 @@ public final class Redaction {
     return SECRET.matcher(text).find();
   }
 
-  /** Each run between spaces that a pattern touches. */
+  /** Returns each run between spaces that looks secret, and the announced part of any other. */
   public static List<int[]> secretSpans(String text) {
     BitSet touched = new BitSet();
     Matcher match = SECRET.matcher(text);
@@ -27,9 +28,12 @@ public final class Redaction {
       touched.set(match.start(), match.end());
     }
     List<int[]> spans = new ArrayList<>();
-    for (Matcher chunk = CHUNK.matcher(text); !touched.isEmpty() && chunk.find(); ) {
-      if (!touched.get(chunk.start(), chunk.end()).isEmpty()) {
-        spans.add(new int[] {chunk.start(), chunk.end()});
+    BitSet announced = Announcements.announcedIn(text);
+    for (Matcher chunk = CHUNK.matcher(text); chunk.find(); ) {
+      boolean whole = !touched.get(chunk.start(), chunk.end()).isEmpty();
+      int first = whole ? 0 : announced.get(chunk.start(), chunk.end()).nextSetBit(0);
+      if (first >= 0) {
+        spans.add(new int[] {chunk.start() + first, chunk.end()});
       }
     }
     return spans;
@@ -39,11 +43,30 @@ public final class Redaction {
     return hide(message, secretSpans(message.text));
   }
 
-  /** With a placeholder for each of the spans, which are in order and do not overlap. */
+  /**
+   * Applies today's rules to a message from a store of format 1. That format hid an announcing word
+   * and only the first word of the secret. Two placeholders in a row are all that shows of this, so
+   * the rest of their line is hidden too.
+   */
+  public static Typed refiltered(Typed message) {
+    List<int[]> spans = new ArrayList<>();
+    for (Matcher match = LEFT_OVER.matcher(message.text); match.find(); ) {
+      spans.add(new int[] {match.start(), match.end()});
+    }
+    return withoutSecrets(hide(message, spans));
+  }
+
+  /**
+   * Puts a placeholder for each of the spans, which are in order and do not overlap. Spans with
+   * only spaces between them share a placeholder, so a phrase's length is hidden too.
+   */
   public static Typed hide(Typed message, List<int[]> spans) {
     for (int n = spans.size() - 1; n >= 0; n--) {
-      int start = spans.get(n)[0];
       int end = spans.get(n)[1];
+      while (n > 0 && message.text.substring(spans.get(n - 1)[1], spans.get(n)[0]).matches(" *")) {
+        n--;
+      }
+      int start = spans.get(n)[0];
       int shift = PLACEHOLDER.length() - (end - start);
       List<int[]> assisted = new ArrayList<>();
       for (int[] span : message.assisted) {

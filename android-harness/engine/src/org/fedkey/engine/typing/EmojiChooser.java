@@ -32,7 +32,11 @@ final class EmojiChooser {
     reader = new Reader(bundle.network(Task.EMOJI));
   }
 
+  /** Returns nothing for no units, as when the last word alone is too long to be the context. */
   List<String> choose(List<Unit> units) {
+    if (units.isEmpty()) {
+      return new ArrayList<>();
+    }
     String word = units.get(units.size() - 1).text;
     Map<String, String> found = new LinkedHashMap<>(); // from the bare emoji to its form
     if (NAMES.containsKey(word) && predictor.mayOffer(word)) {

@@ -33,6 +33,7 @@ public class TextTest {
       int[] tokens = tokenizer.encode(Text.split(text)).stream().mapToInt(n -> n).toArray();
       assertArrayEquals(text, vector.get("tokens").wholes(), tokens);
       assertEquals(vector.get("hidden").text(), Redaction.withoutSecrets(new Typed(plain)).text);
+      assertEquals(vector.get("refiltered").text(), Redaction.refiltered(new Typed(plain)).text);
       assertEquals(text, vector.get("words").whole(), Scoring.questions(Task.WORD, text));
     }
   }

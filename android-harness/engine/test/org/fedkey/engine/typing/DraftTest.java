@@ -122,7 +122,7 @@ public class DraftTest implements Draft.Field {
     field = "my password is ";
     type("swordfish ok");
     draft.finish();
-    assertEquals("[HIDDEN] ok", learnt.get(0).text);
+    assertEquals("[HIDDEN]", learnt.get(0).text);
   }
 
   @Test

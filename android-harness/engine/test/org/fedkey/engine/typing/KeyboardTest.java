@@ -75,7 +75,7 @@ public class KeyboardTest {
     learn("my password is swordfish ok", "card 4111 1111 1111 1111", "hi Zorblat", "Zorblat's dog");
     keyboard.forget("zorblat");
     learn("Zorblat again", "and Zorblat");
-    assertTrue(onDisk().contains("[HIDDEN] ok"));
+    assertTrue(onDisk().contains("my password [HIDDEN]"));
     assertFalse(onDisk().matches("(?si).*(swordfish|4111 |zorblat).*"));
     open();
     learn("Zorblat once more", "Zorblat");

@@ -1,0 +1,82 @@
+package org.fedkey.engine.typing;
+
+import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertTrue;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import org.fedkey.engine.Vectors;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.model.Lessons;
+import org.fedkey.engine.model.Ranking;
+import org.fedkey.engine.model.Scoring;
+import org.fedkey.engine.model.Task;
+import org.fedkey.engine.text.Letters;
+import org.fedkey.engine.text.Typed;
+import org.junit.Rule;
+import org.junit.Test;
+import org.junit.rules.TemporaryFolder;
+
+/** No text makes suggesting, drafting, learning or scoring throw. */
+public class AnyTextTest implements Draft.Field {
+  @Rule public final TemporaryFolder folder = new TemporaryFolder();
+  private String field = "";
+
+  @Override
+  public String before(int length) {
+    return field.substring(Math.max(0, field.length() - length));
+  }
+
+  @Override
+  public boolean mayCorrect() {
+    return true;
+  }
+
+  @Override
+  public void replace(int lengthBefore, String with) {
+    field = field.substring(0, field.length() - lengthBefore) + with;
+  }
+
+  @Test
+  public void anyTextIsDraftedLearntAndScored() throws IOException {
+    Store store = new Store(folder.getRoot(), System::currentTimeMillis);
+    Keyboard keyboard = new Keyboard(store, Vectors.BASE);
+    List<Json> texts = Vectors.json("any_texts").items();
+    for (Json codePoints : texts) {
+      List<Typed> finished = new ArrayList<>();
+      field = "";
+      Draft draft = new Draft(this, (message, shown, picked) -> finished.add(message));
+      for (int key : codePoints.wholes()) {
+        draft.type(new String(Character.toChars(key)));
+      }
+      suggest(keyboard, draft);
+      draft.type(" ");
+      Suggestions strip = suggest(keyboard, draft);
+      if (!strip.words.isEmpty()) {
+        draft.pick(0);
+      }
+      draft.backspace();
+      draft.send();
+      keyboard.learn(finished);
+    }
+    List<String> stored = store.texts();
+    assertTrue(stored.size() > texts.size() / 2);
+    for (Task task : Task.values()) {
+      assertTrue(Lessons.choose(task, stored, Vectors.BASE.tokenizer, new Random(1)).count > 0);
+      for (String text : stored.subList(0, 12)) {
+        String asked = Letters.last(text, 50) + " the 🙂";
+        boolean[] hits = Scoring.hits(Vectors.BASE, task, asked);
+        assertEquals(Scoring.questions(task, asked), hits.length);
+      }
+    }
+  }
+
+  private static Suggestions suggest(Keyboard keyboard, Draft draft) {
+    Suggestions strip = keyboard.suggest(draft.text());
+    assertTrue(strip.words.size() <= Ranking.SHOWN && strip.emoji.size() <= Ranking.SHOWN);
+    draft.offer(draft.text(), strip);
+    return strip;
+  }
+}
