@@ -2,21 +2,32 @@
 
 Small groups use the full graph (Bonawitz et al. 2017), large ones a ring in which each device
 knows its nearest neighbours (Bell et al. 2020).
+
+An aggregator can tell each device a different story about who dropped, and so collect the padding
+keys of devices that did not drop. The numbers here leave it too few shares to unmask a sum of
+fewer than MIN_SURVIVORS. The proof is in docs/security.md.
 """
 
 import hashlib
-from functools import cache
-from math import comb
 
 MIN_SURVIVORS = 12  # no device helps to reveal a sum of fewer
-FULL_GRAPH_UP_TO = 64
-COLLUDING, DROPPING = 0.05, 0.15  # the shares of a large group that the ring is sized for
-EXPOSURE, ABANDONED = 2.0**-40, 0.01
+FULL_GRAPH_UP_TO = 200
+# At these group sizes, two thirds is too few. Each value is the least that is safe.
+RAISED_THRESHOLDS = {15: 12}
+RAISED_QUORUMS = {16: 13, 17: 13, 18: 14, 19: 14, 20: 15, 22: 16}
+# Pairs of a group size and the least degree with which a ring of up to that size is lost under 1%
+# of the time, if each device drops with a chance of 15%.
+RING_DEGREES = ((256, 164), (512, 184), (1024, 200))
 
 
 class Graph:
+    """`threshold` shares rebuild a secret. A device goes on only while `quorum` of its holders,
+    itself included, are said to be in the round.
+    """
+
     def __init__(self, size: int, roster_hash: bytes) -> None:
         self._degree, self.threshold = degree_and_threshold(size)
+        self.quorum = RAISED_QUORUMS.get(size, self.threshold)
         self._ring = sorted(
             range(size), key=lambda seat: hashlib.sha256(roster_hash + seat.to_bytes(4)).digest()
         )
@@ -29,24 +40,10 @@ class Graph:
         return {self._ring[place % len(self._ring)] for place in places}
 
 
-@cache
 def degree_and_threshold(size: int) -> tuple[int, int]:
-    """A lying server can tell each device another story about who dropped, to collect both kinds
-    of share. A threshold above two thirds stops that on the full graph. A ring needs three
-    quarters, because the neighbours' neighbours can be lied to as well.
-    """
-    if size > FULL_GRAPH_UP_TO:
-        for degree in range(2 * MIN_SURVIVORS, size - 1, 2):
-            threshold = 3 * (degree + 1) // 4 + 1
-            opened = _tail(size - 1, int(COLLUDING * size), degree, 2 * threshold - degree - 1)
-            cut_off = (COLLUDING + DROPPING) ** (degree / 2)
-            lost = _tail(size - 1, int(DROPPING * size), degree, degree + 1 - threshold)
-            if size * (opened + cut_off) <= EXPOSURE and size * lost <= ABANDONED:
-                return degree, threshold
-    return size - 1, 2 * size // 3 + 1
-
-
-def _tail(population: int, marked: int, drawn: int, least: int) -> float:
-    """The hypergeometric chance to draw at least `least` marked devices."""
-    ways = (comb(marked, k) * comb(population - marked, drawn - k) for k in range(least, drawn + 1))
-    return sum(ways) / comb(population, drawn)
+    """Return the number of a device's neighbours, and of the shares that rebuild its secrets."""
+    if size <= FULL_GRAPH_UP_TO:
+        return size - 1, RAISED_THRESHOLDS.get(size, 2 * size // 3 + 1)
+    degree = next(degree for largest, degree in RING_DEGREES if size <= largest)
+    # A ring needs three quarters, because the neighbours' neighbours can be lied to as well.
+    return degree, 3 * (degree + 1) // 4 + 1

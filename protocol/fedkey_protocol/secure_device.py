@@ -100,7 +100,7 @@ class SecureDevice:
             raise PeerError(f"the {step} step comes out of turn, or a second time")
 
     def _require(self, count: int, what: str) -> None:
-        needed = max(self._floor, self._graph.threshold)
+        needed = max(self._floor, self._graph.quorum)
         if count < needed:
             raise PeerError(f"only {count} devices {what}; {needed} must")
 

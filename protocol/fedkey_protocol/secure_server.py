@@ -95,7 +95,7 @@ class SecureSum:
     def enough(self, seats: Collection[int]) -> bool:
         """Whether the group could finish with these devices alone."""
         return len(seats) >= self._floor and all(
-            len(self._graph.holders(seat).intersection(seats)) >= self._graph.threshold
+            len(self._graph.holders(seat).intersection(seats)) >= self._graph.quorum
             for seat in self.shared
         )
 

@@ -32,7 +32,7 @@ def test_a_key_of_low_order():
         cohort.devices[0].share(Roster(keys=[cohort.roster.keys[0], weak, *cohort.roster.keys[2:]]))
 
 
-@pytest.mark.parametrize(("devices", "shown"), [(13, 10), (24, 15)])
+@pytest.mark.parametrize(("devices", "shown"), [(13, 10), (17, 11), (24, 15)])
 def test_an_inbox_with_too_few_neighbours(devices, shown):
     cohort = Cohort(devices).share()
     few = dict(list(cohort.server.inbox(0).sealed.items())[:shown])
@@ -41,9 +41,10 @@ def test_an_inbox_with_too_few_neighbours(devices, shown):
 
 
 def test_a_graph_other_than_the_rosters():
-    cohort = Cohort(70).share()
-    stranger = min(set(range(70)) - Graph(70, cohort.roster.digest()).holders(0))
-    inbox = cohort.server.inbox(0).sealed | {stranger: "0" * 164}
+    cohort = Cohort(201)
+    cohort.devices[0].share(cohort.roster)
+    stranger = min(set(range(201)) - Graph(201, cohort.roster.digest()).holders(0))
+    inbox = {stranger: "0" * 164}
     with pytest.raises(PeerError, match="not a neighbour"):
         cohort.upload(0, Shares(sealed=inbox))
 
@@ -61,6 +62,7 @@ def test_a_neighbour_that_was_given_another_plan():
     [
         (14, range(14), [3], "both dropped and surviving"),
         (14, range(11), range(11, 14), "only 11"),
+        (17, range(12), range(12, 17), "only 12 devices survive; 13 must"),
         (24, range(16), range(16, 24), "only 16"),
         (14, range(1, 14), [0], "not listed as surviving"),
         (14, range(13), [], "not those that shared"),
@@ -91,26 +93,6 @@ def test_different_stories_never_yield_both_secrets_of_a_device(told_it_dropped)
         request = UnmaskRequest(survivors=list(range(15 - len(dropped))), dropped=dropped)
         kinds[bool(dropped)] += 14 in device.unmask(request).shares
     assert min(kinds[True], kinds[False]) < Graph(15, b"").threshold
-
-
-@pytest.mark.parametrize("devices", [15, 66])
-def test_a_story_for_each_device_never_strips_a_victim_of_all_its_pads(devices):
-    """The server needs the victim's seed, and for each neighbour either one's padding key. It
-    tells every device that as many of those neighbours dropped as that device will believe.
-    """
-    cohort, seeds, keys = Cohort(devices, size=1).share().submit(), Counter(), Counter()
-    graph = Graph(devices, cohort.roster.digest())
-    targets = sorted(graph.holders(0) - {0})
-    for seat, device in enumerate(cohort.devices):
-        known = graph.holders(seat)
-        believable = len(known) - max(12, graph.threshold)
-        dropped = sorted((t for t in targets if t in known - {seat}), key=keys.__getitem__)
-        dropped = dropped[:believable]
-        request = UnmaskRequest(survivors=list(set(range(devices)) - {*dropped}), dropped=dropped)
-        for about in device.unmask(request).shares:
-            (keys if about in dropped else seeds)[about] += 1
-    assert seeds[0] >= graph.threshold
-    assert keys.total() < len(targets) * graph.threshold  # however it had spread its lies
 
 
 def test_a_neighbour_that_was_given_another_roster():

@@ -16,7 +16,7 @@ from tests.protocol.cohorts import Cohort
 @st.composite
 def cohorts_with_dropouts(draw):
     devices = draw(st.integers(12, 26))
-    spare = devices - max(12, 2 * devices // 3 + 1)
+    spare = devices - max(12, Graph(devices, b"").quorum)
     leaving = draw(
         st.dictionaries(st.integers(0, devices - 1), st.sampled_from("abc"), max_size=spare)
     )
@@ -34,10 +34,13 @@ def test_secure_sum_equals_the_plain_sum_of_survivors(case):
     assert_array_equal(total.counts, cohort.counts[survivors].sum(0))
 
 
-def test_a_large_group_sums_exactly_on_a_sparse_graph():
-    cohort = Cohort(80, size=70_000)
-    survivors = cohort.share([1, 2]).submit([5, 40, 41, 70]).seats
-    assert len(cohort.server.inbox(0).sealed) < 60
+def test_a_group_sums_exactly_on_a_ring(monkeypatch):
+    # The smallest real ring would take ten seconds.
+    monkeypatch.setattr("fedkey_protocol.graph.FULL_GRAPH_UP_TO", 40)
+    monkeypatch.setattr("fedkey_protocol.graph.RING_DEGREES", [(50, 32)])
+    cohort = Cohort(50, size=70_000)
+    survivors = cohort.share([1, 2]).submit([5, 30, 31, 40]).seats
+    assert len(cohort.server.inbox(0).sealed) <= 32
     assert_array_equal(cohort.unmask([9, 10]).update, cohort.updates[survivors].sum(0))
 
 
@@ -48,12 +51,17 @@ def test_an_upload_is_uniform_whatever_the_device_sent():
     assert ((seen - 2000) ** 2 / 2000).sum() < 100  # chi-squared, 31 degrees of freedom
 
 
-@pytest.mark.parametrize(("devices", "gone"), [(13, 2), (24, 8)])
+@pytest.mark.parametrize(("devices", "gone"), [(13, 2), (17, 5), (24, 8)])
 @pytest.mark.parametrize("step", ["share", "submit"])
 def test_a_group_is_abandoned_when_too_many_drop(devices, gone, step):
     cohort = Cohort(devices) if step == "share" else Cohort(devices).share()
     with pytest.raises(Abandoned, match="too few"):
         getattr(cohort, step)(range(gone))
+
+
+def test_the_last_step_needs_only_the_threshold_and_not_the_quorum():
+    cohort = Cohort(16).share().submit([0, 1, 2])
+    assert_array_equal(cohort.unmask([3, 4]).update, cohort.updates[3:].sum(0))
 
 
 def test_too_few_shares_unmask_nothing():
@@ -109,7 +117,7 @@ def test_a_threshold_of_shares_rebuilds_a_secret_and_fewer_do_not(secret, seats,
     assert shamir.rebuild({seat: shares[seat] for seat in seats[: threshold - 1]}) != secret
 
 
-@given(st.integers(12, 150), st.binary(max_size=4))
+@given(st.integers(12, 300), st.binary(max_size=4))
 def test_the_graph_is_symmetric_with_a_threshold_above_two_thirds(size, roster_hash):
     graph, (degree, _) = Graph(size, roster_hash), degree_and_threshold(size)
     assert len(graph.holders(7)) == degree + 1

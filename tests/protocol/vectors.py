@@ -88,14 +88,15 @@ def signatures():
 
 def graphs():
     roster_digest = hashlib.sha256(b"a roster").digest()
-    ring = graph.Graph(130, roster_digest)
-    sizes = [*range(graph.MIN_SURVIVORS, 256), 512, 1024]
+    ring = graph.Graph(230, roster_digest)
+    sizes = [*range(graph.MIN_SURVIVORS, 67), 199, 200, 201, 256, 257, 512, 513, 1024]
     return {
         "degree_and_threshold": {n: graph.degree_and_threshold(n) for n in sizes},
+        "quorum": {n: max(graph.MIN_SURVIVORS, graph.Graph(n, b"").quorum) for n in sizes},
         "ring": {
-            "size": 130,
+            "size": 230,
             "roster_digest": roster_digest.hex(),
-            "holders": {seat: sorted(ring.holders(seat)) for seat in (0, 129)},
+            "holders": {seat: sorted(ring.holders(seat)) for seat in (0, 229)},
         },
     }
 

@@ -8,25 +8,33 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Shared;
 
 /** Who shares keys with whom, and how many shares rebuild a secret. It follows from the roster. */
 final class Ring {
   static final int MIN_SURVIVORS = Shared.whole("graph.MIN_SURVIVORS");
   private static final int FULL_GRAPH_UP_TO = Shared.whole("graph.FULL_GRAPH_UP_TO");
-  private static final double COLLUDING = Shared.get("graph.COLLUDING").number();
-  private static final double DROPPING = Shared.get("graph.DROPPING").number();
-  private static final double EXPOSURE = Shared.get("graph.EXPOSURE").number();
-  private static final double ABANDONED = Shared.get("graph.ABANDONED").number();
 
   final int degree;
+
+  /** The number of shares that rebuild a secret. */
   final int threshold;
+
+  /** A device goes on only while this many of its holders are said to be in the round. */
+  final int quorum;
+
   private final List<Integer> seats;
 
   Ring(int size, byte[] rosterDigest) {
-    int sparse = size > FULL_GRAPH_UP_TO ? sparseDegree(size) : 0;
-    degree = sparse > 0 ? sparse : size - 1;
-    threshold = sparse > 0 ? sparseThreshold(sparse) : 2 * size / 3 + 1;
+    if (size <= FULL_GRAPH_UP_TO) {
+      degree = size - 1;
+      threshold = raised("graph.RAISED_THRESHOLDS", size, 2 * size / 3 + 1);
+    } else {
+      degree = sparseDegree(size);
+      threshold = 3 * (degree + 1) / 4 + 1;
+    }
+    quorum = Math.max(MIN_SURVIVORS, raised("graph.RAISED_QUORUMS", size, threshold));
     Map<String, Integer> order = new TreeMap<>();
     for (int seat = 0; seat < size; seat++) {
       byte[] number = ByteBuffer.allocate(Integer.BYTES).putInt(seat).array();
@@ -45,39 +53,19 @@ final class Ring {
     return holders;
   }
 
-  /** 0 if no ring is both safe and likely to finish. */
+  /** Returns the table's value for this group size, or {@code usual} if the table has none. */
+  private static int raised(String table, int size, int usual) {
+    Json value = Shared.get(table).fields().get(Integer.toString(size));
+    return value == null ? usual : value.whole();
+  }
+
   private static int sparseDegree(int size) {
-    for (int degree = 2 * MIN_SURVIVORS; degree < size - 1; degree += 2) {
-      int threshold = sparseThreshold(degree);
-      double opened = tail(size - 1, (int) (COLLUDING * size), degree, 2 * threshold - degree - 1);
-      double cutOff = Math.pow(COLLUDING + DROPPING, degree / 2.0);
-      double lost = tail(size - 1, (int) (DROPPING * size), degree, degree + 1 - threshold);
-      if (size * (opened + cutOff) <= EXPOSURE && size * lost <= ABANDONED) {
-        return degree;
+    for (Json row : Shared.get("graph.RING_DEGREES").items()) {
+      int[] largestAndDegree = row.wholes();
+      if (size <= largestAndDegree[0]) {
+        return largestAndDegree[1];
       }
     }
-    return 0;
-  }
-
-  private static int sparseThreshold(int degree) {
-    return 3 * (degree + 1) / 4 + 1;
-  }
-
-  /** The hypergeometric chance to draw at least {@code least} marked devices. */
-  private static double tail(int population, int marked, int drawn, int least) {
-    double ways = 0;
-    for (int k = least; k <= Math.min(drawn, marked); k++) {
-      ways += choose(marked, k) * choose(population - marked, drawn - k);
-    }
-    return ways / choose(population, drawn);
-  }
-
-  /** A double holds it for the largest group. */
-  private static double choose(int n, int k) {
-    double ways = 1;
-    for (int taken = 0; taken < k; taken++) {
-      ways *= Math.max(0, n - taken) / (taken + 1.0);
-    }
-    return ways;
+    throw new IllegalArgumentException("a group of " + size + " is too large");
   }
 }

@@ -158,9 +158,8 @@ public final class SecureDevice {
   }
 
   private void require(int count, String what) {
-    int needed = Math.max(Ring.MIN_SURVIVORS, ring.threshold);
     Malformed.unless(
-        count >= needed, "only " + count + " devices " + what + "; " + needed + " must");
+        count >= ring.quorum, "only " + count + " devices " + what + "; " + ring.quorum + " must");
   }
 
   private String key(int of, String kind) {

@@ -65,6 +65,7 @@ public class ProtocolTest {
       Ring ring = new Ring(Integer.parseInt(it.getKey()), new byte[32]);
       assertArrayEquals(
           it.getKey(), it.getValue().wholes(), new int[] {ring.degree, ring.threshold});
+      assertEquals(it.getKey(), graphs.get("quorum").get(it.getKey()).whole(), ring.quorum);
     }
     Json vector = graphs.get("ring");
     Ring ring = new Ring(vector.get("size").whole(), bytes(vector.get("roster_digest")));

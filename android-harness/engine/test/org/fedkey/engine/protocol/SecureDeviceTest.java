@@ -6,6 +6,7 @@ import static org.junit.Assert.assertNotEquals;
 
 import java.math.BigInteger;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Deque;
@@ -92,6 +93,28 @@ public class SecureDeviceTest {
     refusesUnmask("only 11 devices survive", "0 1 2 4 5 6 7 8 10 11 12 12 99", "9 13 14");
   }
 
+  /** Twelve shares rebuild a secret in a group of 17, but twelve survivors are too few. */
+  @Test
+  public void aGroupOfSeventeenNeedsThirteenAtBothSteps() {
+    Plan plan = new Plan(round.get("plan"));
+    List<SecureDevice> devices = new ArrayList<>();
+    List<Json> keys = new ArrayList<>();
+    for (int n = 0; n < 17; n++) {
+      devices.add(new SecureDevice(plan));
+      keys.add(devices.get(n).keys);
+    }
+    List<Json> sealed = new ArrayList<>();
+    devices.forEach(it -> sealed.add(it.share(Json.object("keys", keys)).get("sealed")));
+
+    Vectors.assertRefused(
+        "only 12 devices shared keys; 13 must",
+        () -> submit(devices.get(0), inbox(sealed.subList(0, 12), 0)));
+    submit(devices.get(1), inbox(sealed.subList(0, 13), 1));
+    Json request =
+        Json.object("survivors", seats("0 1 2 3 4 5 6 7 8 9 10 11"), "dropped", seats("12"));
+    Vectors.assertRefused("only 12 devices survive; 13 must", () -> devices.get(1).unmask(request));
+  }
+
   @Test
   public void stepsComeInOrder() {
     Vectors.assertRefused(
@@ -115,6 +138,16 @@ public class SecureDeviceTest {
     Json request = Json.object("survivors", seats(survivors), "dropped", seats(dropped));
     Vectors.assertRefused(reason, () -> device.unmask(request));
     Vectors.assertRefused("out of turn", () -> device.unmask(round.get("survivors")));
+  }
+
+  private static Json inbox(List<Json> sealedBySender, int recipient) {
+    Map<Integer, Json> sealed = new HashMap<>();
+    for (int sender = 0; sender < sealedBySender.size(); sender++) {
+      if (sender != recipient) {
+        sealed.put(sender, sealedBySender.get(sender).get(Integer.toString(recipient)));
+      }
+    }
+    return Json.object("sealed", sealed);
   }
 
   private static Json seats(String numbers) {
