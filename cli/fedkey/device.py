@@ -1,5 +1,6 @@
 """The command that is a phone."""
 
+import math
 import secrets
 import sys
 from contextlib import closing, suppress
@@ -64,7 +65,8 @@ def device(
     if member and member.key != server.key:
         raise InputError(f"{data}: has joined {member.server}. --leave it, or use another --data.")
     typed = [entry.text for entry in read_history(logs, reading)] if logs else []
-    with closing(Store(data)) as store, exclusively(data), connect(server) as http:
+    store = Store(data, patience=math.inf)  # nobody is there to start the device again
+    with closing(store), exclusively(data), connect(server) as http:
         client = Client(http, server.key, member.token if member else None)
         try:
             if leave:

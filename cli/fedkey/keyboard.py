@@ -110,9 +110,9 @@ def forget(words: Annotated[list[str], Argument(metavar="WORD...")], data: Folde
 @personal.command()
 def wipe(data: Folder) -> None:
     """Delete all typed text and all that was learnt from it."""
-    from fedkey_device.store import Store
+    from fedkey_device import store
 
-    Store(_existing(data)).wipe()
+    store.wipe(_existing(data))
 
 
 @personal.command()

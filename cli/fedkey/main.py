@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+import traceback
 from importlib.metadata import version
 from typing import Annotated
 
@@ -59,6 +60,15 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except Exception as error:
+        sys.exit(_crash_report(error))
+
+
+def _crash_report(error: Exception) -> str:
+    """Return a traceback without the error's message, which may quote typed text."""
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    detail = error if isinstance(error, ImportError) else "(not shown: it may quote typed text)"
+    return f"Traceback (most recent call last):\n{frames}{type(error).__name__}: {detail}"
 
 
 def _fail(message: str) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from safetensors import SafetensorError
 
 from fedkey_device.habits import Habits
 from fedkey_device.mask import train_mask
@@ -99,7 +100,11 @@ class Keyboard:
 
     def _stored(self) -> Personal | None:
         data = self.store.learnt("personal")
-        return Personal.decode(data) if data else None
+        try:
+            return Personal.decode(data) if data else None
+        except (SafetensorError, KeyError, TypeError, ValueError):  # format 1 had no checksum
+            self.store.warn_of_damaged_model()
+            return None
 
     def _train(self, seed: int | None) -> None:
         source = self.store.lessons()
@@ -122,11 +127,19 @@ class Keyboard:
         stored = self._stored()
         fits = stored and stored.release == release_of(self.bundle)
         self.personal = personal = stored if stored and fits else Personal()
+        try:
+            network = personal.network(self.bundle)
+        except Exception:  # ONNX Runtime's errors have no narrower base class
+            if personal.mask is None:
+                raise
+            self.store.warn_of_damaged_model()
+            self.personal = Personal()
+            network = self.personal.network(self.bundle)
         self.predictor = Predictor(
             self.bundle,
-            personal.network(self.bundle),
+            network,
             Habits(self.bundle.lexicon, self.store.texts()),
-            personal.trust,
+            self.personal.trust,
             self.store.offensive,
             self.store.forgotten(),
         )

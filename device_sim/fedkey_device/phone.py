@@ -48,9 +48,8 @@ class Phone:
         """Until it has finished that many rounds, or for ever. Only a lost token ends it early."""
         finished, pause = 0, FIRST_PAUSE
         while rounds is None or finished < rounds:
-            text = self._store.for_round()
             try:
-                finished += self.take_turn(text)
+                finished += self.take_turn(self._store.for_round())
                 pause = FIRST_PAUSE
             except LoggedOut:
                 raise

@@ -2,36 +2,49 @@
 
 import hmac
 import json
-import re
+import logging
 import secrets
-import sqlite3
 import time
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from fedkey_device.database import Database, Locked, Unwritable
+from fedkey_device.dating import DAY, UNDATED, Calendar
+from fedkey_device.forgetting import folded, forgotten_spans, forms
 from fedkey_models.errors import InputError
-from fedkey_models.redaction import Span, Typed, hide, secret_spans
+from fedkey_models.redaction import PLACEHOLDER, Span, Typed, hide, refiltered, secret_spans
 from fedkey_models.text import Kind, normalize, split
 
-NAME, VERSION = "store.sqlite", 1
+log = logging.getLogger(__name__)
+
+NAME, VERSION = "store.sqlite", 2
 MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the window
 MASK_DAYS = 335  # a mask learns from no older text, so it lasts a month or more
 MAX_MESSAGE = 2_000  # characters; the rest of a longer message was probably pasted
 HOLD_BACK_EVERY = 10
-DAY = 24 * 3600
+LOCK_SECONDS = 10.0
 
-_CLITIC = re.compile("'(s|d|ll|re|ve)$")
-_SCHEMA = (
+_FORMAT_1 = (
     "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, text TEXT,"
     " assisted TEXT)",
     "CREATE TABLE forgotten (hash BLOB PRIMARY KEY)",
     "CREATE TABLE learnt (name TEXT PRIMARY KEY, time REAL, data BLOB)",
     "CREATE TABLE state (salt BLOB, joins_rounds INTEGER, offensive INTEGER, shown INTEGER,"
     " picked INTEGER, generation INTEGER)",
-    f"PRAGMA user_version = {VERSION}",
+)
+_FORMAT_2 = (
+    "ALTER TABLE learnt ADD COLUMN checksum INTEGER",
+    "ALTER TABLE state ADD COLUMN calendar BLOB",
+    "ALTER TABLE state ADD COLUMN calendar_checksum INTEGER",
+    # Text that is dated before earlier text was typed while the clock was behind.
+    "UPDATE messages SET time = latest FROM (SELECT id AS number, max(time) OVER (ORDER BY id)"
+    " AS latest FROM messages) WHERE id = number AND time < latest",
+    "PRAGMA user_version = 2",
 )
 
 
@@ -54,61 +67,63 @@ class Lessons(NamedTuple):
 
 
 class Store:
-    """In `folder`, or in memory. Each change is one transaction, so a kill loses at most that."""
+    """In `folder`, or in memory. Each change is one transaction, so a kill loses at most that.
 
-    def __init__(self, folder: Path | None = None, clock: Callable[[], float] = time.time) -> None:
-        self._clock, self._place = clock, str(folder / NAME) if folder else ":memory:"
+    It waits `patience` seconds for another process to let go of the file.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None = None,
+        clock: Callable[[], float] = time.time,
+        patience: float = LOCK_SECONDS,
+    ) -> None:
+        self._clock = clock
+        self._warnings: set[str] = set()
         if folder:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             (folder / NAME).touch(mode=0o600)
             (folder / NAME).chmod(0o600)
-        self._db = sqlite3.connect(self._place, isolation_level=None, check_same_thread=False)
-        with self._change() as db:
-            db.execute("PRAGMA secure_delete = ON")  # deleted text is overwritten
-            db.execute("PRAGMA cache_size = -256")  # KiB
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > VERSION:
-                raise InputError(f"{self._place}: written by a newer fedkey. Upgrade fedkey.")
-            if not version:
-                for statement in _SCHEMA:
-                    db.execute(statement)
-                db.execute("INSERT INTO state VALUES (?, 1, 0, 0, 0, 0)", [secrets.token_bytes(16)])
-            self._salt: bytes = self._state("salt")
-        self.expire()
+        self._file = Database(folder / NAME if folder else None, patience)
+        try:
+            self._file.insist(self._prepare)
+            self.expire()
+        except InputError:
+            self.close()
+            raise
 
     def close(self) -> None:
-        self._db.close()
+        self._file.close()
 
     def add(self, messages: Iterable[Typed | str]) -> None:
         """Keep messages, oldest first, without their secrets and forgotten words."""
-        forgotten, now = self.forgotten(), self._clock()
         typed = (Typed(m) if isinstance(m, str) else m for m in messages)
-        kept = (_without(scrubbed(m), forgotten) for m in typed)
-        rows = ((now, text, json.dumps(spans)) for text, spans in kept if text.strip())
-        with self._change() as db:
-            db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, ?)", rows)
-            self._expire()
+        with self._file.transaction():
+            forgotten = self.forgotten()
+            self._insert(_without(scrubbed(m), forgotten) for m in typed)
 
     def add_new(self, log: Sequence[str]) -> int:
         """Keep the messages of a log that are not held yet, as it may have been given before."""
         with closing(Store()) as scratch:  # the log as it would be kept, within the window
             scratch.add(log)
+            offered = [typed for _, typed in scratch._rows()]
+        with self._file.transaction():
             forgotten = self.forgotten()
-            offered = [_without(typed, forgotten).text for _, typed in scratch._rows()]
-        held, new = Counter(typed.text for _, typed in self._rows()), []
-        for text in filter(str.strip, offered):
-            held[text] -= 1
-            if held[text] < 0:
-                new.append(text)
-        with self._change() as db:
-            rows = ((self._clock(), text) for text in new)
-            db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, '[]')", rows)
-            self._expire()
+            held, new = Counter(typed.text for _, typed in self._rows()), []
+            for message in (_without(typed, forgotten) for typed in offered):
+                held[message.text] -= 1
+                if held[message.text] < 0:
+                    new.append(message)
+            self._insert(new)
         return len(new)
 
-    def expire(self) -> None:
-        with self._change():
-            self._expire()
+    def expire(self) -> float:
+        """Delete what has left the window. Return the date that new text would get."""
+        now = float(UNDATED)
+        with suppress(Unwritable), self._file.transaction():  # a full disk can still be read
+            now, believed = self._read_clock()
+            self._delete_old(believed)
+        return now
 
     def messages(self) -> list[tuple[Typed, bool]]:
         """Oldest first, each with whether it is held back from training."""
@@ -117,45 +132,53 @@ class Store:
 
     def texts(self) -> list[str]:
         self.expire()
-        return [text for (text,) in self._db.execute("SELECT text FROM messages ORDER BY id")]
+        return [typed.text for _, typed in self._rows()]
 
     def lessons(self) -> Lessons:
-        with self._change() as db:
-            self._expire()
-            young = "SELECT min(id), min(time) FROM messages WHERE time >= ?"
-            first, since = db.execute(young, [self._clock() - MASK_DAYS * DAY]).fetchone()
-            rows = [(n, typed) for n, typed in self._rows() if first and n >= first]
+        now = self.expire()
+        with self._file.transaction(writes=False) as db:
+            oldest = self._calendar().believed - MASK_DAYS * DAY
+            young = "SELECT min(time) FROM messages WHERE time >= ?"
+            (since,) = db.execute(young, [oldest]).fetchone()
+            rows = self._rows(oldest)
             return Lessons(
                 [typed.text for n, typed in rows if not is_held_back(n)],
                 [typed for n, typed in rows if is_held_back(n)],
-                since or self._clock(),
+                now if since is None else since,
                 self.generation,
             )
 
     def for_round(self) -> RoundText:
-        """Nothing, if the person has switched rounds off."""
-        messages = self.messages() if self.joins_rounds else []
+        """Nothing, if the person has switched rounds off.
+
+        Text that the clock calls too old is left out, even before the clock is believed.
+        """
+        now = self.expire()
+        oldest = -UNDATED if now == UNDATED else now - MAX_DAYS * DAY
+        rows = self._rows(oldest) if self.joins_rounds else []
         return RoundText(
-            [typed.text for typed, held_back in messages if not held_back],
-            [typed for typed, held_back in messages if held_back],
+            [typed.text for n, typed in rows if not is_held_back(n)],
+            [typed for n, typed in rows if is_held_back(n)],
             self._state("shown"),
             self._state("picked"),
         )
 
     def count(self, shown: int, picked: int) -> None:
         """Add to the counts of suggestions. Subtract what a round has reported."""
-        with self._change() as db:
+        with self._file.transaction() as db:
             db.execute(
                 "UPDATE state SET shown = max(0, shown + ?), picked = max(0, picked + ?)",
                 [shown, picked],
             )
 
     def forgotten(self) -> Callable[[str], bool] | None:
-        """A test for the forgotten words, in lower case. Only their salted hashes are kept."""
-        hashes = {row[0] for row in self._db.execute("SELECT hash FROM forgotten")}
+        """A test of whether a word is or holds a forgotten word. Only salted hashes are kept."""
+        with self._file.transaction(writes=False) as db:
+            hashes = {row[0] for row in db.execute("SELECT hash FROM forgotten")}
+            salt = self._state("salt", bytes)
 
         def is_forgotten(word: str) -> bool:
-            return any(self._hash(form) in hashes for form in {word, _CLITIC.sub("", word)})
+            return any(_hash(salt, form) in hashes for form in forms(word))
 
         return is_forgotten if hashes else None
 
@@ -163,40 +186,49 @@ class Store:
         units = [split(word) for word in words]
         if any([unit.kind for unit in found] != [Kind.WORD] for found in units):
             raise InputError("only single words can be forgotten. Give each one apart.")
-        with self._change() as db:
-            hashes = [[self._hash(unit.text)] for (unit,) in units]
-            db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", hashes)
-            forgotten = self.forgotten()
-            for number, typed in self._rows():
-                if (kept := _without(typed, forgotten)) != typed:
-                    row = kept.text, json.dumps(kept.assisted), number
-                    db.execute("UPDATE messages SET text = ?, assisted = ? WHERE id = ?", row)
-            db.execute("DELETE FROM learnt")
-            db.execute("UPDATE state SET generation = generation + 1")
+        listed = {folded(unit.text) for (unit,) in units}
+
+        def is_listed(word: str) -> bool:
+            return not listed.isdisjoint(forms(word))
+
+        def change(may_grow: bool) -> None:
+            with self._file.transaction() as db:
+                db.execute("DELETE FROM learnt")
+                self._edit(lambda typed: _without(typed, is_listed), may_grow)
+                hashes = [[_hash(self._state("salt", bytes), word)] for word in listed]
+                db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", hashes)
+                db.execute("UPDATE state SET generation = generation + 1")
+
+        self._file.insist(change)
 
     def wipe(self) -> None:
         """Everything but the person's two switches."""
-        with self._change() as db:
-            for table in ("messages", "forgotten", "learnt", "sqlite_sequence"):
-                db.execute(f"DELETE FROM {table}")
-            db.execute("UPDATE state SET shown = 0, picked = 0, generation = generation + 1")
-        self._db.execute("VACUUM")
+        _wipe(self._file)
 
     def learnt(self, name: str) -> bytes | None:
-        row = self._db.execute("SELECT data FROM learnt WHERE name = ?", [name]).fetchone()
+        with self._file.transaction(writes=False) as db:
+            row = db.execute("SELECT data, checksum FROM learnt WHERE name = ?", [name]).fetchone()
+        if row and not (isinstance(row[0], bytes) and row[1] in (None, zlib.crc32(row[0]))):
+            self.warn_of_damaged_model()
+            return None
         return row[0] if row else None
+
+    def warn_of_damaged_model(self) -> None:
+        self._warn("the personal model is damaged. `fedkey personal learn` trains it again.")
 
     def keep_learnt(self, name: str, data: bytes, source: Lessons, afresh: bool = True) -> None:
         """It expires with the oldest text in it, and is not kept if that has since been erased."""
-        with self._change() as db:
+        with self._file.transaction() as db:
+            row = [data, zlib.crc32(data), name]
             if source.generation == self.generation and afresh:
-                db.execute("REPLACE INTO learnt VALUES (?, ?, ?)", [name, source.since, data])
+                columns = "learnt (data, checksum, name, time)"
+                db.execute(f"REPLACE INTO {columns} VALUES (?, ?, ?, ?)", [*row, source.since])
             elif source.generation == self.generation:
-                db.execute("UPDATE learnt SET data = ? WHERE name = ?", [data, name])
+                db.execute("UPDATE learnt SET data = ?, checksum = ? WHERE name = ?", row)
 
     @property
     def generation(self) -> int:
-        """Rises whenever any process forgets, wipes or switches what may be offered."""
+        """Changes whenever any process forgets, wipes or switches what may be offered."""
         return int(self._state("generation"))
 
     @property
@@ -205,8 +237,7 @@ class Store:
 
     @joins_rounds.setter
     def joins_rounds(self, on: bool) -> None:
-        with self._change() as db:
-            db.execute("UPDATE state SET joins_rounds = ?", [on])
+        self._switch("joins_rounds = ?", on)
 
     @property
     def offensive(self) -> bool:
@@ -215,38 +246,148 @@ class Store:
 
     @offensive.setter
     def offensive(self, on: bool) -> None:
-        with self._change() as db:
-            db.execute("UPDATE state SET offensive = ?, generation = generation + 1", [on])
+        self._switch("offensive = ?, generation = generation + 1", on)
 
-    def _state(self, column: str) -> Any:
-        return self._db.execute(f"SELECT {column} FROM state").fetchone()[0]
+    def _switch(self, assignment: str, on: bool) -> None:
+        def change(_: bool) -> None:
+            with self._file.transaction() as db:
+                db.execute(f"UPDATE state SET {assignment}", [on])
 
-    def _hash(self, word: str) -> bytes:
-        return hmac.digest(self._salt, word.encode(errors="replace"), "sha256")
+        self._file.insist(change)
 
-    def _rows(self) -> list[tuple[int, Typed]]:
-        rows = self._db.execute("SELECT id, text, assisted FROM messages ORDER BY id")
-        return [(n, Typed(text, tuple(map(tuple, json.loads(spans))))) for n, text, spans in rows]
+    def _prepare(self, may_grow: bool) -> None:
+        """Check the file before anything is written to it, and bring it to the present format."""
+        with self._file.transaction() as db:
+            db.execute("PRAGMA cache_size = -256")  # KiB
+            (version,) = db.execute("PRAGMA user_version").fetchone()
+            if version > VERSION:
+                raise InputError(f"{self._file.place}: written by a newer fedkey. Upgrade fedkey.")
+            if version < 0 or db.execute("PRAGMA quick_check(1)").fetchone() != (b"ok",):
+                raise self._file.damaged()
+            if version < 1:
+                for statement in _FORMAT_1:
+                    db.execute(statement)
+                db.execute("INSERT INTO state VALUES (?, 1, 0, 0, 0, 0)", [secrets.token_bytes(16)])
+            if version < 2:
+                for statement in _FORMAT_2:
+                    db.execute(statement)
+                # Format 1 was written with filters that let more through.
+                forgotten = self.forgotten()
+                if self._edit(lambda typed: _without(refiltered(typed), forgotten), may_grow):
+                    db.execute("DELETE FROM learnt")
+                    db.execute("UPDATE state SET generation = generation + 1")
 
-    def _expire(self) -> None:
-        oldest = self._clock() - MAX_DAYS * DAY
-        self._db.execute("DELETE FROM learnt WHERE time < ?", [oldest])
-        self._db.execute(
-            "DELETE FROM messages WHERE time < ? OR id <= (SELECT max(id) FROM (SELECT id,"
-            " sum(length(text)) OVER (ORDER BY id DESC) AS size FROM messages) WHERE size > ?)",
-            [oldest, MAX_CHARACTERS],
-        )
+    def _edit(self, edited: Callable[[Typed], Typed], may_grow: bool) -> bool:
+        """Put each stored message through a filter. Return whether any changed."""
+        with self._file.transaction() as db:
+            rows, before = dict(self._rows()), db.total_changes
+            for (number,) in db.execute("SELECT id FROM messages").fetchall():
+                if (typed := rows.get(number)) is None:  # it is damaged, so it cannot be searched
+                    db.execute("DELETE FROM messages WHERE id = ?", [number])
+                elif (kept := edited(typed)) != typed:
+                    if not may_grow:  # a placeholder can be longer than the word that it hides
+                        kept = Typed(kept.text.replace(PLACEHOLDER, " "))
+                    row = kept.text, json.dumps(kept.assisted), number
+                    db.execute("UPDATE messages SET text = ?, assisted = ? WHERE id = ?", row)
+            return db.total_changes > before
 
-    @contextmanager
-    def _change(self) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._db:
-                self._db.execute("BEGIN IMMEDIATE")
-                yield self._db
-        except sqlite3.OperationalError as error:
-            raise InputError(f"{self._place}: {error}.") from None
-        except sqlite3.DatabaseError as error:
-            raise InputError(f"{self._place}: {error}. To start afresh, delete it.") from None
+    def _insert(self, messages: Iterable[Typed]) -> None:
+        with self._file.transaction() as db:
+            now, believed = self._read_clock()
+            rows = ((now, text, json.dumps(spans)) for text, spans in messages if text.strip())
+            db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, ?)", rows)
+            self._delete_old(believed)
+
+    def _state(self, column: str, kind: type = int) -> Any:
+        return _state(self._file, column, kind)
+
+    def _rows(self, oldest: float = -UNDATED) -> list[tuple[int, Typed]]:
+        query = "SELECT id, text, assisted FROM messages WHERE time >= ? ORDER BY id"
+        found = []
+        with self._file.transaction(writes=False) as db:
+            for number, text, spans in db.execute(query, [oldest]):
+                try:
+                    pairs = () if spans == b"[]" else json.loads(spans)
+                    assisted = tuple((int(start), int(end)) for start, end in pairs)
+                    found.append((number, Typed(str(text, "utf-8"), assisted)))
+                except (ValueError, TypeError):
+                    self._warn("a stored message is damaged, and is left out. The rest is kept.")
+        return found
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self._warnings:
+            log.warning(f"{self._file.place}: {warning}")
+        self._warnings.add(warning)
+
+    def _calendar(self) -> Calendar:
+        """Return the stored calendar or, without a sound one, begin at the newest text."""
+        with self._file.transaction(writes=False) as db:
+            data, checksum = (self._state(c, object) for c in ("calendar", "calendar_checksum"))
+            if isinstance(data, bytes) and zlib.crc32(data) == checksum:
+                return Calendar(*json.loads(data))
+            dated = "SELECT max(time) FROM messages WHERE time < ?"
+            (newest,) = db.execute(dated, [UNDATED]).fetchone()
+            return Calendar(self._clock() if newest is None else newest)
+
+    def _read_clock(self) -> tuple[float, float]:
+        """Return the date for new text, and the date by which stored text expires."""
+        with self._file.transaction() as db:
+            calendar = self._calendar()
+            now, latest = calendar.read(self._clock())
+            data = json.dumps(astuple(calendar)).encode()
+            db.execute(
+                "UPDATE state SET calendar = :data, calendar_checksum = :checksum"
+                " WHERE calendar IS NOT :data OR calendar_checksum IS NOT :checksum",
+                {"data": data, "checksum": zlib.crc32(data)},
+            )
+            for table in ("messages", "learnt"):
+                db.execute(f"UPDATE {table} SET time = ? WHERE time > ?", [latest, latest])
+            return now, -UNDATED if now == UNDATED else calendar.believed
+
+    def _delete_old(self, believed: float) -> None:
+        oldest = believed - MAX_DAYS * DAY
+        with self._file.transaction() as db:
+            db.execute("DELETE FROM learnt WHERE time < ?", [oldest])
+            db.execute(
+                "DELETE FROM messages WHERE time < ? OR id <= (SELECT max(id) FROM (SELECT id,"
+                " sum(length(text)) OVER (ORDER BY id DESC) AS size FROM messages) WHERE size > ?)",
+                [oldest, MAX_CHARACTERS],
+            )
+
+
+def wipe(folder: Path) -> None:
+    """Wipe the store in a folder, even if it is too damaged to open."""
+    with closing(Database(folder / NAME, LOCK_SECONDS)) as file:
+        _wipe(file)
+
+
+def _wipe(file: Database) -> None:
+    try:
+        switches = [_state(file, column, int) for column in ("joins_rounds", "offensive")]
+    except Locked:
+        raise
+    except InputError:
+        log.warning(f"{file.place}: the two switches could not be read, so both are now off.")
+        switches = [False, False]
+    with closing(Store()) as empty:
+        with empty._file.transaction() as db:
+            db.execute(
+                "UPDATE state SET joins_rounds = ?, offensive = ?, generation = ?, calendar = NULL",
+                [*switches, secrets.randbits(48)],
+            )
+        file.replace_with(empty._file)
+
+
+def _state(file: Database, column: str, kind: type) -> Any:
+    with file.transaction(writes=False) as db:
+        row = db.execute(f"SELECT {column} FROM state").fetchone()
+    if not (row and isinstance(row[0], kind)):
+        raise file.damaged()
+    return row[0]
+
+
+def _hash(salt: bytes, word: str) -> bytes:
+    return hmac.digest(salt, word.encode(errors="replace"), "sha256")
 
 
 def is_held_back(number: int) -> bool:
@@ -277,7 +418,4 @@ def scrubbed(message: Typed) -> Typed:
 
 
 def _without(message: Typed, forgotten: Callable[[str], bool] | None) -> Typed:
-    if not forgotten:
-        return message
-    words = (unit for unit in split(message.text) if unit.kind is Kind.WORD)
-    return hide(message, [(unit.start, unit.end) for unit in words if forgotten(unit.text)])
+    return hide(message, forgotten_spans(message.text, forgotten)) if forgotten else message

@@ -61,3 +61,10 @@ def test_suggesting_loads_none_of_the_heavy_packages():
     script = "import sys, fedkey_device.keyboard as k; k.Keyboard().suggest('a b')"
     found = subprocess.check_output([sys.executable, "-c", f"{script}; print(*sys.modules)"])
     assert not {b"pydantic", b"onnx", b"numpy.random", b"cryptography"} & set(found.split())
+
+
+def test_a_crash_does_not_print_what_the_error_quotes():
+    script = "import sys, fedkey.main as m; m.app = lambda **_: {}[sys.stdin.read()]; m.main()"
+    done = subprocess.run([sys.executable, "-c", script], input=b"xylophone", capture_output=True)
+    assert (done.returncode, b"KeyError" in done.stderr) == (1, True)
+    assert b"xylophone" not in done.stderr

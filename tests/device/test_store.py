@@ -21,6 +21,12 @@ def on_disk(folder):
     return b"".join(path.read_bytes() for path in folder.iterdir()).lower()
 
 
+def live(store, clock, days):
+    for _ in range(days // 2):
+        clock.now += 2 * 86400
+        store.expire()
+
+
 def test_every_tenth_message_is_held_back_from_training():
     text = round_text(map(str, range(25)))
     assert [typed.text for typed in text.held_back] == ["9", "19"]
@@ -84,14 +90,14 @@ def test_what_was_learnt_goes_with_its_oldest_text_and_not_past_a_wipe():
     clock = Clock()
     store = Store(None, clock)
     store.add(["old"])
-    clock.now += 300 * 86400
+    live(store, clock, 300)
     store.add(["new"])
     store.keep_learnt("mask", b"bits", store.lessons())
-    clock.now += 50 * 86400
+    live(store, clock, 50)
     assert store.lessons().training == ["new"]
     store.keep_learnt("mask", b"weighed again", store.lessons(), afresh=False)
     assert store.learnt("mask") == b"weighed again"
-    clock.now += 20 * 86400
+    live(store, clock, 20)
     before_the_wipe = store.lessons()
     assert store.learnt("mask") is None
     store.wipe()
@@ -117,10 +123,10 @@ def test_old_text_is_really_deleted(tmp_path):
     clock = Clock()
     store = Store(tmp_path, clock)
     store.add(["my xylophone purrs"] * 300)
-    clock.now += 200 * 86400
+    live(store, clock, 200)
     store.add(["newer"])
     assert b"xylophone" in on_disk(tmp_path)
-    clock.now += 200 * 86400
+    live(store, clock, 200)
     assert texts(store) == ["newer"]
     assert b"xylophone" not in on_disk(tmp_path)
 
@@ -167,7 +173,7 @@ def test_a_newer_or_damaged_store_is_refused_and_left_alone(tmp_path):
     with pytest.raises(InputError, match="newer fedkey"):
         Store(tmp_path)
     (tmp_path / NAME).write_bytes(b"not a database" * 99)
-    with pytest.raises(InputError, match="not a database"):
+    with pytest.raises(InputError, match="is damaged"):
         Store(tmp_path)
     assert (tmp_path / NAME).read_bytes() == b"not a database" * 99
 

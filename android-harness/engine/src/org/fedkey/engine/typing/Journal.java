@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.UnaryOperator;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
@@ -19,11 +20,14 @@ import org.fedkey.engine.text.Typed;
 /** The stored messages, oldest first: a file with a line of JSON for each. */
 final class Journal {
   private static final int MAX_CHARACTERS = Shared.whole("store.MAX_CHARACTERS");
-  private static final long MAX_MILLISECONDS = Shared.whole("store.MAX_DAYS") * 24L * 3600 * 1000;
+  private static final long MAX_MILLISECONDS = Shared.whole("store.MAX_DAYS") * Calendar.DAY;
+
+  /** The second choice finds a line's start after a damaged line break. Text cannot hold it. */
+  private static final String LINE_BREAK = "\n|(?<=[^\n])(?=\\{\"assisted\":)";
 
   static final class Entry {
     final int number;
-    final long time;
+    long time;
     Typed message;
 
     Entry(int number, long time, Typed message) {
@@ -34,47 +38,135 @@ final class Journal {
   }
 
   final List<Entry> entries = new ArrayList<>();
+
+  /** Whether a line could not be read. It costs that message alone. */
+  boolean wasDamaged;
+
   private final File file;
+  private final File calendarFile;
   private final LongSupplier clock;
+  private Calendar calendar;
+  private byte[] savedCalendar;
   private boolean stale; // the file is not just the entries
 
-  Journal(File file, LongSupplier clock) throws IOException {
-    this.file = file;
+  /** A journal of format 1, which has no calendar, has its messages put through {@code upgrade}. */
+  Journal(File folder, LongSupplier clock, UnaryOperator<Typed> upgrade) throws IOException {
+    file = new File(folder, "messages.jsonl");
+    calendarFile = new File(folder, "calendar");
     this.clock = clock;
-    stale = !file.exists();
-    String lines = stale ? "" : Bytes.text(Files.readAllBytes(file.toPath()));
-    stale |= !lines.isEmpty() && !lines.endsWith("\n");
-    for (String line : lines.isEmpty() ? new String[0] : lines.split("\n")) {
+    String lines = Bytes.text(Disk.readOrEmpty(file));
+    stale = !file.exists() || !lines.isEmpty() && !lines.endsWith("\n");
+    for (String line : lines.isEmpty() ? new String[0] : lines.split(LINE_BREAK)) {
       try {
         entries.add(decode(Json.parse(Bytes.of(line), "a stored message")));
-      } catch (Malformed e) { // a kill while it was written loses that message alone
+      } catch (Malformed e) {
         stale = true;
+        wasDamaged = true;
       }
     }
-    add(Collections.emptyList());
+    if (!calendarFile.exists()) {
+      entries.forEach(entry -> entry.message = upgrade.apply(entry.message));
+      stale = true;
+    }
+    savedCalendar = Disk.readOrEmpty(calendarFile);
+    calendar = Calendar.decode(savedCalendar);
+    if (calendar == null) {
+      beginCalendar();
+    }
+    tidy();
   }
 
   /** Also deletes what has left the window. */
   void add(List<Typed> messages) throws IOException {
+    calendar.read(clock.getAsLong());
+    for (Entry entry : entries) {
+      stale |= entry.time > calendar.latest;
+      entry.time = Math.min(entry.time, calendar.latest);
+    }
     List<Entry> added = new ArrayList<>();
     int number = entries.isEmpty() ? 0 : entries.get(entries.size() - 1).number;
     for (Typed message : messages) {
-      added.add(new Entry(++number, clock.getAsLong(), message));
+      added.add(new Entry(++number, calendar.now, message));
     }
     entries.addAll(added);
-    if (expire() || stale) {
-      rewrite();
-    } else if (!added.isEmpty()) {
-      stale = true;
-      Files.write(file.toPath(), encode(added), StandardOpenOption.APPEND);
+    stale |= expire();
+    if (stale) {
+      Disk.replace(file, encode(entries));
       stale = false;
+      saveCalendar(); // last, as it marks an upgrade as done
+    } else {
+      stale = !added.isEmpty();
+      saveCalendar();
+      if (stale) {
+        Files.write(file.toPath(), encode(added), StandardOpenOption.APPEND);
+        stale = false;
+      }
     }
   }
 
-  void rewrite() throws IOException {
+  /** Deletes what has left the window. On a full disk the file follows at a later call. */
+  void tidy() {
+    try {
+      add(Collections.emptyList());
+    } catch (IOException full) {
+      stale = true;
+    }
+  }
+
+  /** Whether the clock calls a message too old, even if the clock is not believed yet. */
+  boolean seemsTooOld(Entry entry) {
+    return calendar.now != Calendar.UNDATED && entry.time < calendar.now - MAX_MILLISECONDS;
+  }
+
+  /** Puts each message through a filter, even on a full disk. */
+  void edit(UnaryOperator<Typed> filter) throws IOException {
     stale = true;
-    Bytes.writeAtomically(file, encode(entries));
+    entries.forEach(entry -> entry.message = filter.apply(entry.message));
+    try {
+      Disk.insist(file, encode(entries));
+    } catch (IOException full) { // a placeholder can be longer than the word that it hides
+      for (Entry entry : entries) {
+        String text = entry.message.text.replace(Forgetting.PLACEHOLDER, " ");
+        if (!text.equals(entry.message.text)) {
+          entry.message = new Typed(text, Collections.emptyList());
+        }
+      }
+      Disk.insist(file, encode(entries));
+    }
     stale = false;
+  }
+
+  /** Only deletes, so it needs no room. */
+  void wipe() throws IOException {
+    entries.clear();
+    stale = true;
+    wasDamaged = false;
+    savedCalendar = null;
+    beginCalendar();
+    Disk.deleteCopy(file);
+    Files.deleteIfExists(file.toPath());
+    Files.deleteIfExists(calendarFile.toPath());
+  }
+
+  /** At the newest text. Text dated before earlier text was typed while the clock was behind. */
+  private void beginCalendar() {
+    long newest = Long.MIN_VALUE;
+    for (Entry entry : entries) {
+      if (entry.time < Calendar.UNDATED) {
+        stale |= entry.time < newest;
+        newest = Math.max(newest, entry.time);
+        entry.time = newest;
+      }
+    }
+    calendar = new Calendar(newest == Long.MIN_VALUE ? clock.getAsLong() : newest);
+  }
+
+  private void saveCalendar() throws IOException {
+    byte[] data = calendar.encode();
+    if (!Arrays.equals(data, savedCalendar)) {
+      Disk.insist(calendarFile, data);
+      savedCalendar = data;
+    }
   }
 
   private boolean expire() {
@@ -86,7 +178,8 @@ final class Journal {
       }
     }
     entries.subList(0, first).clear();
-    long oldest = clock.getAsLong() - MAX_MILLISECONDS;
+    long oldest =
+        calendar.now == Calendar.UNDATED ? Long.MIN_VALUE : calendar.believed - MAX_MILLISECONDS;
     return entries.removeIf(entry -> entry.time < oldest) || first > 0;
   }
 
@@ -108,8 +201,13 @@ final class Journal {
 
   private static Entry decode(Json line) {
     List<int[]> spans = new ArrayList<>();
-    line.get("assisted").items().forEach(span -> spans.add(span.wholes()));
-    Typed message = new Typed(line.get("text").text(), spans);
+    String text = line.get("text").text();
+    for (Json item : line.get("assisted").items()) {
+      int[] span = item.wholes();
+      item.require(span.length == 2);
+      spans.add(span);
+    }
+    Typed message = new Typed(text, spans);
     return new Entry(line.get("number").whole(), (long) line.get("time").number(), message);
   }
 }

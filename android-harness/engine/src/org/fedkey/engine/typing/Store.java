@@ -6,13 +6,13 @@ import java.nio.file.Files;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
@@ -32,7 +32,7 @@ import org.fedkey.engine.text.Unit;
 public final class Store {
   private static final int MAX_MESSAGE = Shared.whole("store.MAX_MESSAGE");
   private static final int HOLD_BACK_EVERY = Shared.whole("store.HOLD_BACK_EVERY");
-  private static final Pattern CLITIC = Shared.pattern("patterns.clitic");
+  private static final Pattern HEX = Pattern.compile("[0-9a-f]+");
 
   /** What a device brings to a round. */
   public static final class RoundText {
@@ -54,28 +54,37 @@ public final class Store {
   private boolean offensive;
   private int shown;
   private int picked;
+  private boolean stateWasDamaged;
 
-  /** The clock gives milliseconds. */
+  /** The clock gives milliseconds. The store opens even if it is damaged or the disk is full. */
   public Store(File folder, LongSupplier clock) throws IOException {
-    journal = new Journal(new File(folder, "messages.jsonl"), clock);
     stateFile = new File(folder, "state.json");
-    if (!stateFile.exists()) {
-      new SecureRandom().nextBytes(salt);
-      return;
+    new SecureRandom().nextBytes(salt);
+    if (stateFile.exists()) {
+      load(Files.readAllBytes(stateFile.toPath()));
     }
-    Json state = Json.parse(Files.readAllBytes(stateFile.toPath()), stateFile.getName());
-    salt = Bytes.unhex(state.get("salt").hex(salt.length));
-    forgotten.addAll(state.get("forgotten").texts());
-    offensive = state.get("offensive").flag();
-    shown = state.get("shown").whole();
-    picked = state.get("picked").whole();
+    Predicate<String> isForgotten = forgotten();
+    journal =
+        new Journal(
+            folder, clock, old -> Forgetting.without(Redaction.refiltered(old), isForgotten));
+    if (!stateFile.exists() || stateWasDamaged) {
+      saveIfThereIsRoom(); // so that a later change can write over the file
+    }
+  }
+
+  /** Returns a sentence for the person if the store was found damaged, or else null. */
+  public synchronized String damage() {
+    if (stateWasDamaged) {
+      return "The keyboard's settings were damaged. A word that you had it forget may come back.";
+    }
+    return journal.wasDamaged ? "A damaged message was dropped. The rest is kept." : null;
   }
 
   /** Keeps messages, oldest first, without their secrets and forgotten words. */
   public synchronized void add(List<Typed> messages) throws IOException {
     Predicate<String> isForgotten = forgotten();
     List<Typed> kept = new ArrayList<>();
-    messages.forEach(message -> kept.add(without(scrubbed(message), isForgotten)));
+    messages.forEach(message -> kept.add(Forgetting.without(scrubbed(message), isForgotten)));
     kept.removeIf(message -> message.text.trim().isEmpty());
     journal.add(kept);
   }
@@ -87,9 +96,12 @@ public final class Store {
   }
 
   public synchronized RoundText forRound() throws IOException {
-    journal.add(Collections.emptyList());
+    journal.tidy();
     RoundText text = new RoundText();
     for (Journal.Entry entry : journal.entries) {
+      if (journal.seemsTooOld(entry)) {
+        continue;
+      }
       if (entry.number % HOLD_BACK_EVERY == 0) {
         text.heldBack.add(entry.message);
       } else {
@@ -117,15 +129,12 @@ public final class Store {
     save();
   }
 
-  /** A test for the forgotten words, in lower case. It is for one thread. */
+  /** A test of whether a word is or holds a forgotten word. It is for one thread. */
   synchronized Predicate<String> forgotten() {
     Set<String> hashes = new HashSet<>(forgotten);
     Mac mac = mac();
     Predicate<String> isListed = word -> hashes.contains(Bytes.hex(mac.doFinal(Bytes.of(word))));
-    return word ->
-        !hashes.isEmpty()
-            && (isListed.test(word)
-                || word.contains("'") && isListed.test(CLITIC.matcher(word).replaceAll("")));
+    return word -> !hashes.isEmpty() && Forgetting.forms(word).stream().anyMatch(isListed);
   }
 
   synchronized void forget(String word) throws IOException {
@@ -133,19 +142,50 @@ public final class Store {
     Malformed.unless(
         units.size() == 1 && units.get(0).kind == Unit.Kind.WORD,
         "only single words can be forgotten");
-    forgotten.add(Bytes.hex(mac().doFinal(Bytes.of(units.get(0).text))));
-    Predicate<String> isForgotten = forgotten();
-    journal.entries.forEach(entry -> entry.message = without(entry.message, isForgotten));
-    journal.rewrite();
+    String listed = Forgetting.folded(units.get(0).text);
+    forgotten.add(Bytes.hex(mac().doFinal(Bytes.of(listed))));
+    journal.edit(old -> Forgetting.without(old, it -> Forgetting.forms(it).contains(listed)));
     save();
   }
 
   /** Everything but the person's switch. */
   synchronized void wipe() throws IOException {
-    journal.entries.clear();
-    journal.rewrite();
+    journal.wipe();
     forgotten.clear();
-    count(-shown, -picked);
+    stateWasDamaged = false;
+    shown = 0;
+    picked = 0;
+    if (stateFile.exists()) {
+      save();
+    }
+  }
+
+  private void load(byte[] data) {
+    try {
+      Json state = Json.parse(data, stateFile.getName());
+      salt = Bytes.unhex(state.get("salt").hex(salt.length));
+      state.get("forgotten").items().forEach(hash -> forgotten.add(hash.hex(32)));
+      offensive = state.get("offensive").flag();
+      shown = state.get("shown").whole();
+      picked = state.get("picked").whole();
+    } catch (Malformed e) { // the salt and the hashes can still be told by their lengths
+      stateWasDamaged = true;
+      for (Matcher hex = HEX.matcher(Bytes.text(data)); hex.find(); ) {
+        if (hex.group().length() == 2 * salt.length) { // the salt is written last
+          salt = Bytes.unhex(hex.group());
+        } else if (hex.group().length() == 64) {
+          forgotten.add(hex.group());
+        }
+      }
+    }
+  }
+
+  private void saveIfThereIsRoom() {
+    try {
+      save();
+    } catch (IOException full) {
+      // The next change saves the state, or reports why it cannot.
+    }
   }
 
   private void save() throws IOException {
@@ -156,7 +196,7 @@ public final class Store {
             "offensive", offensive,
             "shown", shown,
             "picked", picked);
-    Bytes.writeAtomically(stateFile, state.encode());
+    Disk.insist(stateFile, state.encode());
   }
 
   private Mac mac() {
@@ -186,15 +226,5 @@ public final class Store {
 
   private static int plainLength(String text, int end) {
     return Text.normalize(text.substring(0, end)).length();
-  }
-
-  private static Typed without(Typed message, Predicate<String> isForgotten) {
-    List<int[]> spans = new ArrayList<>();
-    for (Unit unit : Text.split(message.text)) {
-      if (unit.kind == Unit.Kind.WORD && isForgotten.test(unit.text)) {
-        spans.add(new int[] {unit.start, unit.end});
-      }
-    }
-    return Redaction.hide(message, spans);
   }
 }

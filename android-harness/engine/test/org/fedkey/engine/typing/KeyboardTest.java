@@ -109,6 +109,8 @@ public class KeyboardTest {
     learn("long ago");
     now += (Shared.whole("store.MAX_DAYS") + 1) * DAY;
     assertEquals(0, store.forRound().training.size());
+    now += 5 * DAY; // by when the clock is believed
+    store.forRound();
     assertFalse(onDisk().contains("long ago"));
     String message = String.join("", Collections.nCopies(200, "word "));
     store.add(Vectors.typed(Collections.nCopies(600, message)));
