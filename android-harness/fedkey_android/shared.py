@@ -15,9 +15,11 @@ import regex
 from fedkey_device import (
     client,
     contribution,
+    dating,
     device,
     draft,
     emoji,
+    forgetting,
     habits,
     personal,
     pinning,
@@ -47,7 +49,7 @@ MODULES = (
     *(client, device, emoji, habits, personal, pinning, predictor, store, suggestions),
     *(batches, bundle, emoji_ranking, lexicon, local_training, redaction, scoring, slips),
     *(draft, steps, text, tokenizer, enrolment, graph, messages, shamir, vectors, floats, signed),
-    *(clipped, contribution, discretion),
+    *(clipped, contribution, dating, discretion, forgetting),
 )
 # The JVM reads \w and \s as ASCII, and Android's ICU as Unicode, so both are spelt out.
 _WORD = r"\p{L}\p{Nl}\p{M}\p{Nd}\p{Pc}\u200c\u200d\u24b6-\u24e9"
@@ -94,7 +96,6 @@ def patterns() -> dict[str, str]:
         "skin_tone": r"\p{Emoji_Modifier}",
         "offensive": lexicon._OFFENSIVE.pattern,
         "secret": redaction._SECRET.pattern,
-        "clitic": store._CLITIC.pattern,
         "chunk": redaction._CHUNK.pattern,
         "left_over": redaction._LEFT_OVER.pattern,
         "announcer": announcements._ANNOUNCER.pattern,

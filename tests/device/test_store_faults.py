@@ -71,13 +71,13 @@ def test_a_device_that_was_off_for_long_deletes_old_text_once_the_clock_holds(tm
 
 @pytest.mark.parametrize("first_opened", [1, 400, -19675])
 def test_a_released_store_opens_whole(tmp_path, first_opened):
-    released_store(tmp_path, [(-300, "old"), (0, "new"), (-19675, "typed at 1970")])
+    released_store(tmp_path, [(-300, "old"), (0, "new"), (-19675, "early")])
     at(tmp_path, first_opened)
     store = at(tmp_path, 1)
-    assert store.for_round() == (["old", "new", "typed at 1970"], [], 5, 2)
+    assert store.for_round() == (["old", "new", "early"], [], 5, 2)
     assert (store.learnt("personal"), store.offensive) == (b"\7", True)
     at(tmp_path, 70)
-    assert at(tmp_path, 75).texts() == ["new", "typed at 1970"]
+    assert at(tmp_path, 75).texts() == ["new", "early"]
 
 
 def test_what_a_released_store_let_through_is_taken_out(tmp_path):
