@@ -132,7 +132,10 @@ class Store:
 
     def texts(self) -> list[str]:
         self.expire()
-        return [typed.text for _, typed in self._rows()]
+        with self._file.transaction(writes=False) as db, suppress(ValueError, TypeError):
+            rows = db.execute("SELECT text FROM messages ORDER BY id").fetchall()
+            return [str(text, "utf-8") for (text,) in rows]
+        return [typed.text for _, typed in self._rows()]  # slower, but it skips damaged rows
 
     def lessons(self) -> Lessons:
         now = self.expire()
