@@ -55,5 +55,21 @@ def pretrain(
     with resumable():
         from fedkey_export.assemble import pretrain_bundle
 
+        _refuse_exports(files)
         pretrain_bundle(files, out, settings, threads, overwrite, dictionary or [])
     print(f"Bundle: {out}")
+
+
+def _refuse_exports(paths: list[Path]) -> None:
+    """Read as a message a line, a chat's export would put its names and dates in the bundle."""
+    from fedkey_models.corpus import find_files
+    from fedkey_models.jsonl import read_lines
+    from fedkey_sim.logs.text_exports import has_time_stamps, known_by_opening, sample
+
+    for path in filter(Path.is_file, find_files(paths)):
+        lines = sample(line for _, line in read_lines(path))
+        if known_by_opening(lines, path.suffix) or has_time_stamps(lines):
+            raise InputError(
+                f"{path}: looks like an app's export, not a message a line. "
+                f"Convert it: fedkey logs {path} > text.jsonl"
+            )

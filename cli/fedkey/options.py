@@ -34,8 +34,9 @@ Data = Annotated[Path, Option(metavar="DIR", help="The aggregator's data folder.
 Command = Callable[..., None]
 
 
-def _log_option(kind: Any, text: str, **settings: Any) -> Any:
-    return Annotated[kind | None, Option(help=text, rich_help_panel="Reading a log", **settings)]
+def _log_option(kind: Any, text: str, *names: str, **settings: Any) -> Any:
+    option = Option(*names, help=text, rich_help_panel="Reading a log", **settings)
+    return Annotated[kind | None, option]
 
 
 _READING = {
@@ -47,6 +48,9 @@ _READING = {
     "time_column": _log_option(str, "The column that says when.", metavar="NAME"),
     "text_column": _log_option(str, "The column of the messages.", metavar="NAME"),
     "encoding": _log_option(str, "Of the files, such as cp1252 or utf-16.", metavar="NAME"),
+    "message_a_line": _log_option(
+        bool, "Read plain text, even if it looks like an export.", "--message-a-line"
+    ),
 }
 _DEALING = {
     "devices": _log_option(int, "Deal the messages to N synthetic users.", metavar="N"),

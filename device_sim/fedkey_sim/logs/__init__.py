@@ -6,19 +6,21 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from pathlib import Path
+from functools import cache, partial
+from pathlib import Path, PurePath
 
 from fedkey_models.errors import InputError
-from fedkey_sim.logs.archives import refusing_damage, sources
+from fedkey_sim.logs.apps import discord_package
+from fedkey_sim.logs.archives import check_exists, refusing_damage, sources
 from fedkey_sim.logs.chitchat import read_default_log
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found, Skip
 from fedkey_sim.logs.formats import Standing, recognise
 from fedkey_sim.logs.people import by_user, deal, entries_by_user, name_some
-from fedkey_sim.logs.sources import codec_for
+from fedkey_sim.logs.sources import Source, codec_for
 from fedkey_sim.reading import AS_IT_IS, Reading
 
-__all__ = ["Entry", "by_user", "entries_by_user", "read_history", "read_logs"]
+__all__ = ["Entry", "by_user", "entries_by_user", "read_history", "read_logs", "with_times"]
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +34,17 @@ def read_logs(
 ) -> Iterator[Entry]:
     """The entries of the files, or of the default log if there are none.
 
-    After the last one, `report` gets the lines of a summary.
+    After the last one, `report` gets the lines of a summary. A missing file is refused by this
+    call, before any file is read.
     """
-    if reading.skew is not None and reading.devices is None:
-        raise InputError("--skew needs --devices N.")
+    for path in paths:
+        check_exists(path)
+    return _entries(paths, reading, report)
+
+
+def _entries(
+    paths: Sequence[Path], reading: Reading, report: Callable[[str], None]
+) -> Iterator[Entry]:
     context = Context(reading)
     summary, where = context.summary, _list(paths)
     found = _tidy(_read_all(paths, context)) if paths else read_default_log()
@@ -69,6 +78,25 @@ def read_history(paths: Sequence[Path], reading: Reading = AS_IT_IS) -> list[Ent
     return next(iter(users.values()))
 
 
+def with_times(entries: Iterable[Entry]) -> Iterator[Entry]:
+    """Yield the entries that a replay in time order can place, and say how many it cannot."""
+    counts = Counter[bool]()
+    for entry in entries:
+        counts[entry.time is not None] += 1
+        if entry.time is not None:
+            yield entry
+    if not counts[True]:
+        raise InputError(
+            "a replay in time order needs times, and no message of the log has one. "
+            "If a table holds them, name their column with --time-column."
+        )
+    if counts[False]:
+        log.warning(
+            f"Skipped:  messages without a time, which a replay in time order cannot place: "
+            f"{counts[False]:,} of {counts.total():,}"
+        )
+
+
 def _list(paths: Sequence[Path]) -> str:
     return ", ".join(map(str, paths)) or "the default log"
 
@@ -77,16 +105,20 @@ def _read_all(paths: Sequence[Path], context: Context) -> Iterator[Found]:
     reading, summary = context.reading, context.summary
     encoding, done = codec_for(reading.encoding), set()
     for path in paths:
-        in_export = None
+        in_export = cache(partial(_holds_export, path, encoding, reading))
+        packages = cache(partial(_discord_packages, path, encoding, reading))
         for source in sources(path, encoding):
             with refusing_damage(source):
                 kind = recognise(source, reading)
-                loose = not source.named and kind.standing is Standing.LOOSE
-                if loose and in_export is None:
-                    in_export = _holds_export(path, encoding, reading)
-                if not source.named and kind.standing is Standing.NONE:
+                standing = None if source.named else kind.standing
+                if standing is Standing.NONE:
                     summary.skipped_files[_NOT_LOGS].append(source.name)
-                elif loose and in_export:
+                elif standing is Standing.UNREADABLE:
+                    summary.skipped_files[f"files that look like {kind.name}"].append(source.name)
+                    summary.note(f"fedkey does not read {kind.name}. {kind.way_out}")
+                elif (standing is Standing.LOOSE and in_export()) or (
+                    standing is Standing.LOG and _is_package_record(source, packages)
+                ):
                     summary.skipped_files[_ATTACHED].append(source.name)
                 elif (place := os.path.realpath(source.name)) in done:
                     summary.skipped_files["files given twice"].append(source.name)
@@ -100,6 +132,24 @@ def _holds_export(path: Path, encoding: str, reading: Reading) -> bool:
     if path.is_fifo():  # a pipe has nothing left for a second look
         return False
     return any(recognise(s, reading).standing is Standing.EXPORT for s in sources(path, encoding))
+
+
+def _discord_packages(path: Path, encoding: str, reading: Reading) -> set[PurePath]:
+    if path.is_fifo():
+        return set()
+    return {
+        folder.parent
+        for source in sources(path, encoding)
+        if (folder := discord_package.messages_folder(source))
+        and recognise(source, reading).name == discord_package.NAME
+    }
+
+
+def _is_package_record(source: Source, packages: Callable[[], set[PurePath]]) -> bool:
+    """Discord's records of an account's activity have columns like a log's, but nobody's typing."""
+    folders = discord_package.path_of(source).parent.parents  # they never lie at a package's top
+    is_channel = discord_package.messages_folder(source)  # a damaged one must stop the command
+    return source.suffix == ".json" and not is_channel and not packages().isdisjoint(folders)
 
 
 def _tidy(found: Iterable[Found]) -> Iterator[Found]:

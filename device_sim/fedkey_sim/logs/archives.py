@@ -48,14 +48,18 @@ class _Allowance:
             )
 
 
+def check_exists(path: Path) -> None:
+    if not (path.is_file() or path.is_fifo() or path.is_dir()):
+        cause = "not a file or a folder" if path.exists() else "No such file or directory"
+        raise InputError(f"{path}: {cause}.")
+
+
 def sources(path: Path, encoding: str) -> Iterator[Source]:
     """Every file under the path. Each can be opened until the next is asked for."""
     in_folder = path.is_dir()
     for file in _files_under(path) if in_folder else [path]:
         source = Source(str(file), _opener(file), encoding, named=not in_folder)
-        if not (file.is_file() or file.is_fifo()):
-            cause = "not a file or a folder" if file.exists() else "No such file or directory"
-            raise InputError(f"{file}: {cause}.")
+        check_exists(file)
         with _on_disk(source, file.is_file()) as copy:
             with copy.open() as stream:
                 size = stream.seek(0, os.SEEK_END)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -25,6 +26,9 @@ TIME = """time timestamp datetime createdat sentat timestampms createdutc create
     messagetime ts when hora zeit uhrzeit zeitstempel heure ora время"""
 DATE = "date datesent sentdate messagedate fecha datum дата"
 
+# Rows of Apple's Messages database say only whether the owner sent them, and count time from 2001.
+FROM_ME = "is_from_me"
+_APPLE_EPOCH, _FIRST_IPHONE = timedelta(seconds=978_307_200), 2007
 _DAY_AND_FRACTION = re.compile(r"\d{5} 0[.,]\d+")  # as a spreadsheet counts them
 _TIME_OF_DAY = re.compile(r"\D{0,9}\d\d?[:.]\d\d(?::[\d.]+)?(?:[^\d./-].*)?")
 _MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")
@@ -37,6 +41,7 @@ class Columns(NamedTuple):
     user: int | None
     time: int | None
     date: int | None  # for a time column that holds only the time of day
+    from_me: int | None
 
 
 class Row(NamedTuple):
@@ -65,7 +70,8 @@ def find_columns(names: tuple[str, ...], reading: Reading) -> Columns | None:
         return None
     time = find(f"{TIME} {DATE}", reading.time_column)
     date = None if time is None else find(DATE, None)
-    return Columns(text, find(USER, reading.user_column), time, None if date == time else date)
+    user, from_me = find(USER, reading.user_column), find("", FROM_ME)
+    return Columns(text, user, time, None if date == time else date, from_me)
 
 
 def no_text_column(source: Source, reading: Reading) -> InputError:
@@ -103,9 +109,15 @@ def read_rows(
             raise InputError(f'{source.name}, line {row.line}: "text" is not a string.')
         if (columns.user is None) != (first.user is None):
             raise InputError(f'{source.name}, line {row.line}: "user" is in some rows only.')
+        if columns.user is None and not _is_from_owner(row.values, columns):
+            yield Skip.NOT_SENT
+            continue
         user = context.owner(source) if columns.user is None else row.values[columns.user]
         user = user if type(user) is str else _name(user, f"{source.name}, line {row.line}")
-        yield Entry(user, times.read(_time(row.values, columns), row.line), str(text))
+        time = times.read(_time(row.values, columns), row.line)
+        if columns.from_me is not None and time and time.year < _FIRST_IPHONE:
+            time += _APPLE_EPOCH
+        yield Entry(user, time, str(text))
     if names is not None and not first:
         raise no_text_column(source, context.reading)
 
@@ -115,11 +127,15 @@ def _begin(source: Source, names: Sequence[str], columns: Columns, context: Cont
     for given, found in ((reading.user_column, columns.user), (reading.time_column, columns.time)):
         if given and found is None:
             raise InputError(f"{source.name}: no column is named {given!r}.")
-    if columns.user is None:
+    if columns.user is None and columns.from_me is None:
         context.summary.note("a file with no user column is one user. --user-column names one.")
     if columns.time is None and len(names) > 1 + (columns.user is not None):
         context.summary.note("no column was taken as the time. --time-column names one.")
     return columns
+
+
+def _is_from_owner(values: Sequence[Any], columns: Columns) -> bool:
+    return columns.from_me is None or str(values[columns.from_me]).lower() in ("1", "true", "yes")
 
 
 def _time(values: Sequence[Any], columns: Columns) -> Any:

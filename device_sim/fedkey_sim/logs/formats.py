@@ -7,20 +7,21 @@ from functools import partial
 from typing import NamedTuple
 
 from fedkey_models.errors import InputError
-from fedkey_sim.logs import json_logs, table
-from fedkey_sim.logs.apps import discord, meta, slack, sms, telegram, whatsapp
+from fedkey_sim.logs import json_logs, table, text_exports
+from fedkey_sim.logs.apps import discord, discord_package, meta, slack, sms, telegram, whatsapp
 from fedkey_sim.logs.archives import is_ignored
 from fedkey_sim.logs.columns import find_columns, no_text_column
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found
 from fedkey_sim.logs.sources import Source
-from fedkey_sim.reading import Reading
+from fedkey_sim.reading import AS_IT_IS, Reading
 
 HEAD_SIZE, HEAD_LINES = 1 << 16, 50
 JSON_APPS = (telegram.APP, meta.APP, meta.ENCRYPTED, discord.APP, slack.APP, slack.USERS)
 _JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[\]{"]|[\[{]\s*$)')
-_MESSAGE_KEY = re.compile(r'"(?:chats|messages?|text|content|body|ts)"\s*:', re.I)
+_MESSAGE_KEY = re.compile(r'"(?:chats|messages?|text|contents?|body|ts)"\s*:', re.I)
 _MARKUP = re.compile(r"\s*<(?:\?xml|!doctype|!--|html|smses)", re.I)
+_ATTACHMENTS = re.compile(r"\battachments\b", re.I)
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ABOUT_A_FOLDER = {"readme", "license", "licence", "copying", "notice", "source"}
@@ -34,6 +35,7 @@ class Standing(Enum):
     EXPORT = "an app's export"
     LOG = "names its users"
     LOOSE = "read unless it lies in an export, where it is somebody's attachment"
+    UNREADABLE = "an export in a format that fedkey does not read"
     NONE = "not a log"
 
 
@@ -41,6 +43,7 @@ class Format(NamedTuple):
     name: str
     standing: Standing
     read: Reader
+    way_out: str = ""  # for an unreadable export
 
 
 def recognise(source: Source, reading: Reading) -> Format:
@@ -54,12 +57,21 @@ def recognise(source: Source, reading: Reading) -> Format:
     expected = source.suffix in (*table.SUFFIXES, *_JSON_SUFFIXES, ".txt")
     if len(_CONTROL.findall(head)) > 2 + len(head) / 50 or head.startswith(("%PDF-", "PK\5\6")):
         return _binary(source, expected)
+    if reading.message_a_line:
+        return _plain(source)
     if _MARKUP.match(head):
         return _markup(source, head)
+    sample = text_exports.sample(head.split("\n"))
+    free_text = not (_JSON.match(head) or source.suffix in table.SUFFIXES or reading.text_column)
+    if free_text and (export := text_exports.known_by_opening(sample, source.suffix)):
+        return _unreadable(source, export)
     if source.suffix not in table.SUFFIXES and whatsapp.begins_chat(lines):
         return Format("WhatsApp", Standing.EXPORT, whatsapp.read)
     if _JSON.match(head) and source.suffix not in table.SUFFIXES:
         return _json(source, head, reading)
+    found = table.find_table(lines, source.suffix, AS_IT_IS) if _ATTACHMENTS.search(head) else None
+    if found and discord_package.has_columns(found.names):
+        return _discord_package(found.read)
     if found := table.find_table(lines, source.suffix, reading):
         name = "TSV" if found.separator == "\t" else "CSV"
         return Format(name, _standing(found.names, reading) or Standing.LOOSE, found.read)
@@ -71,11 +83,31 @@ def recognise(source: Source, reading: Reading) -> Format:
         )
     if head.strip() and (source.suffix in table.SUFFIXES or table.looks_like_table(lines)):
         return _refusal(Standing.NONE, no_text_column(source, reading))
+    if export := text_exports.known_by_repeats(sample):
+        return _unreadable(source, export)
+    return _plain(source)
+
+
+def _plain(source: Source) -> Format:
     typed = (
         source.suffix in (".txt", ".text", ".log", "")
         and source.stem.lower() not in _ABOUT_A_FOLDER
     )
     return Format("plain text", Standing.LOOSE if typed else Standing.NONE, _read_plain)
+
+
+def _unreadable(source: Source, export: text_exports.Export) -> Format:
+    error = (
+        f"{source.name}: looks like {export.what}, which fedkey does not read. {export.way_out}\n"
+        "If each line really is a message as it was typed, pass --message-a-line."
+    )
+    if source.suffix in (".vcf", ".ics"):  # chats' exports are full of shared contacts and events
+        return _refusal(Standing.NONE, error)
+    return Format(export.what, Standing.UNREADABLE, _refuse(error), export.way_out)
+
+
+def _discord_package(read_rows: Reader) -> Format:
+    return Format(discord_package.NAME, Standing.EXPORT, partial(discord_package.read, read_rows))
 
 
 def _binary(source: Source, expected: bool) -> Format:
@@ -110,6 +142,8 @@ def _json(source: Source, head: str, reading: Reading) -> Format:
     for app in JSON_APPS:
         if rows and app.wrote(rows[0]):
             return Format(app.name, Standing.EXPORT, partial(app.read, items))
+    if rows and discord_package.has_columns(rows[0]):
+        return _discord_package(partial(json_logs.read_json_rows, items))
     if not first:
         return _refusal(
             Standing.NONE, f'{source.name}: holds no list of messages, alone or as "messages".'
@@ -127,10 +161,14 @@ def _standing(names: tuple[str, ...], reading: Reading) -> Standing | None:
 
 
 def _refusal(standing: Standing, error: InputError | str) -> Format:
+    return Format("", standing, _refuse(error))
+
+
+def _refuse(error: InputError | str) -> Reader:
     def refuse(source: Source, context: Context) -> Iterator[Found]:
         raise InputError(str(error))
 
-    return Format("", standing, refuse)
+    return refuse
 
 
 def _read_plain(source: Source, context: Context) -> Iterator[Found]:

@@ -7,11 +7,8 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from itertools import accumulate, count, cycle
 
-from fedkey_models.errors import InputError
 from fedkey_sim.logs.entry import Entry
 
-MAX_DEVICES = 1_000_000
-MIN_SKEW, MAX_SKEW = 0.01, 1000
 NAMES_SHOWN = 8
 
 
@@ -44,12 +41,8 @@ def deal(entries: Iterable[Entry], devices: int, skew: float | None) -> Iterator
 
     The deal takes no seed, so `eval` holds out the very messages that `simulate` held out.
     """
-    if not 1 <= devices <= MAX_DEVICES:
-        raise InputError(f"--devices must be from 1 to {MAX_DEVICES:,}.")
     turns: Iterator[int] = cycle(range(devices))
     if skew is not None:
-        if not MIN_SKEW <= skew <= MAX_SKEW:
-            raise InputError(f"--skew must be from {MIN_SKEW} to {MAX_SKEW}.")
         rng = random.Random(0)
         edges = list(accumulate(rng.gammavariate(skew, 1) for _ in range(devices)))
         turns = (bisect(edges, rng.random() * edges[-1], hi=devices - 1) for _ in count())

@@ -76,9 +76,5 @@ class Source:
 
 
 def codec_for(encoding: str) -> str:
-    try:
-        "a".encode(encoding)
-    except (LookupError, UnicodeError):
-        raise InputError(f"--encoding: no text encoding is called {encoding!r}.") from None
     name = codecs.lookup(encoding).name
     return "utf-8-sig" if name == "utf-8" else name

@@ -178,3 +178,17 @@ def test_an_interrupted_backup_gives_its_whole_messages_and_says_so(folder):
 )
 def test_bad_xml_is_refused(folder, xml, message):
     assert message in folder.refusal(xml)
+
+
+def test_instagrams_edited_mark_was_not_typed(folder):
+    chat = {"messages": [meta("at the lake (edited)"), meta("the (edited) film")]}
+    assert folder.texts(chat) == ["at the lake", "the (edited) film"]
+
+
+@pytest.mark.parametrize("date", [732575100, 732575100 * 10**9, "2024-03-19T21:05:00Z"])
+def test_rows_of_apples_messages_database_give_what_the_owner_sent(folder, date):
+    sent = [("me", "2024-03-19T21:05:00+00:00", "leaving now")]
+    rows = [("leaving now", 1), ("theirs", 0)]
+    objects = [{"text": text, "date": date, "is_from_me": bool(mine)} for text, mine in rows]
+    table = "text,date,is_from_me\n" + "".join(f"{text},{date},{mine}\n" for text, mine in rows)
+    assert folder.read(objects, "me.json") == folder.read(table, "me.csv") == sent

@@ -154,3 +154,31 @@ def test_a_message_has_a_limit(folder):
     assert "line 1: the message is longer" in folder.refusal(
         chat_on("19/3/24") + "a b c d\n" * 140_000
     )
+
+
+@pytest.mark.parametrize("marks", ["", "inside", "everywhere"])
+@pytest.mark.parametrize(
+    ("line", "typed"),
+    [
+        ("plan.pdf • {0}14 pages {0}<attached: 00000002-plan.pdf>", None),
+        ("Our plan • {0}1 Seite {0}<Anhang: 00000002-plan.pdf>", None),
+        ("plan.pdf • {0}14 pages {0}< pièce jointe : 00000002-plan.pdf >", None),
+        ("plan.pdf • {0}14页 {0}<附件：00000002-plan.pdf>", None),
+        ("plan {0}<adjunto: 00000002-plan.docx>", None),
+        ("plan.docx {0}Dokument weggelassen", None),
+        ("plan.pdf • {0}2 sivua {0}dokumentti jätetty pois", None),
+        ("Our plan • {0}2 pages {0}document omitted", None),
+        ("our tent {0}<attached: 00000003-PHOTO-2024-03-19.jpg>", "our tent"),
+    ],
+)
+def test_a_documents_line_on_ios_with_or_without_its_marks(folder, marks, line, typed):
+    front, text = L * (marks == "everywhere"), line.format(L * bool(marks))
+    chat = f"{front}[19.03.24, 21:05:00] A: {text}\n[19.03.24, 21:06:00] B: see plan.pdf • now\n"
+    assert folder.texts(chat) == [typed] * bool(typed) + ["see plan.pdf • now"]
+
+
+@pytest.mark.parametrize("below", ["plan.pdf", "plan"])
+@pytest.mark.parametrize("attached", ["file attached", "załączony plik"])
+def test_a_documents_title_on_android_is_not_its_caption(folder, attached, below):
+    line = f"19/03/2024, 10:00 - A: plan.pdf ({attached})\n{below}\n"
+    assert folder.texts(f"{line}{line}read this\n") == ["read this"]

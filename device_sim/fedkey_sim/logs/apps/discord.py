@@ -12,6 +12,11 @@ _CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)\d+>")
 _MENTION = re.compile(r"<@!?(\d+)>")
 
 
+def as_shown(text: str, names: dict[str, str]) -> str:
+    """Replace the codes of custom emoji, and of mentions, whose `names` go by account."""
+    return _MENTION.sub(lambda m: names.get(m[1], f"@{m[1]}"), _CUSTOM_EMOJI.sub(r"\1", text))
+
+
 def _wrote(message: Message) -> bool:
     author = message.get("author")
     known = isinstance(author, dict) and ("isBot" in author or "type" in message)
@@ -28,7 +33,7 @@ def _convert(message: Message, _: Message, context: Context) -> Found:
         return Skip.FORWARDED if message.get("forwardedMessage") else Skip.MEDIA
     if "<" in text:  # exported with --markdown false
         names = {user["id"]: f"@{user['name']}" for user in message.get("mentions", [])}
-        text = _MENTION.sub(lambda m: names.get(m[1], f"@{m[1]}"), _CUSTOM_EMOJI.sub(r"\1", text))
+        text = as_shown(text, names)
     user = context.names["Discord"].of(str(author.get("id") or author["name"]), author["name"])
     return Entry(user, datetime.fromisoformat(message["timestamp"]), text)
 

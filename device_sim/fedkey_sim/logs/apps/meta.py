@@ -11,6 +11,10 @@ BOTS = ("Meta AI",)
 # Valid as UTF-8 bytes by chance: the last letter of a word, then a French space or quotation mark.
 _RIGHT_BY_CHANCE = re.compile(r"[A-Za-z][ÇÈÉÊËÍÒÓÔÖÚÜß][\xa0«»®´]")
 _REACTION = re.compile(r"(?:.{1,60} r|R)eacted \S{1,16} to your message|Liked a message")
+# Instagram appends this to the text of a message that was changed.
+_EDITED = re.compile(
+    r" \((?:edited|editado|bearbeitet|modifié|modificato|bewerkt|düzenlendi|изменено)\)$"
+)
 # Meta marks none of these. They follow the sender's name, or "You".
 _NOTICE = re.compile(
     r" (?:sent (?:an attachment|a (?:photo|video|sticker|voice message|GIF.*|link|live location))"
@@ -51,6 +55,7 @@ def _convert(message: Message, _: Message, __: Context) -> Found:
     if "call_duration" in message or message.get("type") in ("Call", "Subscribe", "Unsubscribe"):
         return Skip.NOTICE
     sender, text = repaired(message["sender_name"]), repaired(message.get("content") or "")
+    text = _EDITED.sub("", text) if text.endswith(")") else text
     return _skip(sender, text) or Entry(sender, from_unix(message["timestamp_ms"]), text)
 
 

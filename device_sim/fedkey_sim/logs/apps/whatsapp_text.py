@@ -26,11 +26,22 @@ _QUOTED = re.compile(r'"[^"]*"|„[^“”]*[“”]|“[^”]*”|”[^”]*”
 _OPEN_QUOTE = re.compile(r'(?<!\d)["“”„«「]')
 _DEED = re.compile(r" (?:changed (?:the|this) (?:subject|group)|created (?:the )?group)\b")
 _FILE = r"[^\n]{1,200}\.(?=\d?[^\W\d])\w{2,5}"
-_FILE_NAME = re.compile(rf"{_FILE}(?<!\.com)|[^\n]* •")
+_PAGES = r"\s•\s(?:\d[\d.,]*\s?[^\s\d]{1,15}|[^\s\d]{1,15}\s\d+)"  # "• 14 pages", in any language
+_FILE_NAME = re.compile(rf"{_FILE}(?<!\.com)|[^\n]*(?:\s•|{_PAGES})")
+# iOS numbers the files of an export, whatever its word for "attached".
+_IOS_FILE = re.compile(r"<(?:attached: |[^<>:：]{2,30}[:：]\s?\d{8}-)([^<>]{1,255})>$")
+_IOS_DOCUMENT = re.compile(
+    rf"{_FILE}{_PAGES}(?:\s[^\s\d]+){{0,4}}"
+    rf"|(?:{_FILE}|[^\n]{{1,200}}{_PAGES})\s(?:document omitted|documento (?:omitido|omesso)"
+    r"|Dokument weggelassen|document (?:omis|manquant|weggelaten)|документ отсутствует)",
+    re.I,
+)
+_IN_BRACKETS = re.compile(rf"({_FILE})(?:{_PAGES})? \([^()]{{3,40}}\)")
 _ATTACHED = re.compile(
     rf"(?:[{LTR}{RTL}]{_FILE}|[A-Z]{{3}}-\d{{8}}-WA\d+\.\w*) \([^()]{{3,40}}\)"
-    rf"|{_FILE} \((?:file attached|archivo adjunto|arquivo anexado|Datei angehängt|fichier joint"
-    r"|file allegato|bestand bijgevoegd|file terlampir|файл добавлен)\)"
+    rf"|{_FILE}(?:{_PAGES})? \((?:file attached|archivo adjunto|(?:arquivo|ficheiro) anexado"
+    r"|Datei angehängt|fichier joint|file allegato|bestand bijgevoegd|file terlampir|файл добавлен"
+    r"|soubor byl přiložen|tiedosto liitteenä|dosya ekli|bifogad fil|الملف مرفق)\)"
 )
 # The words differ by language, but in Latin script nearly all hold one of these.
 _OMITTED = re.compile(
@@ -69,8 +80,13 @@ def _is_cut_notice(author: str) -> bool:
 
 def typed_on_ios(text: str, mark: str, attachment: bool) -> str | Skip:
     """`mark` opens WhatsApp's own words in this chat."""
+    # Programs that a chat has passed through may have dropped some of the marks, or all.
+    if text.endswith(">") and (file := _IOS_FILE.search(plain := without_marks(text))):
+        return _caption(plain[: file.start()], file[1])
     if (attachment and mark in text) or text.startswith("<attached: "):
         return _caption(text.partition(mark)[0] if attachment else "")
+    if len(text) <= MAX_PLACEHOLDER and _is_ios_document(text, mark):
+        return Skip.MEDIA
     typed = _typed(_unedited(text))
     if isinstance(typed, Skip) or not text.startswith(mark):
         return typed
@@ -78,19 +94,36 @@ def typed_on_ios(text: str, mark: str, attachment: bool) -> str | Skip:
     return typed if mark == RTL and not _RTL_NOTICE.search(text, 1) else Skip.PLACEHOLDER
 
 
-def _caption(text: str) -> str | Skip:
-    """A document's name stands where a picture's caption does."""
-    text = text.strip()
-    return _typed(text) if text and not _FILE_NAME.fullmatch(text) else Skip.MEDIA
+def _is_ios_document(text: str, mark: str) -> bool:
+    name, marked, _ = text.partition(f" {mark}")
+    if marked and mark == LTR and _FILE_NAME.fullmatch(name):
+        return True
+    return ("." in text or "•" in text) and bool(_IOS_DOCUMENT.fullmatch(without_marks(text)))
+
+
+def _caption(text: str, file: str = "") -> str | Skip:
+    """Return what was typed with an attachment. A document's title stands where a caption does."""
+    title, _, rest = (text := text.strip()).partition("\n")
+    if _is_title_of(file, title) or _FILE_NAME.fullmatch(title.rstrip()):
+        text = rest.strip()
+    return _typed(text) if text else Skip.MEDIA
+
+
+def _is_title_of(file: str, title: str) -> bool:
+    file, title = without_marks(file), without_marks(title).strip()
+    return bool(title) and title in (file, file.rpartition(".")[0])
 
 
 def typed_on_android(text: str) -> str | Skip:
     first, _, caption = (text := _unedited(text)).partition("\n")
     first = first.rstrip()
-    if first[-1:] in ">)" and (
-        _OMITTED.fullmatch(without_marks(first)) or _ATTACHED.fullmatch(first)
-    ):
+    if first.endswith(">") and _OMITTED.fullmatch(without_marks(first)):
         return _caption(caption)
+    if first.endswith(")"):
+        file = found[1] if (found := _IN_BRACKETS.fullmatch(first)) else ""
+        # In every language, the line below a document repeats its name.
+        if _ATTACHED.fullmatch(first) or _is_title_of(file, caption.partition("\n")[0]):
+            return _caption(caption, file)
     return _typed(text)
 
 
