@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from fedkey_device.store import RoundText, round_text
+from fedkey_device.store import MAX_MESSAGE, RoundText, round_text, scrubbed
 from fedkey_models.bundle import Bundle
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Ints, Task
+from fedkey_models.redaction import Typed
 from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks
 from fedkey_models.text import count_emoji
 from fedkey_sim.shelf import View
@@ -25,6 +26,11 @@ NOTHING_TO_SCORE = "nothing to score: no user in the log has five messages with 
 
 def is_held_out(user: str) -> bool:
     return hashlib.sha256(user.encode()).digest()[0] % 5 == 0
+
+
+def within_limit(message: str) -> str:
+    """Return the message or, if it is too long to have been typed, what a device keeps of it."""
+    return message if len(message) <= MAX_MESSAGE else scrubbed(Typed(message)).text
 
 
 class Scored(NamedTuple):
@@ -55,16 +61,19 @@ class Split:
 def split_users(users: Mapping[str, list[str]]) -> Split:
     """Only the scored messages are kept. The rest is read from `users` when it is asked for."""
 
+    def kept(user: str) -> list[str]:
+        return list(map(within_limit, users[user]))
+
     def firsts(names: Iterable[str]) -> View[list[str]]:
-        return View(names, lambda user: _last_fifth(users[user])[0])
+        return View(names, lambda user: _last_fifth(kept(user))[0])
 
     held_out, training = list(filter(is_held_out, users)), list(filterfalse(is_held_out, users))
-    typed = (users[user] for user in held_out)
+    typed = map(kept, held_out)
     scored = [Scored(_last_fifth(own)[1], list(filter(count_emoji, own))) for own in typed]
     if any(user.words for user in scored):
         whole = View(training, users.__getitem__)
         return Split(whole, scored, firsts(held_out).values(), held_out=True)
-    lasts = (_last_fifth(users[user])[1] for user in training)
+    lasts = (_last_fifth(kept(user))[1] for user in training)
     scored = [Scored(last, list(filter(count_emoji, last))) for last in lasts]
     return Split(firsts(training), scored, firsts(training).values(), held_out=False)
 

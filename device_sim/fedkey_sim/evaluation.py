@@ -66,7 +66,10 @@ def evaluate(
     names = [source_name(path) for path in files]
     if len(set(names)) < len(names):
         names = list(map(str, files))
-    users = by_user(read_logs(logs, reading))
+    entries = read_logs(logs, reading)
+    # First, so that a mistake in --emoji-set does not wait for a long log.
+    sets = {name: _score_set(bundle, it) for name, it in zip(names, files, strict=True)}
+    users = by_user(entries)
     parts = split_users(users)
     accuracies = {task: accuracy(tally(bundle, task, parts.scored)) for task in Task}
     if not any(accuracies.values()):
@@ -76,7 +79,7 @@ def evaluate(
         held_out=parts.held_out,
         synthetic_users=bool(reading.devices),
         fit=measure_fit(bundle, users.values()),
-        emoji_sets={name: _score_set(bundle, it) for name, it in zip(names, files, strict=True)},
+        emoji_sets=sets,
         comparison=compare(base, bundle, parts, rule, cores()) if base else None,
     )
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from fedkey_models.bundle import Bundle
 from fedkey_models.scoring import words_of
 from fedkey_models.text import Kind, split
+from fedkey_sim.benchmark import within_limit
 
 SAMPLE = 5000  # messages
 MAX_UNKNOWN = 0.25
@@ -41,7 +42,7 @@ def measure_fit(bundle: Bundle, users: Collection[list[str]]) -> Fit:
     words = [
         unit.text
         for message in islice(chain.from_iterable(users), 0, None, stride)
-        for unit in split(message)
+        for unit in split(within_limit(message))
         if unit.kind is Kind.WORD and not unit.text.isdigit()
     ]
     total = max(1, len(words))

@@ -11,7 +11,7 @@ from itertools import islice
 from tempfile import TemporaryFile
 
 from fedkey_device.store import RoundText, round_text
-from fedkey_sim.benchmark import Split, split_users
+from fedkey_sim.benchmark import Split, split_users, within_limit
 from fedkey_sim.logs import Entry, entries_by_user
 from fedkey_sim.shelf import Shelf, View
 
@@ -45,7 +45,7 @@ def _sort_by_user(log: Iterator[Entry], rows: Shelf[Row]) -> None:
     while some := list(islice(log, AT_ONCE)):
         found = defaultdict[str, list[Row]](list)
         for user, time, text in some:
-            found[user].append((time, text))
+            found[user].append((time, within_limit(text)))
         for user, own in found.items():
             rows.extend(user, own)
 

@@ -1,6 +1,7 @@
 """Who is asked into each round and who drops out, from the seed, the round and the user id."""
 
 import hashlib
+import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -22,6 +23,8 @@ from fedkey_server.learning import CLOSING_ATTEMPTS
 from fedkey_server.settings import TASKS, TaskSettings
 from fedkey_sim.availability import HOURS
 from fedkey_sim.settings import SimulationSettings
+
+log = logging.getLogger(__name__)
 
 POOL_IN_COHORTS = 4  # the bar for joining is lowered until this many cohorts clear it
 RANKED_UP_TO = 2000  # eligible users; ranking more in every round would take noticeable time
@@ -142,18 +145,33 @@ class TaskSchedule:
             moved[other] = moved.get(place, place)
 
 
+def check_options(settings: SimulationSettings, devices: int | None = None) -> None:
+    """Refuse settings with which no log could fill a round. `devices` is that of --devices."""
+    needed = safe_cohort(settings.losses)
+    for option, given in ("--cohort", settings.cohort), ("--devices", devices):
+        if given is not None and given < needed:
+            raise InputError(f"{option} must be at least {needed}: {_why_so_many(settings)}.")
+    if settings.availability is not None and not any(settings.availability):
+        raise InputError("no device is online in any hour. Raise --availability.")
+
+
+def smaller_cohort(asked: int, cohort: int) -> str:
+    return (
+        f"a round has {cohort:,} devices, not the {asked:,} of --cohort: no more have enough text."
+    )
+
+
+def _why_so_many(settings: SimulationSettings) -> str:
+    losses = f", and {settings.losses:.0%} drop out" if settings.losses else ""
+    return f"a sum needs {MIN_SURVIVORS} devices{losses}"
+
+
 def plan_tasks(
     texts: Mapping[str, RoundText], users: int, tokenizer: Tokenizer, settings: SimulationSettings
 ) -> dict[Task, TaskSchedule]:
     """The tasks that enough users can join. The next-word task must be one of them."""
-    needed = safe_cohort(settings.losses)
-    floor = (
-        f"a sum needs {MIN_SURVIVORS} devices, and {settings.losses:.0%} drop out"
-        if settings.losses
-        else f"a sum needs {MIN_SURVIVORS} devices"
-    )
-    if settings.cohort < needed:
-        raise InputError(f"--cohort must be at least {needed}: {floor}.")
+    check_options(settings)
+    needed, floor = safe_cohort(settings.losses), _why_so_many(settings)
     schedules = {}
     for task, usual in TASKS.items():
         sizes = {
@@ -172,6 +190,8 @@ def plan_tasks(
                 min_lessons=bar,
                 rounds=settings.rounds if task is Task.WORD else settings.emoji_rounds,
             )
+            if task is Task.WORD and server.cohort < settings.cohort:
+                log.warning(smaller_cohort(settings.cohort, server.cohort))
             if schedule := TaskSchedule(task, eligible, server, settings).by_the_hour():
                 schedules[task] = schedule
             elif task is Task.WORD:

@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -10,22 +10,22 @@ from typing import Any
 
 from fedkey_device.predictor import Predictor
 from fedkey_device.suggestions import suggest
-from fedkey_models.bundle import Bundle, digest
+from fedkey_models.bundle import FILES, MANIFEST, Bundle, digest
 from fedkey_models.errors import InputError
 from fedkey_models.files import write_atomically
-from fedkey_models.folders import RunFolder
+from fedkey_models.folders import RunFolder, check_writable
 from fedkey_models.layout import Task
 from fedkey_server import ledger
 from fedkey_sim.benchmark import accuracy, scores
 from fedkey_sim.cluster import check_cluster
 from fedkey_sim.fit import Fit, measure_fit
 from fedkey_sim.launch import open_fleet, own_rule, privacy_of, server_settings
-from fedkey_sim.logs import read_logs
+from fedkey_sim.logs import read_logs, with_times
 from fedkey_sim.metrics import Example, Metrics
 from fedkey_sim.population import Population, fingerprint, shelved
 from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.report import render_report
-from fedkey_sim.schedule import plan_tasks
+from fedkey_sim.schedule import check_options, plan_tasks
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.task_run import TaskRun
 from fedkey_sim.timeline import Timeline
@@ -57,20 +57,32 @@ def simulate(
     reading: Reading = AS_IT_IS,
     ray: str | None = None,
 ) -> Metrics:
-    run_folder(out).check(overwrite)
+    check_out(out, overwrite, _options(settings, base))
     with open_simulator(logs, base, [settings], workers, reading, ray) as simulator:
         return simulator.run(settings, out, overwrite)
 
 
 def run_folder(out: Path) -> RunFolder:
-    return RunFolder(out, "simulate", (MODEL, METRICS, REPORT))
+    return RunFolder(out, "simulate", (MODEL, METRICS, REPORT), folders=(MODEL,))
+
+
+def check_out(out: Path, overwrite: bool, options: dict[str, Any] | None = None) -> None:
+    """Refuse a folder in which a run could not begin, or could not save its results."""
+    run_folder(out).check(overwrite, options)
+    check_writable(out / MODEL, (MANIFEST, *FILES))
+
+
+def _options(settings: SimulationSettings, base: Bundle) -> dict[str, Any]:
+    """Return the part of a run's identity that is known before the log is read."""
+    given: dict[str, Any] = json.loads(json.dumps(asdict(settings)))
+    return given | {"model": digest(base.manifest.encode())}
 
 
 @contextmanager
 def open_simulator(
     logs: Sequence[Path],
     base: Bundle,
-    runs: Iterable[SimulationSettings],
+    runs: Collection[SimulationSettings],
     workers: int,
     reading: Reading,
     ray: str | None,
@@ -85,10 +97,14 @@ def open_simulator(
                 "To see the noise's effect alone, add --seeded-noise."
             )
         own_rule(settings)
+        check_options(settings, reading.devices)
     if ray is not None:
         check_cluster(ray)
+    entries = read_logs(logs, reading)
+    if any(settings.in_time_order for settings in runs):
+        entries = with_times(entries)
     log.info("reading the log")
-    with shelved(read_logs(logs, reading)) as people:
+    with shelved(entries) as people:
         fit = measure_fit(base, people.users.values())
         for warning in fit.warnings:
             log.warning(warning)
@@ -111,12 +127,11 @@ class Simulator:
 
     def identity(self, settings: SimulationSettings) -> dict[str, Any]:
         """What a run's result depends on, as JSON holds it."""
-        given: dict[str, Any] = json.loads(json.dumps(asdict(settings)))
-        return given | {"model": digest(self.base.manifest.encode()), "log": self.fingerprint}
+        return _options(settings, self.base) | {"log": self.fingerprint}
 
     def run(self, settings: SimulationSettings, out: Path, overwrite: bool) -> Metrics:
         base, parts, texts = self.base, self.people.parts, self.people.texts
-        users, workers = len(self.people.users), min(self.workers, settings.cohort)
+        users, workers = len(self.people.users), min(self.workers, settings.cohort, len(texts))
         schedules, timeline = plan_tasks(texts, users, base.tokenizer, settings), None
         if settings.in_time_order:
             timeline = Timeline(dict(self.people.entries), parts, base.tokenizer)

@@ -13,7 +13,7 @@ from fedkey_sim.metrics import Metrics
 from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.report import render_sweep
 from fedkey_sim.settings import SimulationSettings
-from fedkey_sim.simulation import REPORT, Simulator, open_simulator, run_folder
+from fedkey_sim.simulation import REPORT, Simulator, check_out, open_simulator, run_folder
 from fedkey_sim.sweep_metrics import Sweep, Variant
 
 log = logging.getLogger(__name__)
@@ -42,6 +42,8 @@ def compare(
         for name, settings in variants.items()
     }
     each = {name: settings for own in runs.values() for name, settings in own.items()}
+    for name in each:
+        check_out(out / name, overwrite=True)
     with open_simulator(logs, base, each.values(), workers, reading, ray) as simulator:
         identity = {name: simulator.identity(settings) for name, settings in each.items()}
         with folder.claim({"runs": identity}, overwrite) as work:

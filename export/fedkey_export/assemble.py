@@ -38,13 +38,13 @@ def pretrain_bundle(
     overwrite: bool,
     dictionaries: Sequence[Path] = (),
 ) -> None:
-    files = find_files(paths)
+    folder = RunFolder(out, "pretrain", (names.MANIFEST, *names.FILES))
+    folder.check(overwrite, asdict(settings))
+    files, dictionary = find_files(paths), read_dictionary(dictionaries)
     sources = [read_source(path) for path in files]
-    dictionary = read_dictionary(dictionaries)
     hashes = [digest(path.read_bytes()) for path in (*files, *dictionaries)]
     identity = asdict(settings) | {"text": hashes}
     torch.set_num_threads(threads)
-    folder = RunFolder(out, "pretrain", (names.MANIFEST, *names.FILES))
     with folder.claim(identity, overwrite) as work, _without_denormals():
         assemble(pretrain(sources, dictionary, work, settings), dictionary, settings.seed).save(out)
 

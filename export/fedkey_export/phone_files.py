@@ -13,7 +13,7 @@ from fedkey_export.onnx_file import onnx_file
 from fedkey_export.trial import Step, Trial, float_step, onnx_step, trial
 from fedkey_models.bundle import TOKENIZER, WORDS, Bundle
 from fedkey_models.files import write_atomically
-from fedkey_models.folders import RunFolder
+from fedkey_models.folders import RunFolder, check_writable
 from fedkey_models.layout import Task
 from fedkey_models.soundness import check
 
@@ -53,6 +53,8 @@ def export(
 ) -> Export:
     """Nothing is written until every file has run."""
     RunFolder(out, "export", (REPORT,)).check(overwrite)
+    earlier_models = [f"{t}.int{n}.{end}" for t in Task for n in (4, 8) for end in ("onnx", "pte")]
+    check_writable(out, (TOKENIZER, WORDS, EMOJI, *earlier_models))
     check(bundle)
     messages, formats = text(), _formats()
     files, found = {name: bundle.files[name] for name in (TOKENIZER, WORDS)}, []
@@ -70,9 +72,8 @@ def export(
     files[EMOJI] = json.dumps(list(classes.items()), ensure_ascii=False).encode()
     files[REPORT] = result.model_dump_json(indent=1).encode()
     out.mkdir(parents=True, exist_ok=True)
-    for task in Task:  # an earlier export's models would not fit this tokenizer
-        for earlier in (out / f"{task}.int{n}.{end}" for n in (4, 8) for end in ("onnx", "pte")):
-            earlier.unlink(missing_ok=True)
+    for name in earlier_models:  # they would not fit this tokenizer
+        (out / name).unlink(missing_ok=True)
     for name, data in files.items():
         write_atomically(out / name, data)
     return result

@@ -1,11 +1,13 @@
 """The output folder of a long run: resumed if unfinished, and never somebody else's."""
 
 import json
+import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -19,6 +21,7 @@ class RunFolder:
     path: Path
     command: str
     results: tuple[str, ...]  # the names that a finished run leaves
+    folders: tuple[str, ...] = ()  # those among them that are not files
 
     @contextmanager
     def claim(self, identity: dict[str, Any], overwrite: bool) -> Iterator[Path]:
@@ -46,11 +49,16 @@ class RunFolder:
             record.unlink()
             shutil.rmtree(work)
 
-    def check(self, overwrite: bool) -> Path:
-        """Refuse a folder that is in use. Returns where an unfinished run is kept."""
+    def check(self, overwrite: bool, options: dict[str, Any] | None = None) -> Path:
+        """Refuse a folder that is in use or cannot be written. Return where a run is kept.
+
+        `options` are the part of the run's identity that is known so far.
+        """
         work = self.path / f"{self.command}.unfinished"
-        if self.path.is_file():
-            raise InputError(f"{self.path}: a file, not a folder. Choose another --out.")
+        check_writable(self.path, (name for name in self.results if name not in self.folders))
+        check_writable(work)
+        if options and not overwrite and (record := work / "run.json").exists():
+            self._refuse_if_different(json.loads(record.read_bytes()), options)
         if overwrite or work.exists():
             return work
         if all((self.path / name).exists() for name in self.results):
@@ -70,6 +78,23 @@ class RunFolder:
                 f"{self.path}: holds an unfinished run that differs in: {', '.join(changed)}. "
                 "Repeat its command to resume it, or pass --overwrite to start afresh."
             )
+
+
+def check_writable(folder: Path, files: Iterable[str] = ()) -> None:
+    """Refuse an --out in which these files could not be saved. This leaves nothing behind."""
+    nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
+    if not nearest.is_dir():
+        kind = "a file" if nearest.exists() else "a broken link"
+        raise InputError(f"{nearest}: {kind}, not a folder. Choose another --out.")
+    try:
+        TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise InputError(
+            f"{nearest}: cannot be written: {error.strerror}. Choose another --out."
+        ) from None
+    for path in (folder / name for name in files):
+        if path.is_dir():
+            raise InputError(f"{path}: a folder, where a file must go. Choose another --out.")
 
 
 @contextmanager

@@ -62,11 +62,15 @@ def evenly(points: int, rounds: int) -> list[int]:
     return sorted({-(-n * rounds // points) for n in range(1, points + 1)})
 
 
+def study_folder(out: Path) -> RunFolder:
+    return RunFolder(out, "study", (TABLE, PLOT, DATA))
+
+
 def run_study(
     study: Callable[[Run], Result], out: Path, identity: dict[str, Any], overwrite: bool = False
 ) -> Result:
     """`identity` is what the result depends on. Only a run with the same one is resumed."""
-    with RunFolder(out, "study", (TABLE, PLOT, DATA)).claim(identity, overwrite) as work:
+    with study_folder(out).claim(identity, overwrite) as work:
         result = study(Run(work))
         write_atomically(out / PLOT, picture(result.plots))
         write_atomically(out / TABLE, result.markdown().encode())

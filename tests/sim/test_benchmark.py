@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from fedkey_device.store import MAX_MESSAGE, round_text
 from fedkey_models.layout import Task
 from fedkey_sim.benchmark import accuracy, always_commonest, is_held_out, split_users, tally
 from fedkey_sim.evaluation import macro_f1
@@ -51,3 +52,12 @@ def test_emoji_baselines():
 def test_a_few_users_get_no_interval():
     found = accuracy(np.array([[100, 10, 40]] * 4), np.array([[100, 10, 30]] * 4))
     assert (found.top3_interval, found.gain_interval, found.gain_span) == (None, None, (0.1, 0.1))
+
+
+@pytest.mark.parametrize("held_out", [True, False])
+def test_of_a_pasted_megabyte_only_what_a_device_keeps_is_scored(held_out):
+    name = next(user for user in users(50) if is_held_out(user) == held_out)
+    messages = ["hello"] * 4 + ["so long 😂 " * 100_000]
+    (scored,) = split_users({name: messages}).scored
+    assert scored.words == scored.emoji == round_text(messages).training[-1:]
+    assert len(scored.words[0]) <= MAX_MESSAGE

@@ -60,8 +60,21 @@ def test_the_report_plots_accuracy_over_time(tiny, tmp_path):
 def test_a_log_without_times_is_refused(tiny, tmp_path):
     rows = [{"user": user, "text": "see you at the park " * 9} for user in users(60)]
     (tmp_path / "log.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    with pytest.raises(InputError, match="needs a time on every message"):
+    with pytest.raises(InputError, match="no message of the log has one"):
         simulate([tmp_path / "log.jsonl"], tmp_path / "out", tiny, SETTINGS, workers=1)
+
+
+def test_a_replay_says_what_it_skips_and_that_its_cohort_is_smaller(tiny, tmp_path, caplog):
+    log = write_log(tmp_path / "log.jsonl", users(25))
+    with log.open("a") as file:
+        file.write(json.dumps({"user": "late", "time": None, "text": "no time"}))
+    settings = replace(SETTINGS, rounds=1, cohort=500, plain=True)
+    metrics = simulate([log], tmp_path / "out", tiny, settings, workers=1)
+    assert metrics.users == 25
+    assert "cannot place: 1 of 751" in caplog.text
+    said = f"a round has {metrics.training_users} devices, not the 500 of --cohort"
+    assert said in caplog.text
+    assert said in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
 def test_a_replay_that_can_hold_no_round_is_refused(tiny):

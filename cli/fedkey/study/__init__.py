@@ -3,19 +3,24 @@
 import typer
 
 from fedkey.study import bits, classifiers, defences, language
+from fedkey.study.common import checking_out
 
 study = typer.Typer(
     no_args_is_help=True, help="Reproduce a published system, or measure a defence."
 )
-study.command()(bits.bits)
-study.command()(language.cifg)
-study.command()(classifiers.emoji)
-study.command()(language.fedmask)
-study.command()(language.lstm)
-study.command()(classifiers.few_shot)
-study.command()(classifiers.zero_shot)
-study.command()(classifiers.spam)
-study.command()(language.lifelong)
-study.command()(classifiers.weak_dp)
+for command in (
+    bits.bits,
+    language.cifg,
+    classifiers.emoji,
+    language.fedmask,
+    language.lstm,
+    classifiers.few_shot,
+    classifiers.zero_shot,
+    classifiers.spam,
+    language.lifelong,
+    classifiers.weak_dp,
+):
+    name = command.__name__.replace("_", "-")
+    study.command(name)(checking_out(name, command))
 for name, summary in defences.HELP.items():
-    study.command(name, help=summary)(defences.command(name))
+    study.command(name, help=summary)(checking_out(name, defences.command(name)))

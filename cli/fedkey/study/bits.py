@@ -36,12 +36,14 @@ def bits(
         from fedkey_sim.checked_rule import CheckedRule
         from fedkey_sim.logs import by_user, read_logs
         from fedkey_sim.pool import cores
+        from fedkey_sim.schedule import check_options
         from fedkey_studies.bits import Bits, entrants
 
     base, own = Bundle.load(model), [RuleFile.read(path) for path in rule or []]
     for file in own:
         CheckedRule(file)  # a mistake in it is named now, and not after the other rules' runs
     settings, chosen = SimulationSettings(rounds, cohort), entrants(seeds, own)
+    check_options(settings, reading.devices)
     users = by_user(read_logs(logs or [], reading))
     study = Bits(tuning_split(users), base, settings, chosen, workers or cores())
     identity = {

@@ -3,11 +3,13 @@
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from fedkey.options import Command
 from fedkey.resumable import resumable
 from fedkey_models.errors import InputError
 from fedkey_sim.reading import AS_IT_IS, Reading
@@ -38,6 +40,24 @@ def studies_extra() -> Iterator[None]:
         ) from None
 
 
+def _folder(name: str, out: Path | None) -> Path:
+    return out or Path("runs", f"study-{name}")
+
+
+def checking_out(name: str, command: Command) -> Command:
+    """Make a study's command refuse a blocked --out before it reads any data."""
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        with studies_extra():
+            from fedkey_studies.run import study_folder
+
+        study_folder(_folder(name, given["out"])).check(given["overwrite"])
+        command(**given)
+
+    return run
+
+
 def conduct(
     name: str,
     study: Callable[["Run"], "Result"],
@@ -61,7 +81,7 @@ def conduct(
         result.notes += [DEALT] if reading.devices else []
         return result
 
-    out = out or Path("runs", f"study-{name}")
+    out = _folder(name, out)
     kept = {
         key: it if isinstance(it, int | str) else hashlib.sha256(ascii(it).encode()).hexdigest()
         for key, it in ({"study": name} | identity).items()

@@ -7,6 +7,7 @@ from typer import Option
 
 from fedkey.options import Json, Logs, Model, Overwrite, reads_logs
 from fedkey.study.common import DataSet, StudyOut, conduct, studies_extra
+from fedkey_models.errors import InputError
 from fedkey_protocol.rule_name import RuleName
 from fedkey_sim.reading import Reading
 
@@ -81,9 +82,9 @@ def cifg(
         from fedkey_sim.logs import by_user, read_logs
         from fedkey_studies.cifg import CifgStudy
 
-    base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
+    base, entries = Bundle.load(model), read_logs(logs or [], reading)
     public = [text for path in find_files(data or []) for text in read_source(path).training]
-    study = CifgStudy(users, public, base, rounds, rule, seed)
+    study = CifgStudy(by_user(entries), public, base, rounds, rule, seed)
     conduct("cifg", study, vars(study), out, overwrite, as_json, reading)
 
 
@@ -105,9 +106,11 @@ def lifelong(
     with studies_extra():
         from fedkey_models.bundle import Bundle
         from fedkey_models.scoring import words_of
-        from fedkey_sim.logs import entries_by_user, read_logs
+        from fedkey_sim.logs import entries_by_user, read_logs, with_times
         from fedkey_studies.lifelong import LifelongStudy
 
-    base, users = Bundle.load(model), entries_by_user(read_logs(logs or [], reading))
+    if not (words_of(old) and words_of(new)):
+        raise InputError("--old and --new each need a word or more.")
+    base, users = Bundle.load(model), entries_by_user(with_times(read_logs(logs or [], reading)))
     study = LifelongStudy(users, words_of(old), words_of(new), base, rounds, window, seed)
     conduct("lifelong", study, vars(study), out, overwrite, as_json, reading)

@@ -4,6 +4,7 @@ from fedkey_models.layout import Task
 from fedkey_sim.benchmark import Accuracy
 from fedkey_sim.fit import Fit
 from fedkey_sim.metrics import Metrics
+from fedkey_sim.schedule import smaller_cohort
 from fedkey_sim.sweep_metrics import OverSeeds, Sweep
 
 DEALT = (
@@ -47,9 +48,19 @@ def log_caveats(synthetic_users: bool, fit: Fit) -> list[str]:
     return [DEALT] * synthetic_users + fit.warnings
 
 
+def smaller_cohorts(metrics: Metrics) -> list[str]:
+    asked = metrics.settings.cohort
+    return [
+        f"{TITLES[task]}: {smaller_cohort(asked, run.cohort)}"
+        for task, run in metrics.tasks.items()
+        if run.cohort < asked
+    ]
+
+
 def conditions(metrics: Metrics) -> list[str]:
-    """How the fleet differs from one whose devices are all quick and always online."""
-    settings, hours, lines = metrics.settings, metrics.tasks[Task.WORD].hours, []
+    """How the fleet differs from one with devices enough, all quick and always online."""
+    settings, hours = metrics.settings, metrics.tasks[Task.WORD].hours
+    lines = smaller_cohorts(metrics)
     if settings.slow:
         lines.append(f"{settings.slow:.0%} of devices are slow, and miss every upload's deadline.")
     if hours:
@@ -68,7 +79,7 @@ def spread(scores: OverSeeds, seeds: int) -> str:
 
 def sweep_caveats(sweep: Sweep) -> list[str]:
     first, runs = sweep.first, sweep.runs.items()
-    lines = log_caveats(first.synthetic_users, first.fit)
+    lines = log_caveats(first.synthetic_users, first.fit) + smaller_cohorts(first)
     lines += [f"{name}: {it}" for name, run in runs for task in Task if (it := caveat(run, task))]
     if any(run.settings.epsilon for _, run in runs):
         lines.append("Each run spends a privacy budget of its own. Together they spend the sum.")

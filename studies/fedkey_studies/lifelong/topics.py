@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fedkey_models.errors import InputError
 from fedkey_models.scoring import words_of
-from fedkey_sim.benchmark import MAX_SCORED_MESSAGES, is_held_out
+from fedkey_sim.benchmark import MAX_SCORED_MESSAGES, is_held_out, within_limit
 from fedkey_sim.logs import Entry
 from fedkey_sim.timeline import Timed, timed
 
@@ -42,7 +42,7 @@ def change_of_topic(users: dict[str, list[Entry]], old: set[str], new: set[str])
     scored = []
     for option, on, taught in ("--old", on_old, olds), ("--new", on_new, news):
         held_out = [own[-MAX_SCORED_MESSAGES:] for user, own in on.items() if is_held_out(user)]
-        scored.append([[text for _, text in own] for own in held_out if own])
+        scored.append([[within_limit(text) for _, text in own] for own in held_out if own])
         if not (taught and scored[-1]):
             raise InputError(
                 f"no {'held-out' if taught else 'training'} user types on the topic of {option}. "
