@@ -32,7 +32,7 @@ _DAY = (
     r"|\p{Lu}\p{Ll}{2} {1,2}\d\d?(?= \d\d:\d\d:))"
 )
 _MOMENT = (
-    rf"(?:{_WORD},? )?(?:{_DAY}\W{{0,3}}(?:{_WORD}\W{{0,2}})?(?:{_CLOCK}|\d\d?\.\d\d\b)"
+    rf"(?:{_WORD},? )?(?:{_DAY}\W{{0,4}}(?:{_WORD}\W{{0,2}})?(?:{_CLOCK}|\d\d?\.\d\d\b)"
     rf"|{_CLOCK}\W{{1,3}}{_DAY})"
 )
 # One word, or up to four of which none begins in lower case, as the words of a sentence would.

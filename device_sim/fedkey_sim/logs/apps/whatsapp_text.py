@@ -29,7 +29,7 @@ _FILE = r"[^\n]{1,200}\.(?=\d?[^\W\d])\w{2,5}"
 _PAGES = r"\s•\s(?:\d[\d.,]*\s?[^\s\d]{1,15}|[^\s\d]{1,15}\s\d+)"  # "• 14 pages", in any language
 _FILE_NAME = re.compile(rf"{_FILE}(?<!\.com)|[^\n]*(?:\s•|{_PAGES})")
 # iOS numbers the files of an export, whatever its word for "attached".
-_IOS_FILE = re.compile(r"<(?:attached: |[^<>:：]{2,30}[:：]\s?\d{8}-)([^<>]{1,255})>$")
+_IOS_FILE = re.compile(r"<(?:[^<>:：]{2,30}[:：]\s?\d{8}-|attached:\s)([^<>]{1,255})>$")
 _IOS_DOCUMENT = re.compile(
     rf"{_FILE}{_PAGES}(?:\s[^\s\d]+){{0,4}}"
     rf"|(?:{_FILE}|[^\n]{{1,200}}{_PAGES})\s(?:document omitted|documento (?:omitido|omesso)"
