@@ -77,4 +77,4 @@ def test_a_run_goes_on_without_slow_devices_and_waits_for_the_night(tiny, tmp_pa
     assert any(it.submitted < 20 for it in word.rounds)
     assert "rounds took 30 hours" in (tmp_path / "out" / "report.html").read_text("utf-8")
     with pytest.raises(InputError, match="a week passes"):
-        simulate([log], tmp_path / "no", tiny, replace(settings, availability=(0,) * 24), 1)
+        simulate([log], tmp_path / "no", tiny, replace(settings, availability=(0.01,) * 24), 1)
