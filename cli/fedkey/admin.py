@@ -112,8 +112,11 @@ def releases(
 ) -> None:
     """List the releases, newest first, with the top-3 accuracy that devices measured."""
     from fedkey_server.figures import by_release
+    from fedkey_server.releases import whole
 
     with _opened(data) as it, it.storage.read() as db:
+        figures = by_release(db, last)
+        kept = whole(it.storage, (found.release for found in figures))
         rows = [
             {
                 "release": found.release.number,
@@ -123,17 +126,27 @@ def releases(
                     name: getattr(found, name).value if as_json else getattr(found, name)
                     for name in ("words", "emoji", "picked")
                 },
-                "kept": found.release.manifest in it.storage.files,
+                "kept": found.release.number in kept,
             }
-            for found in by_release(db, last)
+            for found in figures
         ]
     _print(rows, as_json)
 
 
 @admin.command()
-def rollback(number: Number, data: Data) -> None:
+def rollback(
+    number: Number,
+    data: Data,
+    trust_database: Annotated[
+        bool,
+        Option(
+            "--trust-database",
+            help="Go on with an older copy of the database. Releases that it lacks are deleted.",
+        ),
+    ] = False,
+) -> None:
     """Publish an earlier release again, and train on from it."""
-    with _opened(data) as it:
+    with _opened(data, trust_database) as it:
         print(f"Release {it.roll_back(number).number} is release {number} again.")
 
 
@@ -167,8 +180,10 @@ def backup(file: Path, data: Data) -> None:
     from fedkey_server.backup import back_up
 
     with _opened(data) as it:
-        back_up(it.storage, it.settings.keep_releases, file)
+        damaged = back_up(it.storage, it.settings.keep_releases, file)
     print(f"Backup: {file}. It holds the private keys, so keep it as safe as the server.")
+    for number in damaged:
+        print(f"Release {number} is damaged, so the backup lacks part of it. Rounds do not use it.")
 
 
 @admin.command()
@@ -186,10 +201,11 @@ def restore(
 ) -> None:
     """Put a backup in place."""
     from fedkey_server import backup
+    from fedkey_server.admin import open_to_restore
 
     if not file.is_file():
         raise InputError(f"{file}: no such file.")
-    with _opened(data, may_be_new=True) as it:
+    with open_to_restore(data, overwrite) as it:
         unknown = backup.restore(it.storage, file, overwrite, no_rounds_since)
     print("Restored. Accounts are as they were then: repeat any revocation or deletion since.")
     if unknown:
@@ -207,10 +223,10 @@ def metrics_token(data: Data) -> None:
         print(it.metrics_token())
 
 
-def _opened(data: Path, may_be_new: bool = False) -> AbstractContextManager["Admin"]:
+def _opened(data: Path, trust_database: bool = False) -> AbstractContextManager["Admin"]:
     from fedkey_server.admin import open_admin
 
-    return open_admin(data, may_be_new)
+    return open_admin(data, trust_database)
 
 
 def _pause(data: Path, task: str | None, paused: bool) -> None:

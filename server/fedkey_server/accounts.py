@@ -3,7 +3,7 @@
 import logging
 import math
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
 
@@ -12,6 +12,7 @@ from sqlalchemy import bindparam, delete, select
 from sqlalchemy.orm import Session
 
 from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token
+from fedkey_server.clocks import Clock
 from fedkey_server.credentials import (
     hash_password,
     hashed,
@@ -57,10 +58,10 @@ def delete_account(db: Session, name: str) -> None:
 
 
 class Accounts:
-    def __init__(self, storage: Storage, settings: Settings, clock: Callable[[], float]) -> None:
+    def __init__(self, storage: Storage, settings: Settings, clock: Clock, steady: Clock) -> None:
         self._storage, self._settings, self._clock = storage, settings, clock
         self._decoy = hash_password(secrets.token_hex(), settings.password_cost)
-        self._failures = Throttle(WINDOW, "too many failed attempts; try again later", clock)
+        self._failures = Throttle(WINDOW, "too many failed attempts; try again later", steady)
 
     def register(self, request: Registration, address: str) -> Authenticator:
         """Until its first code, whoever holds the invite can do this again."""
@@ -74,14 +75,18 @@ class Accounts:
                 password = hash_password(request.password, self._settings.password_cost)
             with self._storage.write() as db:
                 self._open_invite(db, invite)
+                deleted = not resets and self._delete_unfinished(db, invite)
                 if resets:
                     account = db.get(Account, resets)
                     if account is None or account.password != password:
                         raise _wrong()
                 else:
-                    account = self._create(db, name, password, invite)
+                    account = self._create(db, name, password)
                 account.invite = invite
-                return new_authenticator(account, self._storage)
+                authenticator = new_authenticator(account, self._storage)
+        if deleted:
+            self._storage.scrub()
+        return authenticator
 
     def log_in(self, request: Login, address: str, role: Role = Role.USER) -> Token:
         """An account has one device: a new token replaces the one before."""
@@ -109,7 +114,8 @@ class Accounts:
             found = db.execute(_BY_TOKEN, {"hash": hashed(token)}).first()
         if found is None or found.role != role:
             return None
-        expired = role is Role.OPERATOR and found.logged_in + SESSION_SECONDS < self._clock()
+        # A session that seems to begin far in the future was opened under a wrong clock.
+        expired = role is Role.OPERATOR and abs(self._clock() - found.logged_in) > SESSION_SECONDS
         return None if expired else str(found.name)
 
     def log_out(self, name: str) -> None:
@@ -120,6 +126,7 @@ class Accounts:
     def delete(self, name: str) -> None:
         with self._storage.write() as db:
             delete_account(db, name)
+        self._storage.scrub()
 
     @contextmanager
     def _attempt(self, name: str, address: str) -> Iterator[None]:
@@ -154,11 +161,15 @@ class Accounts:
             raise _wrong()
         return stored
 
-    def _create(self, db: Session, name: str, password: str, invite: str) -> Account:
+    def _delete_unfinished(self, db: Session, invite: str) -> bool:
+        """Delete the unused accounts of this invite and of lapsed ones. Return whether any was."""
         db.execute(delete(Invite).where(Invite.expires < self._clock()))
         lapsed = Account.invite.is_not(None) & Account.invite.not_in(select(Invite.hash))
         never_used = Account.logged_in.is_(None)
-        db.execute(delete(Account).where(never_used, lapsed | (Account.invite == invite)))
+        unfinished = delete(Account).where(never_used, lapsed | (Account.invite == invite))
+        return bool(db.scalars(unfinished.returning(Account.name)).all())
+
+    def _create(self, db: Session, name: str, password: str) -> Account:
         if db.get(Account, name):
             raise Refusal(HTTPStatus.CONFLICT, "that name is taken")
         account = Account(name=name, role=Role.USER, created=self._clock(), password=password)

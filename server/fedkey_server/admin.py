@@ -3,7 +3,7 @@
 import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,30 +16,54 @@ from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
 from fedkey_models.soundness import check
 from fedkey_protocol import enrolment
-from fedkey_server import database, releases
+from fedkey_server import database, pairing, releases
 from fedkey_server.accounts import create_invites, delete_account, new_authenticator
 from fedkey_server.configuration import Configuration
 from fedkey_server.credentials import hash_password, hashed
+from fedkey_server.file_store import DamagedFileError
 from fedkey_server.settings import Settings
 from fedkey_server.storage import Storage
 from fedkey_server.tables import Account, Invite, Progress, Release, Role, Service
 
 
 @contextmanager
-def open_admin(data: Path, may_be_new: bool = False) -> Iterator["Admin"]:
+def open_admin(data: Path, trust_database: bool = False) -> Iterator["Admin"]:
+    """With `trust_database`, the database may be older or newer than the folder's model files."""
     settings = Configuration.load(data).settings(data)
     missing = InputError(
         f"{data}: holds no aggregator. Start `fedkey serve` on it first, with the same settings."
     )
-    if not (may_be_new or (data if settings.database else data / database.NAME).exists()):
+    place = data if settings.database else data / database.NAME
+    if not (place.exists() or pairing.is_used(data)):
         raise missing
-    with closing(Storage(data, settings.database)) as storage:
-        if not (may_be_new or storage.service()):
+    with _opened(settings, replacing=False) as admin:
+        service = admin.storage.service()
+        if not (service and trust_database):
+            admin.storage.check()
+        elif service.budget:
+            raise InputError(
+                "under differential privacy, an older database would give spent budgets back. "
+                "Restore a backup."
+            )
+        else:
+            admin.storage.keys  # noqa: B018
+        if not service:
             raise missing
+        yield admin
+
+
+def open_to_restore(data: Path, overwrite: bool) -> AbstractContextManager["Admin"]:
+    return _opened(Configuration.load(data).settings(data), replacing=overwrite)
+
+
+@contextmanager
+def _opened(settings: Settings, replacing: bool) -> Iterator["Admin"]:
+    with closing(Storage(settings.data, settings.database, replacing)) as storage:
         try:
             yield Admin(storage, settings)
         except DBAPIError as error:
-            raise InputError(f"{data}: the database failed: {database.cause(error)}.") from None
+            cause = database.cause(error)
+            raise InputError(f"{settings.data}: the database failed: {cause}.") from None
 
 
 @dataclass(frozen=True)
@@ -79,6 +103,11 @@ class Admin:
     def remove(self, name: str) -> None:
         with self.storage.write() as db:
             delete_account(db, self._account(db, name).name)
+        if not self.storage.scrub():
+            raise InputError(
+                f"{name} is deleted, but traces stay in the database's files, as another program "
+                "is reading them or the disk is full. `fedkey serve` removes them when it can."
+            )
 
     def reset(self, name: str, seconds: float) -> enrolment.Invite:
         """Whoever has the lost phone has its token and its authenticator, so both end now."""
@@ -110,13 +139,18 @@ class Admin:
             if row is None:
                 raise InputError(f"there is no release {number}. See `fedkey admin releases`.")
             if row.manifest not in self.storage.files:
-                raise InputError(f"release {number} is older than those kept. Restore a backup.")
-            return row, releases.load(self.storage, row.manifest)
+                raise InputError(
+                    f"release {row.number} is older than those kept, or its manifest is lost. "
+                    "Choose another release, or restore a backup."
+                )
+            return row, self._load(row.manifest, f"release {row.number}")
 
     def roll_back(self, number: int) -> Release:
         """As a new release, so that numbers only grow and the history stays."""
         with self.storage.models_lock:
             row, bundle = self.export(number)
+            self._load(row.base, f"the base that release {number} is judged against")
+            check(bundle)
             return self._begin_again(bundle, f"rolled back to {number}", row.base)
 
     def import_(self, bundle: Bundle) -> Release:
@@ -124,8 +158,19 @@ class Admin:
         return self._begin_again(bundle, "imported", None)
 
     def _begin_again(self, bundle: Bundle, origin: str, base: str | None) -> Release:
-        with self.storage.models_lock, self.storage.write() as db:
-            return releases.begin_again(db, self.storage, bundle, origin, base, self.clock())
+        with self.storage.models_lock:
+            with self.storage.write() as db:
+                row = releases.begin_again(db, self.storage, bundle, origin, base, self.clock())
+            self.storage.record_position()
+        return row
+
+    def _load(self, manifest: str, described: str) -> Bundle:
+        try:
+            return releases.load(self.storage, manifest)
+        except DamagedFileError as error:
+            raise InputError(
+                f"{described} is not whole: {error} Choose another release, or restore a backup."
+            ) from None
 
     def _account(self, db: Session, name: str) -> Account:
         if account := db.get(Account, name.lower()) if name.isascii() else None:

@@ -4,11 +4,13 @@ Requests come from many threads and hold the lock briefly. One thread calls `tic
 """
 
 import logging
-from collections.abc import Callable, Collection, Iterator
+import math
+import shutil
+from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from http import HTTPStatus
-from threading import RLock
+from threading import Event, RLock
 
 from fedkey_models.bundle import Bundle
 from fedkey_models.folders import exclusively
@@ -27,8 +29,10 @@ from fedkey_protocol.messages import (
 from fedkey_protocol.signing import sign
 from fedkey_server import ledger, releases
 from fedkey_server.accounts import Accounts
+from fedkey_server.clocks import Clock, NeverBackwards
 from fedkey_server.committed import Committed, begin
 from fedkey_server.errors import Refusal
+from fedkey_server.file_store import DamagedFileError
 from fedkey_server.rounds import Round, Turn
 from fedkey_server.selection import Presence
 from fedkey_server.settings import Settings
@@ -38,17 +42,18 @@ log = logging.getLogger(__name__)
 
 LONGEST_RETRY = 900.0
 NO_BUDGET = Later(reason=State.BUDGET_SPENT, earliest=LONGEST_RETRY / 2, latest=LONGEST_RETRY)
-RETRIES_AFTER_FAILURE = 6  # phones are not asked to train for a round that cannot be saved
+RETRIES_BETWEEN_CHECKS = 6  # the pause between checks of the storage, in `retry_seconds`
 
 
 @contextmanager
 def open_aggregator(
-    settings: Settings, first: Bundle | None, clock: Callable[[], float]
+    settings: Settings, first: Bundle | None, clock: Clock, steady: Clock | None = None
 ) -> Iterator["Aggregator"]:
     """`first` is the first release of a new data folder; by default, the base bundle."""
     with closing(Storage(settings.data, settings.database)) as storage, exclusively(settings.data):
         begin(storage, first, settings.privacy, clock())
-        yield Aggregator(storage, settings, clock)
+        storage.scrub()  # a kill may have come between a deletion and its scrub
+        yield Aggregator(storage, settings, clock, steady=steady)
 
 
 class Aggregator:
@@ -56,19 +61,25 @@ class Aggregator:
         self,
         storage: Storage,
         settings: Settings,
-        clock: Callable[[], float],
+        clock: Clock,
         committed: Committed | None = None,
         *,
         floor: int = MIN_SURVIVORS,
+        steady: Clock | None = None,
     ) -> None:
-        """Only a study lowers `floor`, and its devices must lower theirs too. It is no setting."""
+        """`clock` gives dates. `steady` times deadlines and limits, and by default follows `clock`.
+
+        Only a study lowers `floor`, and its devices must lower theirs too. It is no setting.
+        """
         self.storage, self.settings, self.clock, self._floor = storage, settings, clock, floor
-        self.accounts = Accounts(storage, settings, clock)
+        self.steady = steady or NeverBackwards(clock)
+        self.accounts = Accounts(storage, settings, clock, self.steady)
         self.committed = committed or Committed(storage, settings, clock)
         self._lock, self._presence = RLock(), Presence()
         self._rounds: dict[Task, Round] = {}  # the longest open first
         self._committing: Task | None = None
-        self._failed_until: float | None = None
+        self._cannot_save, self._next_check = False, -math.inf
+        self.request_failed = Event()  # on the storage, which the next tick then checks
         self._file = lru_cache(maxsize=8)(storage.files.get)
         releases.tidy(storage, settings.keep_releases)
         for task in settings.tasks:
@@ -87,8 +98,11 @@ class Aggregator:
         return self.storage.files.get(self.committed.progress[task].training)
 
     def download(self, name: str) -> bytes:
-        with suppress(FileNotFoundError):
+        try:
             return self._file(name)
+        except DamagedFileError as error:
+            if name in self.storage.files:
+                log.error(str(error))
         raise Refusal(HTTPStatus.NOT_FOUND, "no such file")
 
     def open_round(
@@ -120,7 +134,7 @@ class Aggregator:
         if not tasks:
             raise Refusal(HTTPStatus.NOT_FOUND, "this aggregator runs none of these tasks")
         with self._lock:
-            now = self.clock()
+            now = self.steady()
             if not self._has_budget(account):
                 self._presence.note_spent(account, now + LONGEST_RETRY)
                 return Selection(later=NO_BUDGET)
@@ -150,28 +164,51 @@ class Aggregator:
 
     def tick(self) -> None:
         """Follow the operator's commands, and move each round on by a step if that is due."""
-        if self._failed_until is not None and self.clock() < self._failed_until:
+        if self._cannot_save and self.steady() < self._next_check:
             return
         try:
+            self._check_storage()
             for task in self.committed.refresh():
                 self.open_round(task)
-            self._failed_until = None
+            if self._cannot_save:
+                self._cannot_save = False
+                log.info("saving works again")
             for task in self.settings.tasks:
                 self._advance(task)
         except BaseException:
             with self._lock:
                 self._rounds.clear()
-                pause = RETRIES_AFTER_FAILURE * self.settings.retry_seconds
-                self._committing, self._failed_until = None, self.clock() + pause
+                self._committing, self._cannot_save = None, True
+            self._put_off_next_check()
             self.committed.distrust()
             with suppress(*FAILURES):
                 releases.tidy(self.storage, self.settings.keep_releases)
             raise
 
+    def _check_storage(self) -> None:
+        """If there is reason to doubt that a round can be saved, find out before phones work."""
+        is_due = self.steady() >= self._next_check
+        if self._cannot_save or self.request_failed.is_set() or (is_due and self._lacks_room()):
+            self.request_failed.clear()
+            self._put_off_next_check()
+            self.committed.rehearse()
+        if is_due and self.storage.scrub_is_due:
+            self._put_off_next_check()
+            self.storage.scrub()
+
+    def _lacks_room(self) -> bool:
+        with self._lock:
+            if any(it.step is Step.SUBMIT for it in self._rounds.values()):
+                return False  # unfinished uploads take up room, which is free again for the save
+        return shutil.disk_usage(self.storage.data).free < sum(self.committed.sizes_of_a_save())
+
+    def _put_off_next_check(self) -> None:
+        self._next_check = self.steady() + RETRIES_BETWEEN_CHECKS * self.settings.retry_seconds
+
     def _advance(self, task: Task) -> None:
         with self._lock:
             round_ = self._rounds.get(task)
-            if round_ is None or (turn := round_.tick(self.clock())) is None:
+            if round_ is None or (turn := round_.tick(self.steady())) is None:
                 return
             if turn is Turn.UNMASKING:
                 try:
@@ -191,7 +228,7 @@ class Aggregator:
         self.committed.commit(task, round_)
         with self._lock:
             # Those who have just finished would be the first to ask again, round after round.
-            spare = self._presence.online(task, self.clock()) - round_.gathering.places
+            spare = self._presence.online(task, self.steady()) - round_.gathering.places
             self.open_round(task, round_.active if spare >= len(round_.active) else ())
             self._committing = None
         releases.tidy(self.storage, self.settings.keep_releases)
@@ -199,7 +236,7 @@ class Aggregator:
     def _rounds_for(self, account: str, tasks: list[Task]) -> list[Round]:
         """Best first. A small fleet must not be split between two rounds that both then starve."""
         running = [task for task in tasks if task in self._rounds or task is self._committing]
-        now = self.clock()
+        now = self.steady()
         viable = [t for t in running if self._presence.online(t, now) >= self._quorum(t)]
         held = [t for t, it in self._rounds.items() if account in it.gathering.selected]
         wanted = {*(viable or running[:1]), *(task for task in held if task in tasks)}
@@ -223,8 +260,8 @@ class Aggregator:
 
     def _status(self, task: Task) -> TaskStatus:
         progress, round_ = self.committed.progress[task], self._rounds.get(task)
-        online = self._presence.online(task, self.clock())
-        if self._failed_until is not None:
+        online = self._presence.online(task, self.steady())
+        if self._cannot_save:
             state = State.CANNOT_SAVE
         elif task is self._committing or (round_ and round_.step is not Step.ADVERTISE):
             state = State.SUMMING
@@ -233,7 +270,7 @@ class Aggregator:
         elif online >= self._quorum(task):
             state = State.GATHERING
         else:
-            spent = online + self._presence.spent(self.clock()) >= self._quorum(task)
+            spent = online + self._presence.spent(self.steady()) >= self._quorum(task)
             state = State.BUDGET_SPENT if spent else State.TOO_FEW_DEVICES
         return TaskStatus(
             state=state,

@@ -9,13 +9,13 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile, TemporaryDirectory
 from typing import Any
 
-from alembic.migration import MigrationContext
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fedkey_models.bundle import digest
 from fedkey_models.errors import InputError
-from fedkey_server import releases
+from fedkey_server import pairing, releases
+from fedkey_server.database import schema_of
 from fedkey_server.file_store import write_durably
 from fedkey_server.keyring import KEYS, Keyring
 from fedkey_server.ledger import WRITTEN_OFF
@@ -28,30 +28,36 @@ MAX_MEMBER = 1 << 30  # bytes, unpacked
 _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError, RecursionError
 
 
-def back_up(storage: Storage, keep: int, path: Path) -> None:
+def back_up(storage: Storage, keep: int, path: Path) -> list[int]:
+    """Return the numbers of the old releases that are damaged, and so not whole in the backup."""
     if path.exists():
         raise InputError(f"{path}: exists already. Choose another name.")
     if not path.parent.is_dir():
         raise InputError(f"{path.parent}: no such folder.")
     # The lock holds commits off, but not requests.
     with storage.models_lock, NamedTemporaryFile(dir=path.parent, prefix=".backup-") as partial:
+        with storage.read() as db:
+            releases.check_needed_files(db, storage)
+            files, masters = releases.needed_files(db, storage)
+            files |= set(filter(storage.files.is_whole, releases.kept_files(db, storage, keep)))
+            kept = [row for row in releases.newest(db, keep) if row.manifest in storage.files]
         with storage.write() as db:
             tables = {
                 name: [dict(row) for row in db.execute(select(table)).mappings()]
                 for name, table in Table.metadata.tables.items()
             }
-            rows = json.dumps({"schema": _schema(db), "tables": tables})
-            in_use = releases.files_in_use(db, storage, keep)
+            rows = json.dumps({"schema": schema_of(db.connection()), "tables": tables})
         with zipfile.ZipFile(partial, "w") as archive:
             archive.writestr(ROWS, rows, zipfile.ZIP_DEFLATED)
             for name in KEYS:
                 archive.write(storage.data / name, name)
-            for store, names in zip((storage.files, storage.masters), in_use, strict=True):
+            for store, names in (storage.files, files), (storage.masters, masters):
                 for name in sorted(names):
                     archive.writestr(f"{store.folder.name}/{name}", store.get(name))
         partial.flush()
         os.fsync(partial.fileno())
         os.link(partial.name, path)
+        return sorted({row.number for row in kept} - releases.whole(storage, kept))
 
 
 def restore(storage: Storage, path: Path, overwrite: bool, is_last: bool = False) -> bool:
@@ -60,27 +66,32 @@ def restore(storage: Storage, path: Path, overwrite: bool, is_last: bool = False
     `is_last` is the operator's word that no round has run since the backup. Returns whether the
     accounts' privacy budgets had to be written off.
     """
-    if storage.service() and not overwrite:
+    if (storage.service() or pairing.is_used(storage.data)) and not overwrite:
         raise InputError(
             f"{storage.data}: holds an aggregator, whose accounts and releases a restore would "
             "replace. Pass --overwrite, or choose another --data."
         )
     with storage.models_lock, TemporaryDirectory(dir=storage.data) as staged:
+        if not pairing.is_used(storage.data):
+            pairing.expect_new_database(storage.data)
         try:
             with zipfile.ZipFile(path) as archive, storage.write() as db:
                 found = _unpack(archive, storage, Path(staged))
                 if found["schema"] == "0001":
                     _add_privacy_budget(found["tables"])
-                elif found["schema"] != _schema(db):
+                elif found["schema"] != schema_of(db.connection()):
                     raise InputError(f"{path}: made by a newer fedkey. Upgrade fedkey.")
                 written_off = _keep_spending(db, found["tables"], is_last)
                 _replace_rows(db, found["tables"])
                 if not _is_whole(db, storage, Path(staged), set(archive.namelist())):
                     raise ValueError
+                pairing.expect_new_database(storage.data)
                 for name in KEYS:
                     write_durably(storage.data / name, Path(staged, name).read_bytes())
         except _DAMAGE:
             raise InputError(f"{path}: not a whole fedkey backup.") from None
+        storage.record_position()
+    storage.scrub()
     return written_off
 
 
@@ -104,12 +115,10 @@ def _unpack(archive: zipfile.ZipFile, storage: Storage, staged: Path) -> Any:
 def _is_whole(db: Session, storage: Storage, staged: Path, members: set[str]) -> bool:
     try:
         key = Keyring.load(staged).key
+        files, masters = releases.needed_files(db, storage)
     except InputError:
         return False
-    (latest,) = releases.newest(db, 1)
-    files, masters = releases.files_in_use(db, storage, 1)
-    needed = {f"files/{name}" for name in (*files, latest.manifest, latest.base)}
-    needed |= {f"masters/{name}" for name in masters}
+    needed = {f"files/{name}" for name in files} | {f"masters/{name}" for name in masters}
     return needed <= members and key == db.scalar(select(Service.key))
 
 
@@ -155,7 +164,3 @@ def _replace_rows(db: Session, tables: Rows) -> None:
         db.execute(table.delete())
         if tables[name]:
             db.execute(table.insert(), tables[name])
-
-
-def _schema(db: Session) -> str | None:
-    return MigrationContext.configure(db.connection()).get_current_revision()

@@ -60,7 +60,7 @@ class OwnCertificate(Certificate):
             held = x509.load_pem_x509_certificate(path.read_bytes())
             fits = held.public_key() == key.public_key()
             fits &= names in [extension.value for extension in held.extensions]
-            fits &= time + RENEW_BEFORE < held.not_valid_after_utc
+            fits &= held.not_valid_before_utc <= time < held.not_valid_after_utc - RENEW_BEFORE
         except (FileNotFoundError, ValueError):
             fits = False
         if not fits:

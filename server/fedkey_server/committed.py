@@ -5,13 +5,14 @@ from collections.abc import Callable
 
 from sqlalchemy import select
 
-from fedkey_models.bundle import Bundle, digest
+from fedkey_models.bundle import WEIGHTS, Bundle, digest
 from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
 from fedkey_models.soundness import check
 from fedkey_protocol import messages
+from fedkey_protocol.rules.base import Master
 from fedkey_protocol.signing import sign
-from fedkey_server import ledger, releases
+from fedkey_server import ledger, pairing, releases
 from fedkey_server.gate import Guard
 from fedkey_server.keyring import create_keys
 from fedkey_server.learning import Learner
@@ -24,17 +25,25 @@ from fedkey_server.tables import Progress, Release, Service
 
 log = logging.getLogger(__name__)
 
+FLOAT_BYTES = 4
+DATABASE_ROOM = 1 << 17  # bytes; a round adds a few pages to the write-ahead log
+
 
 def begin(storage: Storage, first: Bundle | None, privacy: Privacy | None, now: float) -> None:
     """Set a new data folder up, or check that `first` is what an old one began with."""
+    storage.check()
     if not storage.service():
         bundle = first or Bundle.load()
         check(bundle)
+        pairing.expect_new_database(storage.data)
         create_keys(storage.data)
         service = Service(key=storage.keys.key)
         with storage.models_lock, storage.write() as db:
             db.add(service)
             releases.begin_again(db, storage, bundle, "the first release", None, now)
+        storage.record_position()
+    with storage.models_lock, storage.read() as db:
+        releases.check_needed_files(db, storage)
     with storage.write() as db:
         service = db.scalars(select(Service)).one()
         ledger.check_promise(service, privacy)
@@ -73,6 +82,19 @@ class Committed:
     def distrust(self) -> None:
         """A commit that reported a failure may still have happened: read everything again."""
         self._stamps = {}
+
+    def sizes_of_a_save(self) -> list[int]:
+        """Return the sizes of the files that a round may write, in bytes."""
+        weights = max(len(self.release.files[name]) for name in WEIGHTS.values())
+        count = max(self.release.layout(task).size for task in Task)
+        return [FLOAT_BYTES * len(Master._fields) * count, weights, DATABASE_ROOM]
+
+    def rehearse(self) -> None:
+        """Raise what a round would raise now, when it reads its models or saves its result."""
+        with self._storage.models_lock, self._storage.read() as db:
+            pairing.check(self._storage.data, db)
+            releases.check_needed_files(db, self._storage)
+        self._storage.rehearse_save(self.sizes_of_a_save())
 
     def next_plan(self, task: Task) -> messages.Plan | None:
         progress = self.progress[task]

@@ -3,11 +3,14 @@
 Transactions that may write run one at a time on both, so every read-then-write is atomic.
 """
 
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
 from alembic.util import CommandError
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -16,22 +19,55 @@ from fedkey_models.errors import InputError
 
 NAME = "aggregator.sqlite"
 LOCK_SECONDS = 30
+SCRUB_SECONDS = 3  # how long a scrub waits for readers, while writers wait for it
 _ADVISORY_LOCK = int.from_bytes(b"fedkey")
 
 
-def open_database(data: Path, url: str | None) -> Engine:
+def open_database(data: Path, url: str | None, may_create: bool) -> Engine | None:
+    """Return None if there is no aggregator's database, and none may be created."""
+    # Beside an empty file, SQLite would delete the write-ahead log of the one that was moved away.
+    if not (may_create or url or ((data / NAME).exists() and (data / NAME).stat().st_size)):
+        return None
     engine = _postgresql(url) if url else _sqlite(data / NAME)
     place = engine.url.set(query={}).render_as_string() if url else data / NAME
     config = Config()
     config.set_main_option("script_location", "fedkey_server:migrations")
     try:
-        with engine.begin() as config.attributes["connection"]:
-            command.upgrade(config, "head")
+        with engine.begin() as connection:
+            if may_create or schema_of(connection):
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+                return engine
     except DBAPIError as error:
         raise InputError(f"{place}: {cause(error)}.") from None
     except CommandError:
         raise InputError(f"{place}: written by a newer fedkey. Upgrade fedkey.") from None
-    return engine
+    engine.dispose()
+    return None
+
+
+def schema_of(connection: Connection) -> str | None:
+    return MigrationContext.configure(connection).get_current_revision()
+
+
+def scrub(path: Path) -> bool:
+    """Remove all traces of deleted rows from an SQLite database. Return whether that worked.
+
+    `secure_delete` alone misses the write-ahead log, and copies left where a row used to be.
+    """
+
+    def empty_the_log() -> bool:
+        busy, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+        return not busy
+
+    try:
+        with closing(sqlite3.connect(path, SCRUB_SECONDS)) as connection:
+            if not empty_the_log():
+                return False
+            connection.execute("VACUUM")
+            return empty_the_log()
+    except sqlite3.OperationalError:
+        return False
 
 
 def cause(error: DBAPIError) -> str:

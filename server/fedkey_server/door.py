@@ -45,7 +45,7 @@ def refusal_response(refusal: Refusal) -> JSONResponse:
 class Door:
     def __init__(self, app: ASGIApp, aggregator: Aggregator, metrics: Metrics) -> None:
         self._app, self._aggregator, self._metrics = app, aggregator, metrics
-        self._rate = Throttle(60, "too many requests", aggregator.clock)
+        self._rate = Throttle(60, "too many requests", aggregator.steady)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -79,6 +79,7 @@ class Door:
             refusal = Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body did not arrive in time")
         except FAILURES as error:
             log.error(f"storage failed: {describe(error)}")
+            self._aggregator.request_failed.set()
             refusal = Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the aggregator cannot save", 10)
         await refusal_response(refusal)(scope, receive, answer)
 

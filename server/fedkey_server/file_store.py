@@ -1,12 +1,20 @@
 """Model files, each under its own hash. The database says which of them matter."""
 
 import os
+import re
 from collections.abc import Collection
 from pathlib import Path
 
 from fedkey_models.bundle import digest
 from fedkey_models.errors import InputError
 from fedkey_models.files import write_atomically
+
+FILES, MASTERS = "files", "masters"
+HASH = re.compile("[0-9a-f]{64}")
+
+
+class DamagedFileError(InputError):
+    """A model file is missing, cannot be read, or has another hash than its name."""
 
 
 def write_durably(path: Path, data: bytes) -> None:
@@ -29,17 +37,28 @@ class FileStore:
 
     def put(self, data: bytes) -> str:
         name = digest(data)
-        if name not in self or (self.folder / name).read_bytes() != data:
+        if not self.is_whole(name):
             write_durably(self.folder / name, data)
         return name
 
     def get(self, name: str) -> bytes:
-        data = (self.folder / name).read_bytes()
+        try:
+            data = (self.folder / name).read_bytes()
+        except OSError as error:
+            raise DamagedFileError(f"{self.folder / name}: {error.strerror}.") from None
         if digest(data) != name:
-            raise InputError(f"{self.folder / name}: damaged. Restore a backup.")
+            raise DamagedFileError(f"{self.folder / name}: damaged.")
         return data
 
+    def is_whole(self, name: str) -> bool:
+        try:
+            self.get(name)
+        except DamagedFileError:
+            return False
+        return True
+
     def keep_only(self, names: Collection[str]) -> None:
+        """Delete the other model files, and any half-written ones."""
         for path in self.folder.iterdir():
-            if path.name not in names:
+            if path.name not in names and HASH.fullmatch(path.name.removesuffix(".partial")):
                 path.unlink()

@@ -39,7 +39,10 @@ class Keyring:
                 return cls(Fernet((data / SECRETS).read_bytes()), signing, tls)
         except (FileNotFoundError, ValueError, TypeError):
             pass
-        raise InputError(f"{data}: {', '.join(KEYS)}: one is missing or damaged. Restore a backup.")
+        raise InputError(
+            f"{data}: {', '.join(KEYS)}: one is missing or damaged. Check that --data names the "
+            "database's own folder, or restore a backup."
+        )
 
     @property
     def key(self) -> str:

@@ -1,12 +1,17 @@
 """The bundles that devices may download, and the files that can go."""
 
 import secrets
+from collections.abc import Iterable
+from functools import cache
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fedkey_models.bundle import Bundle, Manifest
+from fedkey_models.errors import InputError
 from fedkey_models.layout import Task
+from fedkey_server import pairing
+from fedkey_server.file_store import HASH, DamagedFileError
 from fedkey_server.learning import start_from
 from fedkey_server.storage import Storage
 from fedkey_server.tables import Progress, Release
@@ -47,21 +52,58 @@ def load(storage: Storage, name: str) -> Bundle:
     return Bundle(manifest, {file: storage.files.get(it) for file, it in manifest.files.items()})
 
 
-def files_in_use(db: Session, storage: Storage, keep: int) -> tuple[set[str], set[str]]:
-    """Of `storage.files` and of `storage.masters`."""
-    progress = db.scalars(select(Progress)).all()
-    named = {name for row in newest(db, keep) for name in (row.manifest, row.base)}
-    manifests = {name for name in named if name in storage.files}  # `keep` may have been lower
+def whole(storage: Storage, rows: Iterable[Release]) -> set[int]:
+    """Return the numbers of the releases whose files are all there, and undamaged."""
+    is_whole = cache(storage.files.is_whole)  # releases share most of their files
+    return {row.number for row in rows if all(map(is_whole, _files_of(storage, row.manifest)))}
+
+
+def needed_files(db: Session, storage: Storage) -> tuple[set[str], set[str]]:
+    """Return the names that rounds cannot do without, in `storage.files` and `storage.masters`."""
+    progress, (latest,) = db.scalars(select(Progress)).all(), newest(db, 1)
+    manifests = {latest.manifest, latest.base}
     files = {file for name in manifests for file in _manifest(storage, name).files.values()}
     files |= {name for row in progress for name in (row.training, row.candidate) if name}
     return files | manifests, {row.master for row in progress}
 
 
+def check_needed_files(db: Session, storage: Storage) -> None:
+    """Raise InputError if a file that rounds cannot do without is missing or damaged."""
+    try:
+        needed = needed_files(db, storage)
+        for store, names in zip((storage.files, storage.masters), needed, strict=True):
+            for name in names:
+                store.get(name)
+    except DamagedFileError as error:
+        raise InputError(
+            f"{error} Rounds need this file. Restore a backup, or go on from a whole release "
+            "with `fedkey admin rollback`, or with `export` and `import`."
+        ) from None
+
+
+def kept_files(db: Session, storage: Storage, keep: int) -> set[str]:
+    """Return the names of the newest releases' files. Some may be missing or damaged."""
+    manifests = {name for row in newest(db, keep) for name in (row.manifest, row.base)}
+    return {file for name in manifests for file in _files_of(storage, name)}
+
+
 def tidy(storage: Storage, keep: int) -> None:
+    """Delete the files that are no longer kept, unless the database is not the folder's own."""
     with storage.models_lock, storage.read() as db:
-        files, masters = files_in_use(db, storage, keep)
-        storage.files.keep_only(files)
+        pairing.check(storage.data, db)
+        files, masters = needed_files(db, storage)
+        storage.files.keep_only(files | kept_files(db, storage, keep))
         storage.masters.keep_only(masters)
+        pairing.record(storage.data, db)
+
+
+def _files_of(storage: Storage, manifest: str) -> set[str]:
+    """The manifest is searched and not parsed, so that damage to it does not cost its files too."""
+    try:
+        text = (storage.files.folder / manifest).read_text("latin-1")
+    except OSError:
+        return {manifest}
+    return {manifest, *HASH.findall(text)}
 
 
 def _manifest(storage: Storage, name: str) -> Manifest:

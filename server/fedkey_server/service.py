@@ -46,7 +46,7 @@ def serve(data: Path, first: Bundle | None, told: Configuration) -> None:
                 f"url is {url}, but {told.host} is served with{'' if encrypted else 'out'} TLS. "
                 "Behind a reverse proxy, name its address in the setting `proxies`."
             )
-        with open_aggregator(told.settings(data), first, time.time) as aggregator:
+        with open_aggregator(told.settings(data), first, time.time, time.monotonic) as aggregator:
             certificate = _certificate(told, aggregator.storage, url) if encrypted else None
             pinned = isinstance(certificate, OwnCertificate) and not told.proxies
             tls, proxies = certificate.context if certificate else None, [*map(str, told.proxies)]

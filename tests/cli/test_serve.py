@@ -284,6 +284,9 @@ def test_rounds_go_on_after_no_file_could_be_written(tmp_path, tiny):
             eventually(
                 lambda: client.get("status", Status).tasks["word"].state is State.CANNOT_SAVE
             )
+            for _ in range(30):  # longer than two pauses between its attempts to save
+                time.sleep(0.1)
+                assert client.get("status", Status).tasks["word"].state is State.CANNOT_SAVE
             saved = served.state()[0].round
             assert saved == served.committed
             resource.prlimit(served.pid, limit, usual)

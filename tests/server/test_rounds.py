@@ -83,7 +83,8 @@ def test_a_device_with_too_little_text_stays_out_whatever_the_plan_says(service)
         device.join(plan)
 
 
-def test_a_device_takes_a_releases_weights_and_never_its_graphs(tmp_path, tiny, base):
+def test_a_device_takes_a_releases_weights_and_never_its_graphs(tmp_path, tiny, base, monkeypatch):
+    monkeypatch.setattr("fedkey_server.committed.check", lambda bundle: None)
     with running(tmp_path, tiny.with_files(dict.fromkeys(GRAPHS[2:], b"crafted"))) as service:
         device = Device(service.enrol("ann"), round_text([]))
         device.update()

@@ -51,7 +51,8 @@ def test_a_restart_goes_on_from_the_last_committed_round(tmp_path, database, tin
             advance(taking)
             service.deadline()
         (number, master, _), latest = progress(service), devices[0].client.release()
-        with pytest.raises(InputError, match="another fedkey"), running(tmp_path, tiny):
+        second = running(tmp_path, tiny, database=database)
+        with pytest.raises(InputError, match="another fedkey"), second:
             pass
     with running(tmp_path, None, database=database) as service:
         # The third round had begun to unmask, so it counts as privacy spent.
