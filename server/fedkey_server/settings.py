@@ -19,7 +19,7 @@ from fedkey_server.privacy import Privacy
 # Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
 PASSWORD_COST = (1 << 16, 3)
 DEADLINES = {Step.ADVERTISE: 60.0, Step.SHARE: 60.0, Step.SUBMIT: 300.0, Step.UNMASK: 60.0}
-SMALLEST_GROUP = 16  # that a cohort is split into: a quarter can drop, and leave the floor
+SMALLEST_GROUP = 16  # that a cohort is split into; three of them may drop
 
 
 @dataclass(frozen=True)
