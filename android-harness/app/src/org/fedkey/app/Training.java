@@ -6,6 +6,7 @@ import org.fedkey.engine.device.Phone;
 import org.fedkey.engine.device.Progress;
 import org.fedkey.engine.device.Refused;
 import org.fedkey.engine.io.Malformed;
+import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.protocol.Plan;
 import org.fedkey.engine.protocol.Step;
 
@@ -24,7 +25,7 @@ final class Training {
   volatile boolean loggedOut;
 
   private final App app;
-  private Thread turn;
+  private Stop turn; // ends the turn that is running, and is null between turns
 
   Training(App app) {
     this.app = app;
@@ -73,25 +74,26 @@ final class Training {
           whenOver.run();
           app.changed();
         };
-    turn = new Thread(() -> takeTurn(member, over), "fedkey training");
+    Stop stop = turn = new Stop();
     tell(app.getString(R.string.checking_in));
-    turn.start();
+    new Thread(() -> takeTurn(member, stop, over), "fedkey training").start();
     return true;
   }
 
   void stop() {
     if (isRunning()) {
-      turn.interrupt();
+      turn.ask();
     }
   }
 
-  private void takeTurn(Membership member, Runnable over) {
+  private void takeTurn(Membership member, Stop stop, Runnable over) {
     try {
       Engine.Parts parts = app.engine.parts();
-      new Phone(member, parts.store, parts.releases, new Report()).train(PATIENCE_SECONDS);
-    } catch (IOException | RuntimeException | OutOfMemoryError e) {
+      Phone phone = new Phone(member, parts.store, parts.releases, new Report());
+      stop.govern(() -> phone.train(PATIENCE_SECONDS));
+    } catch (IOException | RuntimeException | VirtualMachineError | LinkageError e) {
       loggedOut = e instanceof Refused && ((Refused) e).kind == Refused.Kind.LOGGED_OUT;
-      if (Thread.interrupted()) {
+      if (stop.isAsked()) {
         tell(app.getString(R.string.stopped));
       } else {
         tell(app.getString(loggedOut ? R.string.logged_out : R.string.failed, App.reason(e)));

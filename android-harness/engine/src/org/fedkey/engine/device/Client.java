@@ -2,11 +2,15 @@ package org.fedkey.engine.device;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
 import java.io.OutputStream;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
+import java.net.SocketTimeoutException;
 import java.net.URL;
+import java.net.URLStreamHandler;
 import java.security.cert.CertificateException;
+import java.util.concurrent.CancellationException;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
 import org.fedkey.engine.io.Bytes;
@@ -30,9 +34,16 @@ final class Client implements Bundle.Source {
   final Server server;
   private final String token;
   private final SSLSocketFactory pinned;
+  private final URLStreamHandler handler;
 
   /** The token is null before a login. */
   Client(Server server, String token) {
+    this(server, token, null);
+  }
+
+  /** The handler makes the connections. If it is null, the platform's own does. */
+  Client(Server server, String token, URLStreamHandler handler) {
+    this.handler = handler;
     this.server = server;
     this.token = token;
     pinned = server.pin == null ? null : new Pin(server.pin).sockets();
@@ -69,7 +80,7 @@ final class Client implements Bundle.Source {
     return Letters.first(text, 200).replaceAll("\\p{C}", "?");
   }
 
-  /** The same bytes are sent again, after ever longer pauses, until they are answered. */
+  /** The same bytes are sent again, after ever longer pauses, until an answer or a stop. */
   private byte[] call(String method, String path, byte[] body, String type, int limit)
       throws Refused {
     for (int attempt = 0; ; attempt++) {
@@ -87,32 +98,44 @@ final class Client implements Bundle.Source {
 
   private byte[] send(String method, String path, byte[] body, String type, int limit)
       throws Refused {
-    Stop.ifAsked();
-    int status;
-    int wait;
-    byte[] answer;
     try {
       HttpURLConnection http = open(method, path);
-      if (body != null) {
-        http.setRequestProperty("Content-Type", type);
-        http.setDoOutput(true);
-        try (OutputStream out = http.getOutputStream()) {
-          out.write(body);
-        }
-      }
-      status = http.getResponseCode();
-      wait = Math.max(0, Math.min(http.getHeaderFieldInt("Retry-After", 0), 3600));
-      try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
-        answer = in == null ? new byte[0] : Bytes.read(in, limit);
-      }
-      if (answer.length < http.getContentLength()) {
-        throw new IOException("the answer was cut short");
-      }
+      return Stop.orWaitFor(() -> exchange(http, body, type, limit), http::disconnect);
+    } catch (Refused e) {
+      throw e;
     } catch (IOException e) {
+      if (e instanceof InterruptedIOException && !(e instanceof SocketTimeoutException)) {
+        Thread.currentThread().interrupt(); // Android's client cleared the flag as it threw this
+        throw new CancellationException();
+      }
       boolean untrusted = e.getCause() instanceof CertificateException;
       String reason = String.valueOf((untrusted ? e.getCause() : e).getMessage());
       Refused.Kind kind = untrusted ? Refused.Kind.OTHER : Refused.Kind.UNAVAILABLE;
       throw new Refused(kind, "cannot reach " + server.origin + ": " + plain(reason), 0);
+    }
+  }
+
+  private static byte[] exchange(HttpURLConnection http, byte[] body, String type, int limit)
+      throws IOException {
+    if (body != null) {
+      http.setRequestProperty("Content-Type", type);
+      http.setDoOutput(true);
+    }
+    http.connect();
+    Stop.ifAsked(); // disconnect() does nothing to a connection that has not yet been begun
+    if (body != null) {
+      try (OutputStream out = http.getOutputStream()) {
+        out.write(body);
+      }
+    }
+    int status = http.getResponseCode();
+    int wait = Math.max(0, Math.min(http.getHeaderFieldInt("Retry-After", 0), 3600));
+    byte[] answer;
+    try (InputStream in = status < 400 ? http.getInputStream() : http.getErrorStream()) {
+      answer = in == null ? new byte[0] : Bytes.read(in, limit);
+    }
+    if (answer.length < http.getContentLength()) {
+      throw new IOException("the answer was cut short");
     }
     if (status / 100 != 2) {
       throw new Refused(Refused.kindOf(status), detail(answer) + " (" + status + ")", wait);
@@ -121,7 +144,7 @@ final class Client implements Bundle.Source {
   }
 
   private HttpURLConnection open(String method, String path) throws IOException {
-    URL url = new URL(server.origin + "/v1/" + path);
+    URL url = new URL(null, server.origin + "/v1/" + path, handler);
     // Only loopback is spoken to in clear, and a proxy would carry that over a network.
     boolean inClear = url.getProtocol().equals("http");
     HttpURLConnection http =

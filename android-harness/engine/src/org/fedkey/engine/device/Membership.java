@@ -81,9 +81,13 @@ public final class Membership {
     Bytes.writeAtomically(new File(folder, FILE), kept.encode());
   }
 
-  /** On this device alone. */
+  /** Leaves on this device alone. It writes nothing, so it works on a full disk. */
   public static void forget(File folder) throws IOException {
     Files.deleteIfExists(new File(folder, FILE).toPath());
+    File copy = new File(folder, FILE + ".new"); // a save that failed may have left the token there
+    if (copy.isFile()) {
+      Files.delete(copy.toPath());
+    }
   }
 
   public void deleteAccount() throws Refused {

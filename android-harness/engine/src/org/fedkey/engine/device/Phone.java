@@ -29,7 +29,7 @@ public class Phone {
 
   /**
    * Checks in until it has finished one round, has nothing to offer, or would have to wait past its
-   * patience. Interrupting the thread stops it.
+   * patience. A {@link Stop} ends it early.
    *
    * @return whether it finished a round
    */

@@ -1,23 +1,80 @@
 package org.fedkey.engine.io;
 
+import java.io.IOException;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 
-/** Long work ends early when its thread is interrupted. */
+/**
+ * Ends long work early, from another thread. The work throws {@link CancellationException} at its
+ * next batch, pause or request.
+ *
+ * <p>Interrupting the thread has that effect too, but cannot be relied on: Android's HTTP client
+ * clears the interrupt flag, and an interrupt does not wake a thread that waits on a socket. A stop
+ * that has been asked for stays asked for.
+ */
 public final class Stop {
-  private Stop() {}
+  /** The stop that governs the work of each thread. Nobody else holds the initial one. */
+  private static final ThreadLocal<Stop> CURRENT = ThreadLocal.withInitial(Stop::new);
+
+  public interface Work<T> {
+    T run() throws IOException;
+  }
+
+  private final CountDownLatch asked = new CountDownLatch(1);
+  private volatile Runnable abort; // breaks off the call that the work is blocked in, if any
+
+  /** Does the work on this thread, until it is done or {@link #ask} is called. */
+  public <T> T govern(Work<T> work) throws IOException {
+    Stop outer = CURRENT.get();
+    CURRENT.set(this);
+    try {
+      return work.run();
+    } finally {
+      CURRENT.set(outer);
+    }
+  }
+
+  /** Any thread may ask, even before the work has begun. */
+  public void ask() {
+    asked.countDown();
+    Runnable blocked = abort;
+    if (blocked != null) {
+      blocked.run();
+    }
+  }
+
+  public boolean isAsked() {
+    return asked.getCount() == 0;
+  }
 
   public static void ifAsked() {
-    if (Thread.currentThread().isInterrupted()) {
+    if (CURRENT.get().isAsked() || Thread.currentThread().isInterrupted()) {
       throw new CancellationException();
     }
   }
 
   public static void orSleep(double seconds) {
     try {
-      Thread.sleep((long) (1000 * seconds));
+      CURRENT.get().asked.await((long) (1000 * seconds), TimeUnit.MILLISECONDS);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new CancellationException();
+    }
+    ifAsked();
+  }
+
+  /** Makes a blocking call, which a stop breaks off by running {@code abort} on its own thread. */
+  public static <T> T orWaitFor(Work<T> call, Runnable abort) throws IOException {
+    Stop stop = CURRENT.get();
+    stop.abort = abort;
+    try {
+      ifAsked();
+      return call.run();
+    } catch (IOException | RuntimeException e) {
+      ifAsked(); // a call that was broken off fails, and that must not pass for a fault
+      throw e;
+    } finally {
+      stop.abort = null;
     }
   }
 }

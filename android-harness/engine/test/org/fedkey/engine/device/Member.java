@@ -35,6 +35,7 @@ import org.fedkey.engine.typing.Store;
 public final class Member implements Progress {
   private final File folder;
   private final Json task;
+  private final Stop stop = new Stop();
 
   private Member(File folder) throws IOException {
     this.folder = folder;
@@ -58,9 +59,9 @@ public final class Member implements Progress {
           }
         };
     try {
-      assertTrue(phone.train(120));
+      assertTrue(stop.govern(() -> phone.train(120)));
     } catch (CancellationException e) {
-      assertTrue(Thread.interrupted());
+      assertTrue(stop.isAsked());
       while (new Client(Membership.load(folder).server, null)
               .get("status")
               .get("tasks")
@@ -130,7 +131,7 @@ public final class Member implements Progress {
   @Override
   public void begins(Plan plan, Step step) {
     if (task.get("drops").flag() && plan.number == 1 && step == Step.SUBMIT) {
-      Thread.currentThread().interrupt();
+      stop.ask();
     }
   }
 
