@@ -16,6 +16,7 @@
   <string name="done">Done</string>
   <string name="private_field">Nothing here is read or learnt</string>
   <string name="forget">Forget “%s”</string>
+  <string name="unlock_to_forget">Unlock the phone to forget a word</string>
   <string name="keep">Keep</string>
 
   <!-- Set-up -->
@@ -27,7 +28,7 @@
   <string name="select">Select it</string>
   <string name="try_it">Try it here</string>
   <string name="offensive">Suggest offensive words</string>
-  <string name="problem">Suggestions failed: %s.</string>
+  <string name="problem">Suggesting or learning failed: %s.</string>
 
   <string name="learnt_heading">What it has learnt</string>
   <string name="learnt">Messages kept on this phone: %1$d\nYour own words: %2$s</string>

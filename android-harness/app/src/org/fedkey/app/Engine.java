@@ -1,30 +1,44 @@
 package org.fedkey.app;
 
+import android.widget.Toast;
 import java.io.File;
 import java.io.IOException;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
+import java.nio.file.Files;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.fedkey.engine.device.Releases;
+import org.fedkey.engine.typing.GuestKeyboard;
 import org.fedkey.engine.typing.Keyboard;
 import org.fedkey.engine.typing.Store;
+import org.fedkey.engine.typing.Suggestions;
 
 /** The keyboard's engine, on a thread of its own. Its files are kept out of every backup. */
 final class Engine {
+  private static final String STORE = "store";
+
   /** The engine's parts, once they are loaded. */
   static final class Parts {
     final Store store;
     final Releases releases;
     final Keyboard keyboard;
+    private GuestKeyboard guest; // made when it is needed, and again after any change
 
     private Parts(File folder) throws IOException {
-      store = new Store(new File(folder, "store"), System::currentTimeMillis);
+      store = new Store(new File(folder, STORE), System::currentTimeMillis);
       releases =
           new Releases(new File(folder, "releases"), org.fedkey.engine.model.Bundle.installed());
       keyboard = new Keyboard(store, releases.bundle());
+    }
+
+    Suggestions suggest(String text, boolean locked) {
+      if (!locked) {
+        return keyboard.suggest(text);
+      }
+      if (guest == null) {
+        guest = new GuestKeyboard(store, releases.bundle());
+      }
+      return guest.suggest(text);
     }
   }
 
@@ -36,56 +50,100 @@ final class Engine {
     void make(Parts parts) throws IOException;
   }
 
+  private interface Job {
+    void run() throws IOException;
+  }
+
   /** What went wrong last, or null. Typing itself goes on without the engine. */
   volatile String problem;
 
   private final App app;
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
-  private final Future<Parts> loaded;
+  private Parts loaded;
 
   Engine(App app) {
     this.app = app;
-    loaded = thread.submit(() -> new Parts(app.getNoBackupFilesDir()));
+    run(this::parts, reason -> {});
   }
 
   /** The answer arrives on the main thread, unless it is null. */
   <T> void ask(Question<T> question, Consumer<T> then) {
+    run(
+        () -> {
+          T answer = question.answer(parts());
+          if (answer != null) {
+            app.main.post(() -> then.accept(answer));
+          }
+        },
+        reason -> {});
+  }
+
+  void change(Change change) {
+    run(() -> make(change), reason -> {});
+  }
+
+  void forget(String word) {
+    run(() -> make(parts -> parts.keyboard.forget(word)), this::warn);
+  }
+
+  /** This works on a store that cannot be opened too, and so lets the engine start afresh. */
+  void wipe() {
+    run(
+        () -> {
+          deleteStoreUnlessOpen();
+          make(parts -> parts.keyboard.wipe());
+        },
+        this::warn);
+  }
+
+  /**
+   * Returns the parts, and loads them if no earlier call could, since a full disk may have room by
+   * now. Never call it on the main thread. Use the keyboard only through the methods above.
+   */
+  synchronized Parts parts() throws IOException {
+    if (loaded == null) {
+      loaded = new Parts(app.getNoBackupFilesDir());
+      problem = null;
+    }
+    return loaded;
+  }
+
+  private synchronized void deleteStoreUnlessOpen() throws IOException {
+    File[] files = new File(app.getNoBackupFilesDir(), STORE).listFiles(File::isFile);
+    if (loaded == null && files != null) {
+      for (File file : files) {
+        Files.delete(file.toPath());
+      }
+    }
+  }
+
+  private void make(Change change) throws IOException {
+    Parts parts = parts();
+    parts.guest = null;
+    change.make(parts);
+    problem = null;
+    app.changed();
+  }
+
+  /** If a failure escaped, Android would end the keyboard and log words that may quote text. */
+  private void run(Job job, Consumer<String> onFailure) {
     thread.execute(
         () -> {
           try {
-            T answer = question.answer(parts());
-            if (answer != null) {
-              app.main.post(() -> then.accept(answer));
-            }
-          } catch (IOException | RuntimeException e) {
+            job.run();
+          } catch (IOException | RuntimeException | VirtualMachineError | LinkageError e) {
             String earlier = problem;
-            problem = App.reason(e);
-            if (!problem.equals(earlier)) {
+            String reason = problem = App.reason(e);
+            if (!reason.equals(earlier)) {
               app.changed();
             }
+            app.main.post(() -> onFailure.accept(reason));
           }
         });
   }
 
-  void change(Change change) {
-    ask(
-        parts -> {
-          change.make(parts);
-          problem = null;
-          return true;
-        },
-        done -> app.changed());
-  }
-
-  /** Waits for them, so never call it on the main thread. Use the keyboard through the above. */
-  Parts parts() throws IOException {
-    try {
-      return loaded.get();
-    } catch (ExecutionException e) {
-      throw new IOException("the engine did not load: " + App.reason(e.getCause()), e);
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException();
-    }
+  /** Somebody who asked for text to be deleted must hear if it was not. */
+  private void warn(String reason) {
+    Toast.makeText(app, app.getString(R.string.refused, reason), Toast.LENGTH_LONG).show();
   }
 }

@@ -26,7 +26,7 @@ final class FieldKind {
         || isText(InputType.TYPE_TEXT_VARIATION_WEB_PASSWORD);
   }
 
-  /** Only such a field is read, predicted from and learnt. */
+  /** Only such a field is read and predicted from. */
   boolean isProse() {
     return type == InputType.TYPE_CLASS_TEXT
         && !isPrivate()
@@ -35,9 +35,15 @@ final class FieldKind {
         && (info.inputType & InputType.TYPE_TEXT_FLAG_NO_SUGGESTIONS) == 0;
   }
 
+  /** Names, addresses and the filters of lists tell whom a person knows, not how they write. */
+  boolean isLearnt() {
+    return isProse() && !isName() && !isText(InputType.TYPE_TEXT_VARIATION_FILTER);
+  }
+
   /** A name that no list holds is not a slip. */
   boolean isName() {
     return isText(InputType.TYPE_TEXT_VARIATION_PERSON_NAME)
+        || isText(InputType.TYPE_TEXT_VARIATION_PHONETIC)
         || isText(InputType.TYPE_TEXT_VARIATION_POSTAL_ADDRESS);
   }
 

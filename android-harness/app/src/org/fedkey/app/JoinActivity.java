@@ -4,6 +4,7 @@ import android.content.ActivityNotFoundException;
 import android.content.Intent;
 import android.net.Uri;
 import android.os.Bundle;
+import android.view.WindowManager;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -25,6 +26,8 @@ public final class JoinActivity extends Screen {
   @Override
   protected void onCreate(Bundle state) {
     super.onCreate(state);
+    // This keeps the authenticator's secret out of screenshots, recordings and the recent apps.
+    getWindow().addFlags(WindowManager.LayoutParams.FLAG_SECURE);
     setContentView(R.layout.join);
     Membership member = app().training.membership;
     String link = getIntent().getDataString();

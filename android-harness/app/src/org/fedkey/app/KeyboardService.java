@@ -18,12 +18,26 @@ import org.fedkey.engine.typing.Suggestions;
 /** The input method. Keys reach the field at once; suggestions follow from the engine's thread. */
 public class KeyboardService extends InputMethodService
     implements KeysView.Listener, StripView.Listener, Draft.Field {
+  private final LockWatcher lock = new LockWatcher(this, this::followLock);
   private KeysView keys;
   private StripView strip;
   private FieldKind field;
   private Draft draft; // null unless the field may be read
   private String asked; // the text whose suggestions are on their way
   private boolean selecting;
+  private boolean locked; // whether the phone was locked when the draft began
+
+  @Override
+  public void onCreate() {
+    super.onCreate();
+    lock.start();
+  }
+
+  @Override
+  public void onDestroy() {
+    lock.stop();
+    super.onDestroy();
+  }
 
   @Override
   public View onCreateInputView() {
@@ -59,9 +73,7 @@ public class KeyboardService extends InputMethodService
     field = new FieldKind(info);
     selecting = info.initialSelStart != info.initialSelEnd;
     keys.start(field);
-    strip.showNote(field.isPrivate() ? getString(R.string.private_field) : "");
-    draft = field.isProse() ? new Draft(this, this::learn) : null;
-    refresh();
+    beginDraft();
   }
 
   @Override
@@ -74,6 +86,7 @@ public class KeyboardService extends InputMethodService
   public void onUpdateSelection(int oldFrom, int oldTo, int from, int to, int start, int end) {
     super.onUpdateSelection(oldFrom, oldTo, from, to, start, end);
     selecting = from != to;
+    followLock();
     if (draft != null) {
       draft.follow();
       refresh();
@@ -82,6 +95,7 @@ public class KeyboardService extends InputMethodService
 
   @Override
   public void type(String key) {
+    followLock();
     if (draft != null) {
       draft.type(key);
     } else {
@@ -93,6 +107,7 @@ public class KeyboardService extends InputMethodService
 
   @Override
   public void backspace() {
+    followLock();
     if (draft == null || selecting || !draft.backspace()) {
       sendDownUpKeyEvents(KeyEvent.KEYCODE_DEL);
     }
@@ -101,6 +116,7 @@ public class KeyboardService extends InputMethodService
 
   @Override
   public void enter() {
+    followLock();
     InputConnection connection = getCurrentInputConnection();
     if (!field.hasAction() && field.isMultiline()) {
       type("\n");
@@ -123,6 +139,7 @@ public class KeyboardService extends InputMethodService
 
   @Override
   public void pick(int place) {
+    followLock();
     if (draft != null) {
       draft.pick(place);
       refresh();
@@ -139,7 +156,11 @@ public class KeyboardService extends InputMethodService
 
   @Override
   public void forget(String word) {
-    App.of(this).engine.change(parts -> parts.keyboard.forget(word));
+    if (lock.isLocked()) {
+      strip.showNote(getString(R.string.unlock_to_forget));
+      return;
+    }
+    App.of(this).engine.forget(word);
     if (draft != null) {
       suggest();
     }
@@ -185,15 +206,17 @@ public class KeyboardService extends InputMethodService
 
   private void suggest() {
     Draft asking = draft;
+    boolean forGuest = locked;
     String text = asked = draft.text();
     App.of(this)
         .engine
         .ask(
-            parts -> asking.wants(text) ? parts.keyboard.suggest(text) : null,
+            parts -> asking.wants(text) ? parts.suggest(text, forGuest) : null,
             found -> offer(asking, text, found));
   }
 
   private void offer(Draft asking, String text, Suggestions found) {
+    followLock();
     if (asking == draft) {
       asked = text.equals(asked) ? null : asked;
       draft.offer(text, found);
@@ -212,6 +235,23 @@ public class KeyboardService extends InputMethodService
               parts.keyboard.learn(Collections.singletonList(message));
               parts.store.count(shown, picked);
             });
+  }
+
+  /** A draft never spans a lock or an unlock, so neither do its suggestions or its text. */
+  private void followLock() {
+    if (draft != null && locked != lock.isLocked()) {
+      endDraft();
+      beginDraft();
+    }
+  }
+
+  /** Anybody may be typing on a locked phone, so nothing is learnt there. */
+  private void beginDraft() {
+    locked = lock.isLocked();
+    strip.showNote(field.isPrivate() ? getString(R.string.private_field) : "");
+    Draft.Learner learner = field.isLearnt() && !locked ? this::learn : (text, shown, picked) -> {};
+    draft = field.isProse() ? new Draft(this, learner) : null;
+    refresh();
   }
 
   private void endDraft() {

@@ -80,9 +80,11 @@ public final class SetupActivity extends Screen {
     String own = String.join(", ", words.subList(0, Math.min(words.size(), WORDS_SHOWN)));
     int messages = parts.store.texts().size();
     boolean offensive = parts.store.allowsOffensive();
+    String damage = parts.store.damage();
     return () -> {
       String listed = own.isEmpty() ? getString(R.string.no_words) : own;
-      write(R.id.learnt, getString(R.string.learnt, messages, listed));
+      String learnt = getString(R.string.learnt, messages, listed);
+      write(R.id.learnt, damage == null ? learnt : learnt + "\n" + damage);
       this.<Switch>findViewById(R.id.offensive).setChecked(offensive);
       release = parts.releases.number();
       showTraining();
@@ -137,7 +139,7 @@ public final class SetupActivity extends Screen {
 
   private void wipe() {
     app().training.stop();
-    app().engine.change(parts -> parts.keyboard.wipe());
+    app().engine.wipe();
   }
 
   private void join(Uri invite) {

@@ -33,6 +33,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.UnaryOperator;
 import org.fedkey.engine.io.Stop;
 import org.robolectric.Robolectric;
 import org.robolectric.RuntimeEnvironment;
@@ -44,6 +45,7 @@ final class Hands {
   final KeyboardService service = Robolectric.setupService(KeyboardService.class);
   final List<Integer> actions = new ArrayList<>();
   EditText field;
+  boolean waitsForTheEngine = true;
 
   /** How often the keyboard has asked for the field's text. */
   int reads;
@@ -61,6 +63,11 @@ final class Hands {
   }
 
   void focus(int type, int options) {
+    focus(type, options, UnaryOperator.identity());
+  }
+
+  /** The program may give the keyboard another connection in place of the field's own. */
+  void focus(int type, int options, UnaryOperator<InputConnection> connect) {
     field =
         new EditText(screen) {
           @Override
@@ -74,9 +81,9 @@ final class Hands {
     screen.setContentView(field);
     field.requestFocus();
     EditorInfo info = new EditorInfo();
-    method.startInput(counting(field.onCreateInputConnection(info)), info);
+    method.startInput(counting(connect.apply(field.onCreateInputConnection(info))), info);
     service.showWindow(true);
-    settle();
+    pause();
   }
 
   String text() {
@@ -98,7 +105,7 @@ final class Hands {
     touch(view, MotionEvent.ACTION_DOWN);
     shadowOf(Looper.getMainLooper()).idleFor(Duration.ofMillis(milliseconds));
     touch(view, MotionEvent.ACTION_UP);
-    settle();
+    pause();
   }
 
   void touch(View view, int action) {
@@ -143,6 +150,14 @@ final class Hands {
     service.hideWindow();
     settle();
     return app.engine.parts().store.texts();
+  }
+
+  private void pause() {
+    if (waitsForTheEngine) {
+      settle();
+    } else {
+      shadowOf(Looper.getMainLooper()).idle();
+    }
   }
 
   /** Until the engine has answered all that it has been asked. */

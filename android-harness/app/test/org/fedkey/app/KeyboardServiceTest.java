@@ -5,18 +5,24 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
+import android.app.KeyguardManager;
+import android.content.Intent;
 import android.graphics.Color;
 import android.os.Looper;
+import android.text.InputFilter;
 import android.text.InputType;
 import android.view.MotionEvent;
 import android.view.ViewConfiguration;
+import android.view.inputmethod.BaseInputConnection;
 import android.view.inputmethod.EditorInfo;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import org.fedkey.engine.text.Typed;
 import org.junit.Before;
 import org.junit.Test;
 import org.junit.runner.RunWith;
@@ -127,6 +133,66 @@ public class KeyboardServiceTest {
     hands.type("12");
     assertEquals(List.of(), hands.stored());
     assertEquals(0, hands.reads + hands.app.engine.parts().store.forRound().shown);
+  }
+
+  @Test
+  public void nothingIsLearntFromAFieldThatDoesNotShowWhatWasTyped() throws IOException {
+    hands.focus(TEXT, EditorInfo.IME_ACTION_SEND, own -> new BaseInputConnection(hands.field, false));
+    hands.type("open sesame");
+    hands.tap("Send");
+    hands.focus(TEXT, 0);
+    hands.field.setFilters(new InputFilter[] {new InputFilter.AllCaps()});
+    hands.type("open sesame");
+    assertEquals("OPEN SESAME", hands.text());
+    assertEquals(List.of(), hands.stored());
+  }
+
+  @Test
+  public void namesAddressesAndFiltersGetSuggestionsButAreNotLearnt() throws IOException {
+    int[] variations = {
+      InputType.TYPE_TEXT_VARIATION_PERSON_NAME,
+      InputType.TYPE_TEXT_VARIATION_PHONETIC,
+      InputType.TYPE_TEXT_VARIATION_POSTAL_ADDRESS,
+      InputType.TYPE_TEXT_VARIATION_FILTER,
+    };
+    for (int variation : variations) {
+      hands.focus(TEXT | variation, EditorInfo.IME_ACTION_DONE);
+      hands.type("high stree");
+      hands.tap("street");
+      hands.tap("Done");
+    }
+    assertEquals(List.of(), hands.stored());
+  }
+
+  @Test
+  public void aLockedPhoneSuggestsAsANewOneWouldAndLearnsNothing() throws IOException {
+    hands.type("hi ");
+    List<String> impersonal = hands.strip();
+    hands.tap("Backspace");
+    hands.tap("Backspace");
+    hands.tap("Backspace");
+    List<Typed> habit = Collections.nCopies(5, new Typed("hi zorblat"));
+    hands.app.engine.change(parts -> parts.keyboard.learn(habit));
+    hands.type("hi ");
+    assertTrue(hands.strip().contains("zorblat"));
+
+    setLocked(true, Intent.ACTION_SCREEN_ON);
+    assertEquals(impersonal, hands.strip());
+    hands.hold(impersonal.get(0), 1000);
+    hands.tap("Forget “" + impersonal.get(0) + "”");
+    assertEquals(List.of("Unlock the phone to forget a word"), hands.strip());
+    hands.type("zorb");
+    assertFalse(hands.strip().contains("zorblat"));
+    setLocked(false, Intent.ACTION_USER_PRESENT);
+    assertTrue(hands.strip().contains("zorblat"));
+    List<String> stored = hands.stored();
+    assertEquals(List.of("hi"), stored.subList(habit.size(), stored.size()));
+  }
+
+  private void setLocked(boolean locked, String broadcast) {
+    shadowOf(hands.app.getSystemService(KeyguardManager.class)).setKeyguardLocked(locked);
+    hands.app.sendBroadcast(new Intent(broadcast));
+    Hands.settle();
   }
 
   @Test

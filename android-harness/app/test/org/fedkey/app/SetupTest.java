@@ -13,6 +13,7 @@ import android.content.Intent;
 import android.net.Uri;
 import android.os.Looper;
 import android.provider.Settings;
+import android.view.WindowManager;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -117,6 +118,7 @@ public class SetupTest {
     screen.write(R.id.password, "correct horse battery");
     press(R.id.register);
     awaitText(R.id.secrets, "recovery codes");
+    assertTrue(shadowOf(screen.getWindow()).getFlag(WindowManager.LayoutParams.FLAG_SECURE));
     press(R.id.open_authenticator);
     assertEquals("otpauth", shadowOf(app).getNextStartedActivity().getScheme());
     Hands.await(() -> printedCode() != null);

@@ -11,8 +11,8 @@ import org.fedkey.engine.text.Typed;
 
 /**
  * A message being typed into another program's field: picking, autocorrecting and undoing. Only
- * what was typed here is learnt, and not what the field held or what was pasted. Suggestions are
- * worked out elsewhere, and arrive through {@link #offer}.
+ * what was typed here and then seen in the field is learnt, and not what the field held before or
+ * what was pasted. Suggestions are worked out elsewhere, and arrive through {@link #offer}.
  */
 public final class Draft {
   private static final int WINDOW = Suggester.CONTEXT_CHARACTERS;
@@ -42,6 +42,7 @@ public final class Draft {
   private final List<int[]> assisted = new ArrayList<>();
   private volatile String text; // before the cursor
   private volatile String unchecked; // its last word was ended before its suggestions came
+  private String seen; // the latest text that the field was seen to hold
   private int own; // where in the text the person's typing begins
   private Suggestions suggestions; // for the text, once they have come
   private Suggestions sure; // the last that corrected a word
@@ -94,7 +95,7 @@ public final class Draft {
 
   /** Begins afresh if the cursor has moved, or the program has changed its text. */
   public void follow() {
-    if (!field.before(WINDOW).equals(text.substring(Math.max(0, text.length() - WINDOW)))) {
+    if (!readBack()) {
       finish();
       begin();
     }
@@ -116,7 +117,7 @@ public final class Draft {
       unchecked = late ? before : null;
     }
     if (key.equals("\n")) {
-      finish();
+      handOver(true);
     }
   }
 
@@ -167,29 +168,20 @@ public final class Draft {
     if (!right.equals(text)) {
       set(right);
     }
-    finish();
+    handOver(true);
   }
 
-  /** Hands over what has been typed so far. */
+  /** Hands over what has been typed so far, although it was not sent. */
   public void finish() {
-    int from = own;
-    while (from > 0 && from < text.length() && !Character.isWhitespace(text.charAt(from - 1))) {
-      from++; // the rest of a word, or of a secret, that was there before
-    }
-    // What stood before may tell that this is a password.
-    int start = from;
-    List<int[]> secrets = Redaction.secretSpans(text);
-    secrets.removeIf(span -> span[0] < start);
-    Typed whole = Redaction.hide(new Typed(text, assisted), secrets);
-    String message = whole.text.substring(start).replaceFirst("\\s+$", "");
-    List<int[]> spans = new ArrayList<>();
-    for (int[] span : whole.assisted) {
-      if (span[0] >= start) {
-        spans.add(new int[] {span[0] - start, span[1] - start});
-      }
-    }
-    if (!message.isEmpty()) {
-      learner.learn(new Typed(message, spans), shown, picked);
+    handOver(false);
+  }
+
+  private void handOver(boolean sent) {
+    Typed message = typedHere();
+    // A field that takes each key away at once, or has a box for each, may be collecting a secret.
+    boolean loneKey = Letters.count(message.text.trim()) == 1 && message.assisted.isEmpty();
+    if (!message.text.isEmpty() && (sent || !loneKey)) {
+      learner.learn(message, shown, picked);
     }
     assisted.clear();
     own = text.length();
@@ -197,8 +189,47 @@ public final class Draft {
     shown = picked = 0;
   }
 
+  /** Returns the words that were typed here and seen in the field, with any secret hidden. */
+  private Typed typedHere() {
+    int start = own;
+    while (start > 0 && start < text.length() && !Character.isWhitespace(text.charAt(start - 1))) {
+      start++; // the rest of a word, or of a secret, that was there before
+    }
+    int end = sharedLength(text, seen);
+    while (end > start && end < text.length() && !Character.isWhitespace(text.charAt(end))) {
+      end--; // the beginning of a word, or of a secret, whose rest the field changed or refused
+    }
+    if (end <= start) {
+      return new Typed("");
+    }
+    // What stood before may tell that this is a password.
+    List<int[]> secrets = within(Redaction.secretSpans(text), start, end);
+    Typed typed = new Typed(text.substring(start, end), within(assisted, start, end));
+    Typed safe = Redaction.hide(typed, secrets);
+    return new Typed(safe.text.replaceFirst("\\s+$", ""), safe.assisted);
+  }
+
+  /** Returns the parts of the spans that lie between two places, counted from the first place. */
+  private static List<int[]> within(List<int[]> spans, int start, int end) {
+    List<int[]> parts = new ArrayList<>();
+    for (int[] span : spans) {
+      if (span[0] < end && span[1] > start) {
+        parts.add(new int[] {Math.max(span[0], start) - start, Math.min(span[1], end) - start});
+      }
+    }
+    return parts;
+  }
+
+  /** Returns whether the field holds the text, and remembers the text if it does. */
+  private boolean readBack() {
+    String expected = text.substring(Math.max(0, text.length() - WINDOW));
+    boolean holds = field.before(WINDOW).equals(expected);
+    seen = holds ? text : seen;
+    return holds;
+  }
+
   private void begin() {
-    text = field.before(WINDOW);
+    seen = text = field.before(WINDOW);
     own = text.length();
     suggestions = null;
     undo = unchecked = declined = sureOf = null;
@@ -232,17 +263,23 @@ public final class Draft {
   }
 
   private void set(String next) {
-    int same = 0;
-    while (same < Math.min(text.length(), next.length())
-        && text.charAt(same) == next.charAt(same)) {
-      same++;
-    }
-    same -= same > 0 && Character.isHighSurrogate(text.charAt(same - 1)) ? 1 : 0;
+    int same = sharedLength(text, next);
     field.replace(text.length() - same, next.substring(same));
     text = next;
+    readBack(); // a slow field is given until the next call of follow()
     suggestions = null;
     undo = unchecked = null;
     spaced = false;
+  }
+
+  /** Returns the length of the beginning that two texts share, which splits no surrogate pair. */
+  private static int sharedLength(String one, String other) {
+    int same = 0;
+    while (same < Math.min(one.length(), other.length())
+        && one.charAt(same) == other.charAt(same)) {
+      same++;
+    }
+    return same > 0 && Character.isHighSurrogate(one.charAt(same - 1)) ? same - 1 : same;
   }
 
   /** Where the last character begins, an emoji being one. */

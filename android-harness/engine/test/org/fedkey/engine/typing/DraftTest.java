@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import java.util.function.UnaryOperator;
 import org.fedkey.engine.text.Typed;
 import org.junit.Test;
 
@@ -19,6 +20,7 @@ public class DraftTest implements Draft.Field {
   private final List<Typed> learnt = new ArrayList<>();
   private String field = "";
   private boolean insideAWord;
+  private UnaryOperator<String> filter = UnaryOperator.identity();
   private final Draft draft = new Draft(this, (message, shown, picked) -> learnt.add(message));
 
   @Override
@@ -33,7 +35,7 @@ public class DraftTest implements Draft.Field {
 
   @Override
   public void replace(int lengthBefore, String with) {
-    field = field.substring(0, field.length() - lengthBefore) + with;
+    field = filter.apply(field.substring(0, field.length() - lengthBefore) + with);
   }
 
   @Test
@@ -126,6 +128,65 @@ public class DraftTest implements Draft.Field {
   }
 
   @Test
+  public void nothingIsLearntFromAFieldThatHidesOrChangesEachKey() {
+    List<UnaryOperator<String>> filters =
+        List.of(text -> "", String::toUpperCase, text -> "•".repeat(text.length()));
+    for (UnaryOperator<String> each : filters) {
+      for (boolean atOnce : new boolean[] {true, false}) {
+        field = "";
+        filter = atOnce ? each : UnaryOperator.identity();
+        for (String key : "open sesame".split("")) {
+          type(key);
+          field = each.apply(field);
+        }
+        draft.send();
+      }
+    }
+    assertEquals(List.of(), texts());
+  }
+
+  @Test
+  public void aCardNumberThatTheFieldGroupsIsNotLearntInPieces() {
+    for (String group : new String[] {"(\\d{4})(?=\\d)", "(\\d{4})$"}) {
+      field = "";
+      filter = text -> text.replaceAll(group, "$1 ");
+      type("4929173650284417");
+      draft.send();
+    }
+    assertTrue(texts().toString(), texts().stream().noneMatch(text -> text.matches(".*\\d.*")));
+  }
+
+  @Test
+  public void aFullFieldTeachesTheWholeWordsThatItTook() {
+    filter = text -> text.substring(0, Math.min(text.length(), 11));
+    type("see you tomorrow then");
+    draft.send();
+    assertEquals(List.of("see you"), texts());
+  }
+
+  @Test
+  public void aFieldThatShowsEachKeyAMomentLaterIsLearntFrom() {
+    filter = text -> field;
+    for (String key : "see you".split("")) {
+      type(key);
+      field += key;
+      draft.follow();
+    }
+    field = "";
+    draft.follow();
+    assertEquals(List.of("see you"), texts());
+  }
+
+  @Test
+  public void aSingleKeyIsLearntOnlyIfItIsSent() {
+    type("7");
+    field = "";
+    type("k");
+    draft.send();
+    assertEquals(List.of("k"), texts());
+  }
+
+  @Test
   public void backspaceTakesAWholeEmojiAndGoesOnIntoOlderText() {
     field = String.join("", Collections.nCopies(400, "a")) + "👩🏽\u200d🏫";
     draft.backspace();
@@ -160,6 +221,10 @@ public class DraftTest implements Draft.Field {
       message.assisted.forEach(
           s -> assertTrue(message.text.substring(s[0], s[1]).matches("the|ten|🍵")));
     }
+  }
+
+  private List<String> texts() {
+    return learnt.stream().map(message -> message.text).toList();
   }
 
   private void type(String keys) {
