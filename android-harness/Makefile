@@ -80,10 +80,11 @@ build/engine-tests.jar: $(call files,engine/test) build/engine.jar | build/share
 
 # The app
 
-build/resources.apk: app/AndroidManifest.xml $(call files,app/res)
+build/resources.apk: app/AndroidManifest.xml ../pyproject.toml $(call files,app/res)
 	mkdir -p build
 	$(TOOLS)aapt2 compile --dir app/res -o build/res.zip
-	$(TOOLS)aapt2 link -I '$(FRAMEWORK)' --manifest $< --java build/R -o $@ build/res.zip
+	$(TOOLS)aapt2 link -I '$(FRAMEWORK)' --manifest $< --java build/R -o $@ build/res.zip \
+		$$($(PYTHON) -m fedkey_android.version)
 
 build/R/org/fedkey/app/R.java: build/resources.apk ;
 

@@ -1,8 +1,6 @@
 <?xml version="1.0" encoding="utf-8"?>
 <manifest xmlns:android="http://schemas.android.com/apk/res/android"
-    package="org.fedkey.app"
-    android:versionCode="1"
-    android:versionName="0.1.0">
+    package="org.fedkey.app">
 
   <uses-sdk android:minSdkVersion="26" android:targetSdkVersion="34" />
 

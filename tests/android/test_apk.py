@@ -3,6 +3,7 @@ from zipfile import ZIP_STORED, ZipFile
 
 import pytest
 
+from fedkey_android.version import version_code, version_name
 from fedkey_models.bundle import FILES
 from tests.android.running import output, tools
 
@@ -54,3 +55,9 @@ def test_it_holds_the_base_bundle_and_the_constants(apk, base):
     with ZipFile(apk) as archive:
         assert {name: archive.read(f"fedkey/base/{name}") for name in FILES} == base.files
         assert b"graph.MIN_SURVIVORS" in archive.read("fedkey/constants.json")
+
+
+def test_its_version_is_the_package_s(apk):
+    name = version_name()
+    badging = sdk("aapt2", "dump", "badging", apk)
+    assert f"versionCode='{version_code(name)}' versionName='{name}'" in badging
