@@ -56,14 +56,16 @@ build/verified: pom.xml libraries.sha256
 	cd build/lib && $(SHA256) * | sort > ../fetched && sort ../../libraries.sha256 | diff - ../fetched
 	touch $@
 
-build/shared.jar: fedkey_android/shared.py $(call files,../models ../protocol ../device_sim/fedkey_device)
+build/shared.jar: $(call files,fedkey_android ../models ../protocol ../device_sim/fedkey_device)
 	rm -rf build/shared
-	$(PYTHON) -m fedkey_android.shared build/shared/fedkey
+	$(PYTHON) -m fedkey_android.shared build/shared/fedkey build/Constants.java
 	jar cf $@ -C build/shared .
+
+build/Constants.java: build/shared.jar ;
 
 # The engine
 
-build/engine.jar: $(call files,engine/src) build/verified
+build/engine.jar: $(call files,engine/src) build/Constants.java build/verified
 	$(call compile,8,$(filter-out $@,$(ENGINE)))
 
 build/onnxruntime-session.jar: $(call files,engine/onnxruntime) build/engine.jar

@@ -10,7 +10,7 @@ import pytest
 import regex
 
 from fedkey_android.jvm import HARNESS
-from fedkey_android.shared import patterns, portable
+from fedkey_android.patterns import patterns, portable
 from tests.android.running import needs
 from tests.android.vectors import texts
 

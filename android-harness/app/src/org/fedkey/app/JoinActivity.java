@@ -8,9 +8,9 @@ import android.view.WindowManager;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.device.Membership;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.protocol.Invite;
 import org.fedkey.engine.protocol.Server;
 
@@ -43,7 +43,7 @@ public final class JoinActivity extends Screen {
       return;
     }
     write(R.id.server, getString(R.string.server, server.origin));
-    write(R.id.never, getString(R.string.never, Shared.whole("graph.MIN_SURVIVORS")));
+    write(R.id.never, getString(R.string.never, Constants.Neighbours.MIN_SURVIVORS));
     write(R.id.account_name, member == null ? "" : member.name);
     onClick(R.id.agree, () -> showOnly(R.id.account, R.id.choice));
     onClick(R.id.have_account, () -> showOnly(R.id.account, R.id.login));

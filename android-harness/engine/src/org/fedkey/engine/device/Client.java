@@ -1,5 +1,10 @@
 package org.fedkey.engine.device;
 
+import static org.fedkey.engine.Constants.Client.ATTEMPTS;
+import static org.fedkey.engine.Constants.Client.LONGEST_PAUSE;
+import static org.fedkey.engine.Constants.Client.MAX_FILE;
+import static org.fedkey.engine.Constants.Client.MAX_MESSAGE;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -13,10 +18,10 @@ import java.security.cert.CertificateException;
 import java.util.concurrent.CancellationException;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.protocol.Server;
@@ -24,11 +29,7 @@ import org.fedkey.engine.text.Letters;
 
 /** The aggregator's HTTP API, as a device calls it. */
 final class Client implements Bundle.Source {
-  private static final int MAX_MESSAGE = Shared.whole("client.MAX_MESSAGE");
-  private static final int MAX_FILE = Shared.whole("client.MAX_FILE");
-  private static final int ATTEMPTS = Shared.whole("client.ATTEMPTS");
-  private static final float LONGEST_PAUSE = Shared.number("client.LONGEST_PAUSE");
-  private static final int TIMEOUT = 1000 * Shared.whole("pinning.TIMEOUT_SECONDS");
+  private static final int TIMEOUT = 1000 * Constants.Pinning.TIMEOUT_SECONDS;
   private static final String JSON = "application/json";
 
   final Server server;

@@ -1,8 +1,10 @@
 package org.fedkey.engine.device;
 
+import static org.fedkey.engine.Constants.Vectors.MAX_SCORED;
+
 import java.util.BitSet;
 import java.util.List;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.model.Scoring;
 import org.fedkey.engine.model.Task;
@@ -12,8 +14,7 @@ import org.fedkey.engine.text.Typed;
 
 /** A candidate against the release, on text that neither was trained on. */
 final class Comparison {
-  private static final int MAX_SCORED = Shared.whole("vectors.MAX_SCORED");
-  private static final int MAX_CHARACTERS = Shared.whole("contribution.MAX_SCORED_CHARACTERS");
+  private static final int MAX_CHARACTERS = Constants.Contribution.MAX_SCORED_CHARACTERS;
 
   private Comparison() {}
 

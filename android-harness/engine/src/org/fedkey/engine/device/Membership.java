@@ -1,5 +1,7 @@
 package org.fedkey.engine.device;
 
+import static org.fedkey.engine.Constants.Enrolment.MIN_PASSWORD;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,7 +10,6 @@ import java.util.List;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.protocol.Invite;
 import org.fedkey.engine.protocol.Server;
 import org.fedkey.engine.text.Letters;
@@ -16,7 +17,6 @@ import org.fedkey.engine.text.Letters;
 /** An account with an aggregator. The device keeps its token, and never the password or secret. */
 public final class Membership {
   private static final String FILE = "membership.json";
-  private static final int MIN_PASSWORD = Shared.whole("enrolment.MIN_PASSWORD");
 
   /** What a new account's owner is shown once. */
   public static final class Authenticator {

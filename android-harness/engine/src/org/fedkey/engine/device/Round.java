@@ -1,14 +1,16 @@
 package org.fedkey.engine.device;
 
+import static org.fedkey.engine.Constants.Round.PATIENCE_SECONDS;
+
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.model.Discretion;
@@ -22,8 +24,6 @@ import org.fedkey.engine.typing.Store;
 
 /** A device's part in a round: download, train, score, and the four steps of the secure sum. */
 class Round {
-  private static final int PATIENCE_SECONDS = Shared.whole("device.PATIENCE_SECONDS");
-
   private final Client client;
   private final Store store;
   private final Bundle bundle;
@@ -48,7 +48,7 @@ class Round {
 
   /** Devices with nothing to teach would hollow out a group. No plan lowers the floor. */
   static int needed(Task task, int asked) {
-    return Math.max(asked, Shared.get("device.MIN_LESSONS").get(task.toString()).whole());
+    return Math.max(asked, Constants.Round.MIN_LESSONS.get(task.toString()).whole());
   }
 
   void join(Progress progress) throws IOException {

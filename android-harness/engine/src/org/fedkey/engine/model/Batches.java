@@ -1,17 +1,18 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Batches.LOOKAHEAD_WEIGHT;
+import static org.fedkey.engine.Constants.Batches.TRIGGER_WEIGHT;
+import static org.fedkey.engine.Constants.Training.LENGTH;
+
 import java.util.HashMap;
 import java.util.Map;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.graph.Tensor;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Tokenizer;
 
 /** The inputs of a training graph. Each row goes on where it stopped in the batch before. */
 final class Batches {
-  static final int ROWS = Shared.whole("local_training.ROWS");
-  private static final int LENGTH = Shared.whole("local_training.LENGTH");
-  private static final float LOOKAHEAD_WEIGHT = Shared.number("batches.LOOKAHEAD_WEIGHT");
-  private static final float TRIGGER_WEIGHT = Shared.number("batches.TRIGGER_WEIGHT");
+  static final int ROWS = Constants.Training.ROWS;
 
   final int count;
   private final Map<String, float[]> columns = new HashMap<>(); // padded with zeros

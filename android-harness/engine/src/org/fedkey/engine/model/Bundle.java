@@ -1,14 +1,20 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Bundle.DICTIONARY;
+import static org.fedkey.engine.Constants.Bundle.FILES;
+import static org.fedkey.engine.Constants.Bundle.FORMAT;
+import static org.fedkey.engine.Constants.Bundle.GRAPHS;
+import static org.fedkey.engine.Constants.Bundle.TOKENIZER;
+import static org.fedkey.engine.Constants.Bundle.WORDS;
+
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.io.Resources;
 import org.fedkey.engine.text.Tokenizer;
 
 /** A vocabulary, and graphs and weights for both tasks. Any thread may use it. */
@@ -18,12 +24,6 @@ public final class Bundle {
     byte[] file(String sha256) throws IOException;
   }
 
-  private static final int FORMAT = Shared.whole("bundle.FORMAT");
-  private static final String TOKENIZER = Shared.get("bundle.TOKENIZER").text();
-  private static final String WORDS = Shared.get("bundle.WORDS").text();
-  private static final String DICTIONARY = Shared.get("bundle.DICTIONARY").text();
-  private static final List<String> FILES = Shared.get("bundle.FILES").texts();
-  private static final List<String> GRAPHS = Shared.get("bundle.GRAPHS").texts();
 
   public final float[] emojiPrior;
   public final Tokenizer tokenizer;
@@ -65,8 +65,8 @@ public final class Bundle {
   /** The one that comes with the program. */
   public static Bundle installed() {
     Map<String, byte[]> files = new HashMap<>();
-    FILES.forEach(name -> files.put(name, Shared.file("base/" + name)));
-    return new Bundle(Shared.file("base/manifest.json"), files, null);
+    FILES.forEach(name -> files.put(name, Resources.read("base/" + name)));
+    return new Bundle(Resources.read("base/manifest.json"), files, null);
   }
 
   /** Another release: its weights, steps and vocabulary, but never its graphs. */

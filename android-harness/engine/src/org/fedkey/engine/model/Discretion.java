@@ -1,20 +1,19 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Withholding.FULL_SAY;
+import static org.fedkey.engine.Constants.Withholding.PHRASE;
+import static org.fedkey.engine.Constants.Withholding.RARE;
+import static org.fedkey.engine.Constants.Withholding.REPEATS;
+
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Tokenizer;
 
 /** What a device keeps out of a round, so that neither a sum nor the model gives its person away. */
 public final class Discretion {
-  private static final double RARE = Shared.get("discretion.RARE").number();
-  private static final int PHRASE = Shared.whole("discretion.PHRASE");
-  private static final int REPEATS = Shared.whole("discretion.REPEATS");
-  private static final int FULL_SAY = Shared.whole("discretion.FULL_SAY");
-
   private final Map<List<Integer>, Integer> seen = new HashMap<>();
 
   /** Whether a message may join the round's text without repeating a phrase too often. */

@@ -1,18 +1,17 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Training.MAX_TOKENS;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Tokenizer;
 
 /** One round's text: messages packed end to end, and how many tokens or emoji they teach. */
 public final class Lessons {
-  private static final int MAX_TOKENS = Shared.whole("local_training.MAX_TOKENS");
-
   public final int count;
   final int[] stream;
 

@@ -1,11 +1,12 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Lexicon.MAX_ALPHABET;
+
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.fedkey.engine.io.Bytes;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
 import org.fedkey.engine.text.Text;
@@ -14,7 +15,6 @@ import org.fedkey.engine.text.WordIndex;
 
 /** The words that may be suggested, numbered in the order of their lower-case form. */
 public final class Lexicon {
-  private static final int MAX_ALPHABET = Shared.whole("lexicon.MAX_ALPHABET");
   private static final int ALPHABET_WORDS = 3000;
 
   public final WordIndex index;

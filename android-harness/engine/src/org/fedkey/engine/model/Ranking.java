@@ -1,12 +1,13 @@
 package org.fedkey.engine.model;
 
-import org.fedkey.engine.io.Shared;
+import static org.fedkey.engine.Constants.EmojiRanking.OFFER_FROM;
+import static org.fedkey.engine.Constants.EmojiRanking.VARIETY;
+
+import org.fedkey.engine.Constants;
 
 /** The best few of some scores, and from the emoji model's logits whether to offer any. */
 public final class Ranking {
-  public static final int SHOWN = Shared.whole("scoring.SHOWN");
-  private static final float OFFER_FROM = Shared.number("emoji_ranking.OFFER_FROM");
-  private static final float VARIETY = Shared.number("emoji_ranking.VARIETY");
+  public static final int SHOWN = Constants.Scoring.SHOWN;
 
   private Ranking() {}
 

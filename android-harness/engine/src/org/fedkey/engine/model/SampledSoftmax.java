@@ -3,13 +3,13 @@ package org.fedkey.engine.model;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.graph.Tensor;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Tokenizer;
 
 /** Narrows the softmax to a batch's targets and a sample of the other tokens. */
 final class SampledSoftmax {
-  private static final int EXPECTED = Shared.whole("local_training.SAMPLED_TOKENS");
+  private static final int EXPECTED = Constants.Training.SAMPLED_TOKENS;
   private static final int SCALES = 200;
 
   /** Each token's chance to be in a sample. */

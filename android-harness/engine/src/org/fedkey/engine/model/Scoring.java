@@ -5,7 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Text;
@@ -13,7 +13,7 @@ import org.fedkey.engine.text.Unit;
 
 /** Whether a bundle's suggestions hold what was typed next, as the gate counts it. */
 public final class Scoring {
-  private static final Pattern WORD = Shared.pattern("patterns.scored_word");
+  private static final Pattern WORD = Constants.Patterns.SCORED_WORD;
 
   private Scoring() {}
 

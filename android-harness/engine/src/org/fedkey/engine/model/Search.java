@@ -1,19 +1,18 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Lexicon.MAX_STEPS;
+import static org.fedkey.engine.Constants.Lexicon.UNREAD_TOKEN;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import org.fedkey.engine.io.Shared;
 
 /**
  * The likeliest words of the lexicon. A word is no likelier than any beginning of it, so only
  * beginnings that lead are read on.
  */
 public final class Search {
-  private static final int MAX_STEPS = Shared.whole("lexicon.MAX_STEPS");
-  private static final float UNREAD_TOKEN = Shared.number("lexicon.UNREAD_TOKEN");
-
   /** A word in the running. */
   public static final class Choice {
     public final int word;

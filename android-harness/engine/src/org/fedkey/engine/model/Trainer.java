@@ -5,16 +5,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.graph.Session;
 import org.fedkey.engine.graph.Tensor;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.protocol.LearningRule;
 import org.fedkey.engine.text.Tokenizer;
 
 /** A device's training: a score δ for each frozen weight, by SGD on the bundle's training graph. */
 public final class Trainer {
-  private static final float MAX_NORM = Shared.number("local_training.MAX_GRADIENT_NORM");
+  private static final float MAX_NORM = Constants.Training.MAX_GRADIENT_NORM;
 
   private final Layout layout;
   private final Tokenizer tokenizer;
@@ -27,7 +27,7 @@ public final class Trainer {
   }
 
   public float[] train(float[] frozen, Lessons lessons, LearningRule rule, Random random) {
-    float rate = (float) Shared.get("local_training.RATE").get(layout.task.toString()).number();
+    float rate = (float) Constants.Training.RATE.get(layout.task.toString()).number();
     float[] delta = new float[frozen.length];
     Map<String, Tensor> inputs = new HashMap<>();
     inputs.put("cell", Tensor.zeros(Batches.ROWS, layout.units));

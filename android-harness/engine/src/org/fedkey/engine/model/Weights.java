@@ -4,13 +4,13 @@ import java.nio.FloatBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Protobuf;
-import org.fedkey.engine.io.Shared;
 
 /** A task's weights and steps files. A matrix is int8, with a float scale for each row. */
 final class Weights {
-  private static final float LEAST_STEP = Shared.number("steps.FLOOR");
+  private static final float LEAST_STEP = Constants.StepSizes.FLOOR;
   private static final int ONNX_FLOAT = 1;
   private static final int ONNX_INT8 = 3;
 

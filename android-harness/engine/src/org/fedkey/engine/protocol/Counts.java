@@ -1,12 +1,12 @@
 package org.fedkey.engine.protocol;
 
 import java.util.List;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 
 /** The counts that travel inside the sum. */
 public final class Counts {
-  private static final int CAP = Shared.whole("vectors.COUNT_CAP");
-  private static final List<String> NAMES = Shared.get("vectors.COUNTS").texts();
+  private static final int CAP = Constants.Vectors.COUNT_CAP;
+  private static final List<String> NAMES = Constants.Vectors.COUNTS;
 
   final int[] values = new int[NAMES.size()];
 

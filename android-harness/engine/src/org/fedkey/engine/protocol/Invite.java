@@ -1,5 +1,7 @@
 package org.fedkey.engine.protocol;
 
+import static org.fedkey.engine.Constants.Enrolment.LINK;
+
 import java.io.UnsupportedEncodingException;
 import java.net.URLDecoder;
 import java.util.ArrayList;
@@ -7,12 +9,9 @@ import java.util.Collections;
 import java.util.List;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 
 /** An invite link. Everything is in the fragment, which no browser sends and no server logs. */
 public final class Invite {
-  private static final String LINK = Shared.get("enrolment.LINK").text();
-
   public final Server server;
   public final String secret;
 

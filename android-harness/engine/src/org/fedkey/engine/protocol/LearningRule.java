@@ -1,7 +1,14 @@
 package org.fedkey.engine.protocol;
 
+import static org.fedkey.engine.Constants.Clipped.LENGTH;
+import static org.fedkey.engine.Constants.Clipped.RADIUS;
+import static org.fedkey.engine.Constants.Floats.CLIP;
+import static org.fedkey.engine.Constants.Floats.UNIT;
+import static org.fedkey.engine.Constants.Floats.ZERO;
+import static org.fedkey.engine.Constants.Signed.SPREAD;
+
 import java.util.Locale;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 
 /** The device half of each learning rule. */
 public enum LearningRule {
@@ -15,18 +22,12 @@ public enum LearningRule {
   /** Floats of a bounded length, for differential privacy. */
   CLIPPED;
 
-  private static final float SPREAD = Shared.number("signed.SPREAD");
-  private static final float CLIP = Shared.number("floats.CLIP");
-  private static final double UNIT = Shared.get("floats.UNIT").number();
-  private static final int ZERO = Shared.whole("floats.ZERO");
-  private static final int LENGTH = Shared.whole("clipped.LENGTH");
-  private static final double RADIUS = Shared.get("clipped.RADIUS").number();
 
   /** The largest number that a device sends for a weight. */
-  public final int largest = Shared.get("rules").get(toString()).get("largest").whole();
+  public final int largest = Constants.Rules.BY_NAME.get(toString()).get("largest").whole();
 
   /** On δ towards zero, in local training. */
-  public final float pull = (float) Shared.get("rules").get(toString()).get("pull").number();
+  public final float pull = (float) Constants.Rules.BY_NAME.get(toString()).get("pull").number();
 
   @Override
   public String toString() {

@@ -1,5 +1,7 @@
 package org.fedkey.engine.protocol;
 
+import static org.fedkey.engine.Constants.Neighbours.FULL_GRAPH_UP_TO;
+
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,14 +9,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
-import org.fedkey.engine.io.Shared;
 
 /** Who shares keys with whom, and how many shares rebuild a secret. It follows from the roster. */
 final class Ring {
-  static final int MIN_SURVIVORS = Shared.whole("graph.MIN_SURVIVORS");
-  private static final int FULL_GRAPH_UP_TO = Shared.whole("graph.FULL_GRAPH_UP_TO");
+  static final int MIN_SURVIVORS = Constants.Neighbours.MIN_SURVIVORS;
 
   final int degree;
 
@@ -29,12 +30,12 @@ final class Ring {
   Ring(int size, byte[] rosterDigest) {
     if (size <= FULL_GRAPH_UP_TO) {
       degree = size - 1;
-      threshold = raised("graph.RAISED_THRESHOLDS", size, 2 * size / 3 + 1);
+      threshold = raised(Constants.Neighbours.RAISED_THRESHOLDS, size, 2 * size / 3 + 1);
     } else {
       degree = sparseDegree(size);
       threshold = 3 * (degree + 1) / 4 + 1;
     }
-    quorum = Math.max(MIN_SURVIVORS, raised("graph.RAISED_QUORUMS", size, threshold));
+    quorum = Math.max(MIN_SURVIVORS, raised(Constants.Neighbours.RAISED_QUORUMS, size, threshold));
     Map<String, Integer> order = new TreeMap<>();
     for (int seat = 0; seat < size; seat++) {
       byte[] number = ByteBuffer.allocate(Integer.BYTES).putInt(seat).array();
@@ -54,14 +55,13 @@ final class Ring {
   }
 
   /** Returns the table's value for this group size, or {@code usual} if the table has none. */
-  private static int raised(String table, int size, int usual) {
-    Json value = Shared.get(table).fields().get(Integer.toString(size));
+  private static int raised(Json table, int size, int usual) {
+    Json value = table.fields().get(Integer.toString(size));
     return value == null ? usual : value.whole();
   }
 
   private static int sparseDegree(int size) {
-    for (Json row : Shared.get("graph.RING_DEGREES").items()) {
-      int[] largestAndDegree = row.wholes();
+    for (int[] largestAndDegree : Constants.Neighbours.RING_DEGREES) {
       if (size <= largestAndDegree[0]) {
         return largestAndDegree[1];
       }

@@ -1,5 +1,7 @@
 package org.fedkey.engine.protocol;
 
+import static org.fedkey.engine.Constants.Messages.MAX_GROUP;
+
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
@@ -10,14 +12,12 @@ import java.util.Set;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 
 /**
  * A device's side of the secure sum. Each step is answered once, in order, or refused with {@link
  * Malformed}, after which nothing more is answered.
  */
 public final class SecureDevice {
-  private static final int MAX_GROUP = Shared.whole("messages.MAX_GROUP");
   private static final int SEALED_BYTES = 2 * Shamir.SHARE_BYTES + 16;
 
   /** The answer to the first step. */

@@ -3,13 +3,13 @@ package org.fedkey.engine.protocol;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
-import org.fedkey.engine.io.Shared;
 
 /** Shamir's sharing of a 32-byte secret. The holder in seat s gets the polynomial at s + 1. */
 final class Shamir {
-  static final int SHARE_BYTES = Shared.whole("shamir.SHARE_BYTES");
-  private static final BigInteger PRIME = new BigInteger(Shared.get("shamir.PRIME").text());
+  static final int SHARE_BYTES = Constants.Shamir.SHARE_BYTES;
+  private static final BigInteger PRIME = new BigInteger(Constants.Shamir.PRIME);
 
   private final List<BigInteger> coefficients = new ArrayList<>(); // the highest power's first
 

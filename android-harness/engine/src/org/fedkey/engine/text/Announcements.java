@@ -1,23 +1,24 @@
 package org.fedkey.engine.text;
 
+import static org.fedkey.engine.Constants.Patterns.ABBREVIATION;
+import static org.fedkey.engine.Constants.Patterns.ANNOUNCER;
+import static org.fedkey.engine.Constants.Patterns.LINE;
+import static org.fedkey.engine.Constants.Patterns.LIST_ITEM;
+import static org.fedkey.engine.Constants.Patterns.UNFINISHED;
+
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 
 /** Finds the text after a word such as "password", as {@code fedkey_models.announcements} does. */
 final class Announcements {
-  private static final Pattern ANNOUNCER = Shared.pattern("patterns.announcer");
-  private static final Pattern ABBREVIATION = Shared.pattern("patterns.abbreviation");
-  private static final Pattern LINE = Shared.pattern("patterns.line");
-  private static final Pattern UNFINISHED = Shared.pattern("patterns.unfinished");
-  private static final Pattern LIST_ITEM = Shared.pattern("patterns.list_item");
   private static final Map<Character, Character> FOLDED = new HashMap<>();
 
   static {
-    Shared.get("announcements.FOLDED")
+    Constants.Announcements.FOLDED
         .fields()
         .forEach((typed, folded) -> FOLDED.put(typed.charAt(0), folded.text().charAt(0)));
   }

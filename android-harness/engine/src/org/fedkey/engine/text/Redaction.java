@@ -1,19 +1,17 @@
 package org.fedkey.engine.text;
 
+import static org.fedkey.engine.Constants.Patterns.CHUNK;
+import static org.fedkey.engine.Constants.Patterns.LEFT_OVER;
+import static org.fedkey.engine.Constants.Patterns.SECRET;
+import static org.fedkey.engine.Constants.Redaction.PLACEHOLDER;
+
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.fedkey.engine.io.Shared;
 
 /** What looks like a secret: links, addresses, long numbers, codes and announced passwords. */
 public final class Redaction {
-  private static final String PLACEHOLDER = Shared.get("redaction.PLACEHOLDER").text();
-  private static final Pattern SECRET = Shared.pattern("patterns.secret");
-  private static final Pattern CHUNK = Shared.pattern("patterns.chunk");
-  private static final Pattern LEFT_OVER = Shared.pattern("patterns.left_over");
-
   private Redaction() {}
 
   public static boolean looksSecret(String text) {

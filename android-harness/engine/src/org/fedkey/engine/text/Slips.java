@@ -1,29 +1,30 @@
 package org.fedkey.engine.text;
 
+import static org.fedkey.engine.Constants.Typos.DOUBLED;
+import static org.fedkey.engine.Constants.Typos.MISSING;
+import static org.fedkey.engine.Constants.Typos.MISSING_ACCENT;
+import static org.fedkey.engine.Constants.Typos.MISSING_APOSTROPHE;
+import static org.fedkey.engine.Constants.Typos.MISSING_DOUBLE;
+import static org.fedkey.engine.Constants.Typos.NEIGHBOUR;
+import static org.fedkey.engine.Constants.Typos.OTHER;
+import static org.fedkey.engine.Constants.Typos.STRAY_NEIGHBOUR;
+import static org.fedkey.engine.Constants.Typos.SWAPPED;
+
 import java.text.Normalizer;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 
 /** What a typed word may have been meant as, and how likely a finger is to make each slip. */
 public final class Slips {
-  public static final float VOWEL = Shared.number("slips.VOWEL");
+  public static final float VOWEL = Constants.Typos.VOWEL;
 
   /** Each letter's key: its distance from the left in key widths, and its row. */
   public static final Map<String, float[]> KEYS = keys();
 
-  private static final float NEIGHBOUR = Shared.number("slips.NEIGHBOUR");
-  private static final float SWAPPED = Shared.number("slips.SWAPPED");
-  private static final float DOUBLED = Shared.number("slips.DOUBLED");
-  private static final float MISSING = Shared.number("slips.MISSING");
-  private static final float MISSING_DOUBLE = Shared.number("slips.MISSING_DOUBLE");
-  private static final float STRAY_NEIGHBOUR = Shared.number("slips.STRAY_NEIGHBOUR");
-  private static final float OTHER = Shared.number("slips.OTHER");
-  private static final float MISSING_APOSTROPHE = Shared.number("slips.MISSING_APOSTROPHE");
-  private static final float MISSING_ACCENT = Shared.number("slips.MISSING_ACCENT");
 
   private Slips() {}
 
@@ -84,7 +85,7 @@ public final class Slips {
 
   private static Map<String, float[]> keys() {
     Map<String, float[]> keys = new HashMap<>();
-    Shared.get("slips.KEYS").fields().forEach((key, place) -> keys.put(key, place.floats()));
+    Constants.Typos.KEYS.fields().forEach((key, place) -> keys.put(key, place.floats()));
     return Collections.unmodifiableMap(keys);
   }
 }

@@ -1,24 +1,24 @@
 package org.fedkey.engine.text;
 
+import static org.fedkey.engine.Constants.Patterns.DRAWN_AS_TEXT;
+import static org.fedkey.engine.Constants.Patterns.OFFENSIVE;
+import static org.fedkey.engine.Constants.Patterns.SKIN_TONE;
+import static org.fedkey.engine.Constants.Patterns.STYLES;
+import static org.fedkey.engine.Constants.Patterns.UNIT;
+import static org.fedkey.engine.Constants.Text.MAX_WORD_LENGTH;
+
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Json;
-import org.fedkey.engine.io.Shared;
 
 /** The text rules of {@code fedkey_models.text}, on its own patterns. */
 public final class Text {
-  private static final int MAX_WORD_LENGTH = Shared.whole("text.MAX_WORD_LENGTH");
-  private static final Pattern UNIT = Shared.pattern("patterns.unit");
-  private static final Pattern STYLES = Shared.pattern("patterns.styles");
-  private static final Pattern DRAWN_AS_TEXT = Shared.pattern("patterns.drawn_as_text");
-  private static final Pattern SKIN_TONE = Shared.pattern("patterns.skin_tone");
-  private static final Pattern OFFENSIVE = Shared.pattern("patterns.offensive");
-  private static final Map<String, Json> EMOJI_OF = Shared.get("text.EMOJI_OF").fields();
-  private static final Map<String, Json> PLAIN = Shared.get("text.PLAIN").fields();
+  private static final Map<String, Json> EMOJI_OF = Constants.Text.EMOJI_OF.fields();
+  private static final Map<String, Json> PLAIN = Constants.Text.PLAIN.fields();
 
   private Text() {}
 

@@ -1,21 +1,22 @@
 package org.fedkey.engine.text;
 
+import static org.fedkey.engine.Constants.Tokenizer.GAP;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Protobuf;
-import org.fedkey.engine.io.Shared;
 
 /** Units to token ids, by the likeliest split under a SentencePiece unigram model. */
 public final class Tokenizer {
-  public static final int START = Shared.whole("tokenizer.START");
-  public static final int OTHER_EMOJI = Shared.whole("tokenizer.OTHER_EMOJI");
-  public static final int FIRST_EMOJI = Shared.whole("tokenizer.FIRST_EMOJI");
-  private static final int GAP = Shared.whole("tokenizer.GAP");
+  public static final int START = Constants.Tokenizer.START;
+  public static final int OTHER_EMOJI = Constants.Tokenizer.OTHER_EMOJI;
+  public static final int FIRST_EMOJI = Constants.Tokenizer.FIRST_EMOJI;
   // The kinds of piece, and what SentencePiece takes off the lowest score for an unknown character.
   private static final int NORMAL = 1;
   private static final int CONTROL = 3;

@@ -3,19 +3,19 @@ package org.fedkey.engine.typing;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.fedkey.engine.io.Bytes;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 
 /**
  * Tells the age of text from a clock that may be wrong, by the rules of Python's {@code dating.py}.
  * All times are in milliseconds, and are the clock's reading plus an offset.
  */
 final class Calendar {
-  static final long UNDATED = milliseconds("UNDATED");
-  static final long DAY = milliseconds("DAY");
-  private static final long STEP = milliseconds("STEP");
-  private static final long PROBATION = milliseconds("PROBATION");
-  private static final long LEAP = milliseconds("LEAP");
-  private static final long GRAIN = milliseconds("GRAIN");
+  static final long UNDATED = 1000L * Constants.Dating.UNDATED;
+  static final long DAY = 1000L * Constants.Dating.DAY;
+  private static final long STEP = 1000L * Constants.Dating.STEP;
+  private static final long PROBATION = 1000L * Constants.Dating.PROBATION;
+  private static final long LEAP = 1000L * Constants.Dating.LEAP;
+  private static final long GRAIN = 1000L * Constants.Dating.GRAIN;
 
   /** Text expires by this time, which never goes back. */
   long believed;
@@ -96,9 +96,5 @@ final class Calendar {
     if (now - believed >= GRAIN) {
       believed = now;
     }
-  }
-
-  private static long milliseconds(String name) {
-    return 1000 * (long) Shared.get("dating." + name).number();
   }
 }

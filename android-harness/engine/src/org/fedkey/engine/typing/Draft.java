@@ -1,10 +1,13 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Draft.CLOSERS;
+import static org.fedkey.engine.Constants.Draft.ENDS_A_WORD;
+import static org.fedkey.engine.Constants.Draft.OPENERS;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
 import org.fedkey.engine.text.Typed;
@@ -16,10 +19,7 @@ import org.fedkey.engine.text.Typed;
  */
 public final class Draft {
   private static final int WINDOW = Suggester.CONTEXT_CHARACTERS;
-  private static final List<String> ENDS_A_WORD = Shared.get("draft.ENDS_A_WORD").texts();
   // These end a word only if a space follows, as links and emoticons hold them too.
-  private static final String CLOSERS = Shared.get("draft.CLOSERS").text();
-  private static final String OPENERS = Shared.get("draft.OPENERS").text();
   private static final Pattern LAST_CHARACTER = Pattern.compile("\\X");
 
   /** The text around the cursor. */

@@ -1,14 +1,17 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Emoji.MAX_OWN_SHARE;
+import static org.fedkey.engine.Constants.Emoji.MODEL_WORTH;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.graph.Elementwise;
 import org.fedkey.engine.graph.Tensor;
 import org.fedkey.engine.io.Json;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.model.Ranking;
 import org.fedkey.engine.model.Reader;
@@ -18,9 +21,7 @@ import org.fedkey.engine.text.Unit;
 
 /** Which emoji to offer: the one that the last word names, then the model's where one fits. */
 final class EmojiChooser {
-  private static final float MODEL_WORTH = Shared.number("emoji.MODEL_WORTH");
-  private static final float MAX_OWN_SHARE = Shared.number("emoji.MAX_OWN_SHARE");
-  private static final Map<String, Json> NAMES = Shared.get("emoji.NAMES").fields();
+  private static final Map<String, Json> NAMES = Constants.Emoji.NAMES.fields();
 
   private final Predictor predictor;
   private final Bundle bundle;

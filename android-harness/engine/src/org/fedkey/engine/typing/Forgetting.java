@@ -1,5 +1,9 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Forgetting.IGNORED;
+import static org.fedkey.engine.Constants.Forgetting.MAX_PARTS;
+import static org.fedkey.engine.Constants.Forgetting.SEAM;
+
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -9,20 +13,17 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
 import org.fedkey.engine.text.Typed;
 
 /** Finds a forgotten word, whatever its case or Unicode form and whatever clings to it. */
 final class Forgetting {
-  static final String PLACEHOLDER = Shared.get("redaction.PLACEHOLDER").text();
+  static final String PLACEHOLDER = Constants.Redaction.PLACEHOLDER;
   private static final Pattern WORD =
-      Pattern.compile(Pattern.quote(PLACEHOLDER) + "|" + Shared.get("forgetting.WORD").text());
+      Pattern.compile(Pattern.quote(PLACEHOLDER) + "|" + Constants.Forgetting.WORD);
   private static final Pattern PLAIN = Pattern.compile("[A-Za-z][a-z]*");
-  private static final Pattern SEAM = Shared.pattern("forgetting.SEAM");
-  private static final Pattern IGNORED = Shared.pattern("forgetting.IGNORED");
-  private static final int MAX_PARTS = Shared.whole("forgetting.MAX_PARTS");
 
   private Forgetting() {}
 

@@ -1,5 +1,13 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.WordCounts.DEFERENCE;
+import static org.fedkey.engine.Constants.WordCounts.DEFERENCE_PER_WORD;
+import static org.fedkey.engine.Constants.WordCounts.DISCOUNT;
+import static org.fedkey.engine.Constants.WordCounts.HALF_LIFE;
+import static org.fedkey.engine.Constants.WordCounts.ORDERS;
+import static org.fedkey.engine.Constants.WordCounts.USES_TO_LEARN;
+import static org.fedkey.engine.Constants.WordCounts.WORD_SHARE;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -7,7 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Unit;
@@ -15,14 +23,7 @@ import org.fedkey.engine.text.WordIndex;
 
 /** A person's own word counts: what followed the last one, two and three words, recently. */
 final class Habits {
-  private static final float HALF_LIFE = Shared.number("habits.HALF_LIFE");
-  private static final int USES_TO_LEARN = Shared.whole("habits.USES_TO_LEARN");
-  private static final int ORDERS = Shared.whole("habits.ORDERS");
-  private static final float DEFERENCE = Shared.number("habits.DEFERENCE");
-  private static final float DEFERENCE_PER_WORD = Shared.number("habits.DEFERENCE_PER_WORD");
-  private static final float DISCOUNT = Shared.number("habits.DISCOUNT");
-  private static final float WORD_SHARE = Shared.number("habits.WORD_SHARE");
-  private static final float TRUST = Shared.get("personal.TRUSTS").floats()[0];
+  private static final float TRUST = Constants.Personal.TRUSTS[0];
 
   /** A word's chance is {@code model} × the neural model's chance + its entry here. */
   static final class Leaning {

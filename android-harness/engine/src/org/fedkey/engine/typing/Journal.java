@@ -1,5 +1,7 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Store.MAX_CHARACTERS;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,17 +12,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Typed;
 
 /** The stored messages, oldest first: a file with a line of JSON for each. */
 final class Journal {
-  private static final int MAX_CHARACTERS = Shared.whole("store.MAX_CHARACTERS");
-  private static final long MAX_MILLISECONDS = Shared.whole("store.MAX_DAYS") * Calendar.DAY;
+  private static final long MAX_MILLISECONDS = Constants.Store.MAX_DAYS * Calendar.DAY;
 
   /** The second choice finds a line's start after a damaged line break. Text cannot hold it. */
   private static final String LINE_BREAK = "\n|(?<=[^\n])(?=\\{\"assisted\":)";

@@ -1,12 +1,19 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Predictor.COMPLETED_DESPITE_A_SLIP_FROM;
+import static org.fedkey.engine.Constants.Predictor.CORRECTED_LENGTHS;
+import static org.fedkey.engine.Constants.Predictor.SURE;
+import static org.fedkey.engine.Constants.Predictor.UNFINISHED;
+import static org.fedkey.engine.Constants.Predictor.UNLISTED_LETTER;
+import static org.fedkey.engine.Constants.Predictor.UNLISTED_LETTERS;
+import static org.fedkey.engine.Constants.Predictor.UNLISTED_WORD;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.model.Lexicon;
 import org.fedkey.engine.model.Network;
@@ -22,15 +29,6 @@ import org.fedkey.engine.text.WordIndex;
 
 /** The likeliest words at one place in a text, given the letters typed there so far. */
 final class Predictor {
-  private static final int[] CORRECTED_LENGTHS = Shared.get("predictor.CORRECTED_LENGTHS").wholes();
-  private static final int COMPLETED_DESPITE_A_SLIP_FROM =
-      Shared.whole("predictor.COMPLETED_DESPITE_A_SLIP_FROM");
-  private static final float UNFINISHED = Shared.number("predictor.UNFINISHED");
-  private static final float SURE = Shared.number("predictor.SURE");
-  private static final float UNLISTED_WORD = Shared.number("predictor.UNLISTED_WORD");
-  private static final float UNLISTED_LETTER = Shared.number("predictor.UNLISTED_LETTER");
-  private static final int UNLISTED_LETTERS = Shared.whole("predictor.UNLISTED_LETTERS");
-
   private static final class Word {
     final float score;
     final String spelling;

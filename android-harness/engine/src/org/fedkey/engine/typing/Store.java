@@ -1,5 +1,8 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Store.HOLD_BACK_EVERY;
+import static org.fedkey.engine.Constants.Store.MAX_MESSAGE;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -19,7 +22,6 @@ import javax.crypto.spec.SecretKeySpec;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
 import org.fedkey.engine.text.Text;
@@ -30,8 +32,6 @@ import org.fedkey.engine.text.Unit;
  * What one person has typed. It stays on the device, and holds no secret. Any thread may use it.
  */
 public final class Store {
-  private static final int MAX_MESSAGE = Shared.whole("store.MAX_MESSAGE");
-  private static final int HOLD_BACK_EVERY = Shared.whole("store.HOLD_BACK_EVERY");
   private static final Pattern HEX = Pattern.compile("[0-9a-f]+");
 
   /** What a device brings to a round. */

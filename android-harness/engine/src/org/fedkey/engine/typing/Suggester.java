@@ -1,9 +1,12 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Strip.CONTEXT_UNITS;
+import static org.fedkey.engine.Constants.Strip.MAX_CONTEXT_TOKENS;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
 import org.fedkey.engine.text.Text;
@@ -12,9 +15,7 @@ import org.fedkey.engine.text.Unit;
 
 /** The next word after a space or a mark; otherwise completions and corrections. */
 final class Suggester {
-  static final int CONTEXT_CHARACTERS = Shared.whole("suggestions.CONTEXT_CHARACTERS");
-  private static final int CONTEXT_UNITS = Shared.whole("suggestions.CONTEXT_UNITS");
-  private static final int MAX_CONTEXT_TOKENS = Shared.whole("suggestions.MAX_CONTEXT_TOKENS");
+  static final int CONTEXT_CHARACTERS = Constants.Strip.CONTEXT_CHARACTERS;
 
   private final Predictor predictor;
   private final EmojiChooser chooser;

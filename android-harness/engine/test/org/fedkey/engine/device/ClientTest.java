@@ -20,10 +20,10 @@ import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.Vectors;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.protocol.Plan;
 import org.fedkey.engine.protocol.Server;
 import org.fedkey.engine.typing.Store;
@@ -86,7 +86,7 @@ public class ClientTest {
 
   @Test
   public void anOverlongAnswerIsRefused() {
-    answer = new byte[Shared.whole("client.MAX_MESSAGE") + 1];
+    answer = new byte[Constants.Client.MAX_MESSAGE + 1];
     Vectors.assertRefused("longer than the limit", () -> client.get("status"));
   }
 

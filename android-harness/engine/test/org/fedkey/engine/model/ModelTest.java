@@ -10,11 +10,12 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.Vectors;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
-import org.fedkey.engine.io.Shared;
+import org.fedkey.engine.io.Resources;
 import org.fedkey.engine.protocol.LearningRule;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Tokenizer;
@@ -78,7 +79,7 @@ public class ModelTest {
   public void aRoundTakesAtMostItsTokensAndForEmojiAsManyQuietMessages() {
     List<String> text = new ArrayList<>(Collections.nCopies(2000, "see you soon"));
     Collections.addAll(text, "yes 🙂", "no 😢");
-    int most = Shared.whole("local_training.MAX_TOKENS");
+    int most = Constants.Training.MAX_TOKENS;
     Lessons words = Lessons.choose(Task.WORD, text, base.tokenizer, new Random(1));
     assertEquals(2 * 4 + 2 * 3, words.count);
     List<String> brief = Collections.nCopies(200, "yes");
@@ -95,7 +96,7 @@ public class ModelTest {
 
   @Test
   public void aReleaseCannotBringGraphs() throws IOException {
-    String graph = Bytes.hash(Shared.file("base/word.onnx"));
+    String graph = Bytes.hash(Resources.read("base/word.onnx"));
     byte[] manifest = Bytes.of(manifest().replace(graph, Bytes.hash(Bytes.of("another graph"))));
     base.release(Bytes.hash(manifest), sha256 -> manifest)
         .check(); // any other file would not match
@@ -108,7 +109,7 @@ public class ModelTest {
         "format 9", () -> take(manifest.replaceFirst("format\": \\d+", "format\": 9")));
     Vectors.assertRefused("over", () -> take(manifest.replace("\"units\": ", "\"units\": 100")));
     Vectors.assertRefused("hash", () -> base.release(Bytes.hash(new byte[1]), it -> new byte[2]));
-    byte[] weights = Shared.file("base/word.weights.safetensors");
+    byte[] weights = Resources.read("base/word.weights.safetensors");
     int scales = Long.BYTES + (int) Bytes.littleEndian(weights).getLong();
     Bytes.littleEndian(weights).putFloat(scales, Float.NaN);
     Vectors.assertRefused("not finite", () -> take(manifest, "word.weights.safetensors", weights));
@@ -120,7 +121,7 @@ public class ModelTest {
     int refused = 0;
     for (int n = 0; n < 60; n++) {
       String name = n % 20 == 0 ? "tokenizer.model" : "emoji.weights.safetensors";
-      byte[] data = Shared.file("base/" + name);
+      byte[] data = Resources.read("base/" + name);
       data[random.nextInt(600)] = (byte) random.nextInt();
       try {
         take(
@@ -133,7 +134,7 @@ public class ModelTest {
   }
 
   private static String manifest() {
-    return Bytes.text(Shared.file("base/manifest.json"));
+    return Bytes.text(Resources.read("base/manifest.json"));
   }
 
   private void take(String manifest) throws IOException {
@@ -142,7 +143,7 @@ public class ModelTest {
 
   private void take(String manifest, String name, byte[] data) throws IOException {
     byte[] next =
-        Bytes.of(manifest.replace(Bytes.hash(Shared.file("base/" + name)), Bytes.hash(data)));
+        Bytes.of(manifest.replace(Bytes.hash(Resources.read("base/" + name)), Bytes.hash(data)));
     base.release(Bytes.hash(next), it -> it.equals(Bytes.hash(next)) ? next : data).check();
   }
 

@@ -11,11 +11,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.Vectors;
 import org.fedkey.engine.graph.Session;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
-import org.fedkey.engine.io.Shared;
 import org.fedkey.engine.model.Ranking;
 import org.fedkey.engine.text.Typed;
 import org.junit.Before;
@@ -107,19 +107,19 @@ public class KeyboardTest {
   @Test
   public void oldTextLeavesTheWindowAndTheDisk() throws IOException {
     learn("long ago");
-    now += (Shared.whole("store.MAX_DAYS") + 1) * DAY;
+    now += (Constants.Store.MAX_DAYS + 1) * DAY;
     assertEquals(0, store.forRound().training.size());
     now += 5 * DAY; // by when the clock is believed
     store.forRound();
     assertFalse(onDisk().contains("long ago"));
     String message = String.join("", Collections.nCopies(200, "word "));
     store.add(Vectors.typed(Collections.nCopies(600, message)));
-    assertEquals(Shared.whole("store.MAX_CHARACTERS") / 1000, store.texts().size());
+    assertEquals(Constants.Store.MAX_CHARACTERS / 1000, store.texts().size());
   }
 
   @Test
   public void someMessagesAreHeldBackWithTheirAssistedSpans() throws IOException {
-    int every = Shared.whole("store.HOLD_BACK_EVERY");
+    int every = Constants.Store.HOLD_BACK_EVERY;
     Typed message = new Typed("so… a1b2 then", Collections.singletonList(new int[] {9, 13}));
     store.add(Collections.nCopies(every, message));
     open();
