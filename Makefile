@@ -51,8 +51,8 @@ emoji-names: .venv/installed-dev ## write the words that name emoji, from the em
 constraints: .venv/installed ## pin the newest versions that pyproject.toml and the peers allow (needs uv)
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o constraints.txt --upgrade
-	$(BIN)/python -m fedkey_sim.bench_peers.environments | uv pip compile - --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet -o device_sim/fedkey_sim/bench_peers/pins.txt --upgrade
+	$(BIN)/python -m fedkey_bench.peers.environments | uv pip compile - --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet -o bench/fedkey_bench/peers/pins.txt --upgrade
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "fedkey needs Python 3.11 or later. Name one: make demo PYTHON=python3.12")'

@@ -56,7 +56,7 @@ build/verified: pom.xml libraries.sha256
 	cd build/lib && $(SHA256) * | sort > ../fetched && sort ../../libraries.sha256 | diff - ../fetched
 	touch $@
 
-build/shared.jar: $(call files,fedkey_android ../models ../protocol ../device_sim/fedkey_device)
+build/shared.jar: $(call files,fedkey_android ../common ../models ../protocol ../device_sim/fedkey_device)
 	rm -rf build/shared
 	$(PYTHON) -m fedkey_android.shared build/shared/fedkey build/Constants.java
 	jar cf $@ -C build/shared .

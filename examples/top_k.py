@@ -1,1 +1,1 @@
-../studies/fedkey_studies/top_k.py
+../studies/fedkey_studies/bits/top_k.py

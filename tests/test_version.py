@@ -1,11 +1,11 @@
 import re
-from pathlib import Path
 
 from fedkey_android.version import version_code, version_name
+from tests import ROOT
 
 
 def test_the_changelog_opens_with_the_package_s_version_and_each_version_is_an_update():
-    changelog = (Path(__file__).parents[1] / "CHANGELOG.md").read_text("utf-8")
+    changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
     versions = re.findall(r"^## (.*)", changelog, re.MULTILINE)
     assert versions[0] == version_name()
     codes = list(map(version_code, versions))

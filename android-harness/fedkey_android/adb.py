@@ -6,7 +6,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 PACKAGE = "org.fedkey.app"
 KEYBOARD = f"{PACKAGE}/.KeyboardService"

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Thread
 from typing import IO
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 
 @contextmanager

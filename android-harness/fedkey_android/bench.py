@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from fedkey_android.jvm import RUNTIMES, java
-from fedkey_sim.bench_keyboard import KEYSTROKES
+from fedkey_bench.keystrokes import KEYSTROKES
 from fedkey_sim.logs import by_user, read_logs
 
 

@@ -8,11 +8,11 @@ from threading import Event, Thread
 
 import pyotp
 
-from fedkey_device.client import Client, Refused
-from fedkey_device.device import Device
-from fedkey_device.pinning import connect
+from fedkey_device.federated.client import Client, Refused
+from fedkey_device.federated.pinning import connect
+from fedkey_device.federated.round import Device
 from fedkey_device.store import round_text
-from fedkey_models.layout import Task
+from fedkey_models.format.layout import Task
 from fedkey_protocol.enrolment import Invite
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Plan

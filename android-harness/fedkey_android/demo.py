@@ -17,9 +17,9 @@ from fedkey_android import companions
 from fedkey_android.adb import KEYBOARD, PACKAGE, Adb
 from fedkey_android.aggregator import serving
 from fedkey_android.jvm import HARNESS
-from fedkey_models.errors import InputError
-from fedkey_protocol.graph import MIN_SURVIVORS
-from fedkey_server.admin import Admin, open_admin
+from fedkey_common.errors import InputError
+from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
+from fedkey_server.admin.commands import Admin, open_admin
 
 APK = HARNESS / "build" / "fedkey.apk"
 INVITE_SECONDS, LISTING_SECONDS = 24 * 3600, 30

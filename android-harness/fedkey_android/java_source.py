@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 HEADER = """\
-// Generated from fedkey_android/constants.py. Do not edit.
+// Generated from fedkey_android/constants. Do not edit.
 package org.fedkey.engine;
 
 import java.util.Arrays;

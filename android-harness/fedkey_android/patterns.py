@@ -5,7 +5,9 @@ from itertools import groupby
 
 import regex
 
-from fedkey_models import announcements, lexicon, redaction, scoring, text
+from fedkey_models import scoring, text
+from fedkey_models.inference import lexicon
+from fedkey_models.text import announcements, redaction
 
 # The JVM reads \w and \s as ASCII, and Android's ICU as Unicode, so both are spelt out.
 _WORD = r"\p{L}\p{Nl}\p{M}\p{Nd}\p{Pc}\u200c\u200d\u24b6-\u24e9"

@@ -10,11 +10,11 @@ import typer
 from typer import Argument, Option
 
 from fedkey.options import Data, Json
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 if TYPE_CHECKING:
     from fedkey_protocol.enrolment import Invite
-    from fedkey_server.admin import Admin
+    from fedkey_server.admin.commands import Admin
 
 admin = typer.Typer(no_args_is_help=True, help="Manage an aggregator, running or not.")
 
@@ -65,7 +65,7 @@ def users(data: Data, as_json: Json = False) -> None:
 @admin.command()
 def operator(name: str, data: Data) -> None:
     """Create an account for the dashboard, or give it a new password and authenticator."""
-    from fedkey.prompts import account_name, new_password, show_authenticator
+    from fedkey.terminal.prompts import account_name, new_password, show_authenticator
 
     with _opened(data) as it:
         show_authenticator(it.add_operator(account_name(name), new_password()))
@@ -111,8 +111,8 @@ def releases(
     data: Data, last: Annotated[int, Option(min=1, max=10**9)] = 20, as_json: Json = False
 ) -> None:
     """List the releases, newest first, with the top-3 accuracy that devices measured."""
-    from fedkey_server.figures import by_release
-    from fedkey_server.releases import whole
+    from fedkey_server.admin.release_stats import by_release
+    from fedkey_server.training.releases import whole
 
     with _opened(data) as it, it.storage.read() as db:
         figures = by_release(db, last)
@@ -177,7 +177,7 @@ def import_(bundle: Annotated[Path, Argument(metavar="BUNDLE")], data: Data) -> 
 @admin.command()
 def backup(file: Path, data: Data) -> None:
     """Write accounts, releases, optimiser state and private keys to one file."""
-    from fedkey_server.backup import back_up
+    from fedkey_server.admin.backup import back_up
 
     with _opened(data) as it:
         damaged = back_up(it.storage, it.settings.keep_releases, file)
@@ -200,8 +200,8 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup in place."""
-    from fedkey_server import backup
-    from fedkey_server.admin import open_to_restore
+    from fedkey_server.admin import backup
+    from fedkey_server.admin.commands import open_to_restore
 
     if not file.is_file():
         raise InputError(f"{file}: no such file.")
@@ -224,13 +224,13 @@ def metrics_token(data: Data) -> None:
 
 
 def _opened(data: Path, trust_database: bool = False) -> AbstractContextManager["Admin"]:
-    from fedkey_server.admin import open_admin
+    from fedkey_server.admin.commands import open_admin
 
     return open_admin(data, trust_database)
 
 
 def _pause(data: Path, task: str | None, paused: bool) -> None:
-    from fedkey_models.layout import Task
+    from fedkey_models.format.layout import Task
 
     tasks = [Task(task)] if task else list(Task)
     with _opened(data) as it:
@@ -241,7 +241,7 @@ def _pause(data: Path, task: str | None, paused: bool) -> None:
 def _show(invites: list["Invite"], qr: Path | None) -> None:
     import segno
 
-    from fedkey.prompts import show_qr
+    from fedkey.terminal.prompts import show_qr
 
     if len(invites) == 1:
         show_qr(invites[0].link)

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from fedkey.options import reads_logs
-from fedkey_models.errors import InputError, first_problem
+from fedkey_common.errors import InputError, first_problem
 from fedkey_sim.reading import Reading
 
 if TYPE_CHECKING:
-    from fedkey_device.client import Client
-    from fedkey_device.membership import Membership
+    from fedkey_device.federated.client import Client
+    from fedkey_device.federated.membership import Membership
     from fedkey_protocol.enrolment import Invite
 
 CODE_TRIES = 3
@@ -46,12 +46,12 @@ def device(
     leave: Annotated[bool, Option("--leave", help="Delete the account. The text stays.")] = False,
 ) -> None:
     """Be a phone: enrol with an aggregator, keep its latest release, and join its rounds."""
-    from fedkey_device.client import Client, LoggedOut, Refused
-    from fedkey_device.membership import FILE, Membership
-    from fedkey_device.phone import Idle, KeptLastModel, Phone
-    from fedkey_device.pinning import connect
+    from fedkey_common.run_folder import exclusively
+    from fedkey_device.federated.client import Client, LoggedOut, Refused
+    from fedkey_device.federated.loop import Idle, KeptLastModel, Phone
+    from fedkey_device.federated.membership import FILE, Membership
+    from fedkey_device.federated.pinning import connect
     from fedkey_device.store import Store
-    from fedkey_models.folders import exclusively
     from fedkey_protocol.errors import PeerError
     from fedkey_sim.logs import read_history
 
@@ -114,7 +114,7 @@ def _parse(link: str) -> "Invite":
 
 def _is_logged_in(client: "Client") -> bool:
     """So that repeating the command that enrolled a device carries on."""
-    from fedkey_device.client import LoggedOut
+    from fedkey_device.federated.client import LoggedOut
 
     with suppress(LoggedOut):
         return bool(client.token and client.release())
@@ -122,7 +122,7 @@ def _is_logged_in(client: "Client") -> bool:
 
 
 def _name(given: str | None, member: "Membership | None", throwaway: bool) -> str:
-    from fedkey.prompts import account_name, ask
+    from fedkey.terminal.prompts import account_name, ask
 
     made_up = f"trial-{secrets.token_hex(4)}" if throwaway else None
     return account_name(given or (member.name if member else made_up) or ask("Name"))
@@ -133,8 +133,8 @@ def _enter(client: "Client", name: str, link: "Invite | None", throwaway: bool) 
     import pyotp
     from pydantic import ValidationError
 
-    from fedkey.prompts import ask, new_password, show_authenticator
-    from fedkey_device.client import LoggedOut
+    from fedkey.terminal.prompts import ask, new_password, show_authenticator
+    from fedkey_device.federated.client import LoggedOut
 
     if link and throwaway:
         password = secrets.token_urlsafe()

@@ -23,10 +23,10 @@ def export(
     as_json: Json = False,
 ) -> None:
     """Write both tasks for ONNX Runtime and ExecuTorch, and score each file on a log."""
-    from fedkey.printing import print_export
-    from fedkey_export import phone_files
+    from fedkey.terminal.printing import print_export
+    from fedkey_export.phones import phone_files
     from fedkey_models.bundle import Bundle
-    from fedkey_models.layout import Task
+    from fedkey_models.format.layout import Task
     from fedkey_sim.benchmark import split_users
     from fedkey_sim.logs import by_user, read_logs
 

@@ -10,24 +10,25 @@ from typing import Annotated
 
 import typer
 
-from fedkey import aggregator, export, fleet, keyboard, logs, models
+from fedkey import export, logs, personal, pretrain, serve, simulate, suggest
 from fedkey.admin import admin
 from fedkey.bench import bench
 from fedkey.device import device
+from fedkey.eval import evaluate
 from fedkey.study import study
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 # Typer's own tracebacks can show local variables, which may hold typed text.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command()(fleet.simulate)
-app.command()(keyboard.suggest)
-app.add_typer(keyboard.personal, name="personal")
-app.command("eval")(fleet.evaluate)
+app.command()(simulate.simulate)
+app.command()(suggest.suggest)
+app.add_typer(personal.personal, name="personal")
+app.command("eval")(evaluate)
 app.command()(logs.logs)
-app.command()(aggregator.serve)
+app.command()(serve.serve)
 app.add_typer(admin, name="admin")
 app.command()(device)
-app.command()(models.pretrain)
+app.command()(pretrain.pretrain)
 app.command()(export.export)
 app.add_typer(study, name="study")
 app.add_typer(bench, name="bench")
@@ -51,7 +52,7 @@ def options(
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
-    for package in ("device", "models", "export", "sim", "studies"):
+    for package in ("device", "models", "export", "sim", "studies", "bench", "common"):
         logging.getLogger(f"fedkey_{package}").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # as orderly as Ctrl-C
     try:

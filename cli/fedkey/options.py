@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from fedkey_device.mask_rule import MaskRule
+from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_sim.reading import AS_IT_IS, DateOrder, Reading
 
 Model = Annotated[

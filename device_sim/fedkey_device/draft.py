@@ -3,7 +3,7 @@
 import regex
 
 from fedkey_device.keyboard import Field, Keyboard
-from fedkey_models.redaction import Span, Typed
+from fedkey_models.text.redaction import Span, Typed
 
 ENDS_A_WORD = (" ", ",", "!", "?")
 CLOSERS = ".;:)]"  # these end a word only if a space follows, as links and emoticons hold them too

@@ -7,15 +7,15 @@ from typing import NamedTuple, Self
 import numpy as np
 from safetensors import SafetensorError
 
-from fedkey_device.habits import Habits
-from fedkey_device.mask import train_mask
-from fedkey_device.mask_rule import MaskRule
-from fedkey_device.personal import Personal, release_of, vocabulary_of, weigh
-from fedkey_device.predictor import Predictor
+from fedkey_device.personal.mask import train_mask
+from fedkey_device.personal.mask_rule import MaskRule
+from fedkey_device.personal.model import Personal, release_of, vocabulary_of, weigh
+from fedkey_device.personal.word_counts import WordCounts
 from fedkey_device.store import Store
-from fedkey_device.suggestions import Suggestions, suggest
+from fedkey_device.suggest.predictor import Predictor
+from fedkey_device.suggest.strip import Suggestions, suggest
 from fedkey_models.bundle import Bundle
-from fedkey_models.redaction import Typed
+from fedkey_models.text.redaction import Typed
 
 
 class Field(Enum):
@@ -61,7 +61,7 @@ class Keyboard:
         """Take finished messages. The word counts follow at once, the mask at the next `train`."""
         if field is Field.TEXT:
             self.store.add(messages)
-            self.predictor.habits.update(self.store.texts())
+            self.predictor.word_counts.update(self.store.texts())
 
     def count(self, shown: int, picked: int, field: Field = Field.TEXT) -> None:
         """Note suggestions shown and picked. A round reports them inside its secure sum."""
@@ -80,9 +80,9 @@ class Keyboard:
         self._adopt()
 
     def learnt(self) -> Learnt:
-        habits = self.predictor.habits
-        words = sorted(habits.own.words, key=habits.uses, reverse=True)
-        uses = {habits.spellings[word]: habits.uses(word) for word in words}
+        word_counts = self.predictor.word_counts
+        words = sorted(word_counts.own.words, key=word_counts.uses, reverse=True)
+        uses = {word_counts.spellings[word]: word_counts.uses(word) for word in words}
         return Learnt(len(self.store.texts()), uses, self.personal.strength, self.personal.trust)
 
     def forget(self, word: str) -> None:
@@ -138,7 +138,7 @@ class Keyboard:
         self.predictor = Predictor(
             self.bundle,
             network,
-            Habits(self.bundle.lexicon, self.store.texts()),
+            WordCounts(self.bundle.lexicon, self.store.texts()),
             self.personal.trust,
             self.store.offensive,
             self.store.forgotten(),

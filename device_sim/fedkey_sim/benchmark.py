@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from fedkey_common.errors import InputError
 from fedkey_device.store import MAX_MESSAGE, RoundText, round_text, scrubbed
 from fedkey_models.bundle import Bundle
-from fedkey_models.errors import InputError
-from fedkey_models.layout import Ints, Task
-from fedkey_models.redaction import Typed
+from fedkey_models.format.layout import Ints, Task
 from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks
 from fedkey_models.text import count_emoji
-from fedkey_sim.shelf import View
+from fedkey_models.text.redaction import Typed
+from fedkey_sim.workers.disk_store import View
 
 MAX_SCORED_MESSAGES = 200
 RESAMPLES = 1000

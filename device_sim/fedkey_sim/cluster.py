@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from urllib.parse import urlsplit
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",

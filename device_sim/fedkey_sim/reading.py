@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 MAX_DEVICES = 1_000_000
 MIN_SKEW, MAX_SKEW = 0.01, 1000

@@ -5,7 +5,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Self
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 from fedkey_protocol.rule_name import RuleName
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from fedkey_protocol.rule_name import RuleName
-from fedkey_server.budget import DELTA, TURNS
-from fedkey_sim.availability import HOURS
+from fedkey_server.privacy.budget import DELTA, TURNS
+from fedkey_sim.fleet.availability import HOURS
 from fedkey_sim.rule_file import RuleFile
 
 

@@ -8,27 +8,27 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from fedkey_device.predictor import Predictor
-from fedkey_device.suggestions import suggest
+from fedkey_common.errors import InputError
+from fedkey_common.files import write_atomically
+from fedkey_common.run_folder import RunFolder, check_writable
+from fedkey_device.suggest.predictor import Predictor
+from fedkey_device.suggest.strip import suggest
 from fedkey_models.bundle import FILES, MANIFEST, Bundle, digest
-from fedkey_models.errors import InputError
-from fedkey_models.files import write_atomically
-from fedkey_models.folders import RunFolder, check_writable
-from fedkey_models.layout import Task
-from fedkey_server import ledger
+from fedkey_models.format.layout import Task
+from fedkey_server.privacy import ledger
 from fedkey_sim.benchmark import accuracy, scores
 from fedkey_sim.cluster import check_cluster
-from fedkey_sim.fit import Fit, measure_fit
-from fedkey_sim.launch import open_fleet, own_rule, privacy_of, server_settings
+from fedkey_sim.fleet.launch import open_fleet, own_rule, privacy_of, server_settings
+from fedkey_sim.fleet.population import Population, fingerprint, shelved
+from fedkey_sim.fleet.schedule import check_options, plan_tasks
+from fedkey_sim.fleet.timeline import Timeline
 from fedkey_sim.logs import read_logs, with_times
-from fedkey_sim.metrics import Example, Metrics
-from fedkey_sim.population import Population, fingerprint, shelved
 from fedkey_sim.reading import AS_IT_IS, Reading
-from fedkey_sim.report import render_report
-from fedkey_sim.schedule import check_options, plan_tasks
+from fedkey_sim.report.metrics import Example, Metrics
+from fedkey_sim.report.page import render_report
+from fedkey_sim.scoring.language_fit import Fit, measure_fit
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.task_run import TaskRun
-from fedkey_sim.timeline import Timeline
 
 log = logging.getLogger(__name__)
 

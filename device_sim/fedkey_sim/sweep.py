@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from fedkey_common.errors import InputError
+from fedkey_common.files import write_atomically
+from fedkey_common.run_folder import RunFolder
 from fedkey_models.bundle import Bundle
-from fedkey_models.errors import InputError
-from fedkey_models.files import write_atomically
-from fedkey_models.folders import RunFolder
-from fedkey_sim.metrics import Metrics
 from fedkey_sim.reading import AS_IT_IS, Reading
-from fedkey_sim.report import render_sweep
+from fedkey_sim.report.metrics import Metrics
+from fedkey_sim.report.page import render_sweep
+from fedkey_sim.report.sweep_metrics import Sweep, Variant
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.simulation import REPORT, Simulator, check_out, open_simulator, run_folder
-from fedkey_sim.sweep_metrics import Sweep, Variant
 
 log = logging.getLogger(__name__)
 

@@ -9,14 +9,16 @@ import numpy as np
 from pydantic import BaseModel
 from sqlalchemy import select
 
+from fedkey_common.files import write_atomically
 from fedkey_models.bundle import WEIGHTS
-from fedkey_models.files import write_atomically
-from fedkey_models.layout import Ints
+from fedkey_models.format.layout import Ints
 from fedkey_protocol.messages import State
-from fedkey_server.tables import Decision, RoundRecord
+from fedkey_server.storage.tables import Decision, RoundRecord
 from fedkey_sim.benchmark import Scored, accuracy
-from fedkey_sim.fleet import Fleet
-from fedkey_sim.metrics import (
+from fedkey_sim.fleet.base import Fleet
+from fedkey_sim.fleet.schedule import TaskSchedule
+from fedkey_sim.fleet.timeline import Timeline
+from fedkey_sim.report.metrics import (
     GateDecision,
     Period,
     Point,
@@ -24,8 +26,6 @@ from fedkey_sim.metrics import (
     TaskMetrics,
     Traffic,
 )
-from fedkey_sim.schedule import TaskSchedule
-from fedkey_sim.timeline import Timeline
 
 log = logging.getLogger(__name__)
 
@@ -113,7 +113,7 @@ class TaskRun:
                 out_of_budget=aggregator.plan(task) is not None,
                 weights=release.layout(task).size,
                 shared_weights=size,
-                bits_per_weight=aggregator.settings.full_lanes(task, size).bits,
+                bits_per_weight=aggregator.settings.full_encoding(task, size).bits,
                 traffic=notes.traffic,
                 curve=notes.curve,
                 over_time=notes.over_time,

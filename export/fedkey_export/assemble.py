@@ -9,20 +9,20 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from fedkey_export.inference_graph import inference_graph
-from fedkey_export.training_graph import training_graph
+from fedkey_common.run_folder import RunFolder
+from fedkey_export.graphs.inference import inference_graph
+from fedkey_export.graphs.training import training_graph
 from fedkey_models import bundle as names
 from fedkey_models.bundle import Bundle, Manifest, digest
 from fedkey_models.corpus import find_files, read_source
-from fedkey_models.folders import RunFolder
-from fedkey_models.layout import Floats, Task
-from fedkey_models.local_training import LocalTrainer, choose_text
+from fedkey_models.format.layout import Floats, Task
+from fedkey_models.format.step_sizes import calibrate
+from fedkey_models.format.weights import quantize
 from fedkey_models.pretraining.pipeline import Pretrained, pretrain
 from fedkey_models.pretraining.settings import PretrainSettings
 from fedkey_models.pretraining.word_list import read_dictionary
-from fedkey_models.steps import calibrate
-from fedkey_models.tokenizer import FIRST_EMOJI
-from fedkey_models.weights import quantize
+from fedkey_models.text.tokenizer import FIRST_EMOJI
+from fedkey_models.training.local import LocalTrainer, choose_text
 
 log = logging.getLogger(__name__)
 

@@ -13,16 +13,16 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_models.discretion import RARE, shared_weights
-from fedkey_models.errors import InputError
-from fedkey_models.files import write_atomically
-from fedkey_models.layout import Floats, Layout, Task
-from fedkey_models.lexicon import Lexicon
-from fedkey_models.local_training import LocalTrainer
-from fedkey_models.network import Network
-from fedkey_models.steps import read_steps
-from fedkey_models.tokenizer import Tokenizer
-from fedkey_models.weights import dequantize
+from fedkey_common.errors import InputError
+from fedkey_common.files import write_atomically
+from fedkey_models.format.layout import Floats, Layout, Task
+from fedkey_models.format.step_sizes import read_steps
+from fedkey_models.format.weights import dequantize
+from fedkey_models.inference.lexicon import Lexicon
+from fedkey_models.inference.network import Network
+from fedkey_models.text.tokenizer import Tokenizer
+from fedkey_models.training.local import LocalTrainer
+from fedkey_models.training.withholding import RARE, shared_weights
 
 FORMAT = 1
 BASE = Path(__file__).parent / "base"

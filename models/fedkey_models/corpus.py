@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fedkey_models.errors import InputError
-from fedkey_models.jsonl import parse_row, read_lines
+from fedkey_common.errors import InputError
+from fedkey_common.jsonl import parse_row, read_lines
 from fedkey_models.text import Kind, split
 
 SET_ASIDE_BELOW = 26  # of 256: a tenth

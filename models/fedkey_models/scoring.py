@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_models.bundle import Bundle
-from fedkey_models.emoji_ranking import offered, ranked
-from fedkey_models.layout import Floats, Ints, Task
-from fedkey_models.network import Network
+from fedkey_models.format.layout import Floats, Ints, Task
+from fedkey_models.inference.emoji_ranking import offered, ranked
+from fedkey_models.inference.network import Network
 from fedkey_models.text import Kind, count_emoji, normalize, split
-from fedkey_models.tokenizer import FIRST_EMOJI, START
+from fedkey_models.text.tokenizer import FIRST_EMOJI, START
 
 SHOWN = 3
 MISS = SHOWN  # the rank of whatever is not shown

@@ -50,11 +50,11 @@ def unseal(key: bytes, sealed: str) -> bytes:
         raise PeerError("a share was altered, or sealed for another plan or roster") from None
 
 
-def key_stream(key: bytes, *lanes: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+def key_stream(key: bytes, *encoding: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
     """Each block of each lane in turn, beside as many numbers from AES-256-CTR."""
     cipher = Cipher(algorithms.AES256(key), modes.CTR(bytes(16))).encryptor()
     buffer = bytearray(BLOCK + 16)
-    for lane in lanes:
+    for lane in encoding:
         for start in range(0, len(lane), BLOCK // lane.itemsize):
             block = lane[start : start + BLOCK // lane.itemsize]
             cipher.update_into(_ZEROS[: block.nbytes], buffer)

@@ -46,7 +46,7 @@ class Vector:
 
 
 @dataclass(frozen=True)
-class Lanes:
+class UploadEncoding:
     """A group's sum of numbers up to `largest` needs `bits` bits, and so does every upload."""
 
     size: int

@@ -12,10 +12,9 @@ from functools import lru_cache
 from http import HTTPStatus
 from threading import Event, RLock
 
+from fedkey_common.run_folder import exclusively
 from fedkey_models.bundle import Bundle
-from fedkey_models.folders import exclusively
-from fedkey_models.layout import Task
-from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import (
     Later,
     Plan,
@@ -26,17 +25,19 @@ from fedkey_protocol.messages import (
     Step,
     TaskStatus,
 )
+from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.signing import sign
-from fedkey_server import ledger, releases
-from fedkey_server.accounts import Accounts
+from fedkey_server.accounts.accounts import Accounts
 from fedkey_server.clocks import Clock, NeverBackwards
-from fedkey_server.committed import Committed, begin
 from fedkey_server.errors import Refusal
-from fedkey_server.file_store import DamagedFileError
-from fedkey_server.rounds import Round, Turn
-from fedkey_server.selection import Presence
+from fedkey_server.privacy import ledger
+from fedkey_server.rounds.round import Round, Turn
+from fedkey_server.rounds.selection import Presence
 from fedkey_server.settings import Settings
-from fedkey_server.storage import FAILURES, Storage
+from fedkey_server.storage.file_store import DamagedFileError
+from fedkey_server.storage.storage import FAILURES, Storage
+from fedkey_server.training import releases
+from fedkey_server.training.state import TrainingState, begin
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +63,7 @@ class Aggregator:
         storage: Storage,
         settings: Settings,
         clock: Clock,
-        committed: Committed | None = None,
+        committed: TrainingState | None = None,
         *,
         floor: int = MIN_SURVIVORS,
         steady: Clock | None = None,
@@ -74,7 +75,7 @@ class Aggregator:
         self.storage, self.settings, self.clock, self._floor = storage, settings, clock, floor
         self.steady = steady or NeverBackwards(clock)
         self.accounts = Accounts(storage, settings, clock, self.steady)
-        self.committed = committed or Committed(storage, settings, clock)
+        self.committed = committed or TrainingState(storage, settings, clock)
         self._lock, self._presence = RLock(), Presence()
         self._rounds: dict[Task, Round] = {}  # the longest open first
         self._committing: Task | None = None

@@ -8,14 +8,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, IPvAnyNetwork, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, NoDecode, SettingsConfigDict
 
-from fedkey_models.errors import InputError, first_problem
-from fedkey_models.layout import Task
+from fedkey_common.errors import InputError, first_problem
+from fedkey_models.format.layout import Task
 from fedkey_protocol.enrolment import Origin
-from fedkey_protocol.graph import MIN_SURVIVORS
 from fedkey_protocol.messages import Step
 from fedkey_protocol.robust import Combine
 from fedkey_protocol.rule_name import RuleName, rule_for
-from fedkey_server.privacy import Privacy
+from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
+from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.settings import DEADLINES, TASKS, Settings, TaskSettings
 
 FILE = "settings.toml"

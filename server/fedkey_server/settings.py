@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from fedkey_models.discretion import RARE
-from fedkey_models.layout import Task
-from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_models.format.layout import Task
+from fedkey_models.training.withholding import RARE
 from fedkey_protocol.messages import MAX_GROUP, Step
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Rule
-from fedkey_protocol.secure_server import SecureSum
-from fedkey_protocol.vectors import Lanes
-from fedkey_server.privacy import Privacy
+from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
+from fedkey_protocol.secure_sum.server import SecureSum
+from fedkey_protocol.vectors import UploadEncoding
+from fedkey_server.privacy.mechanism import Privacy
 
 # Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
 PASSWORD_COST = (1 << 16, 3)
@@ -80,10 +80,12 @@ class Settings:
         """The fewest that a round starts with. Too few would spend their budgets on mere noise."""
         return max(floor, 3 * cohort // 4) if self.privacy else floor
 
-    def full_lanes(self, task: Task, size: int) -> Lanes:
+    def full_encoding(self, task: Task, size: int) -> UploadEncoding:
         """Of the largest group in a full cohort."""
         cohort = self.tasks[task].cohort
-        return Lanes(size, self.learning_rule.largest, -(-cohort // self.groups_for(cohort)))
+        return UploadEncoding(
+            size, self.learning_rule.largest, -(-cohort // self.groups_for(cohort))
+        )
 
     def groups_for(self, devices: int) -> int:
         fills = devices >= self.groups * SMALLEST_GROUP

@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from fedkey_models.files import write_atomically
-from fedkey_models.steps import calibrate, read_steps
+from fedkey_common.files import write_atomically
+from fedkey_models.format.step_sizes import calibrate, read_steps
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Floats, Master, Total, Update, thresholds
-from fedkey_protocol.vectors import COUNT_CAP, Counts, Lanes, Vector
+from fedkey_protocol.secure_sum.in_memory import cohort_sum
+from fedkey_protocol.vectors import COUNT_CAP, Counts, UploadEncoding, Vector
 from fedkey_server.settings import TaskSettings
 from fedkey_studies.learner import Learner, Training
-from fedkey_studies.sums import cohort_sum
 from fedkey_studies.task import Examples, pooled
 
 
@@ -87,14 +87,14 @@ class Federation:
         self, updates: Iterable[Update], devices: int, number: int, rng: np.random.Generator
     ) -> Floats:
         rule = RULES[self.rule]
-        lanes = Lanes(self.learner.size, rule.largest, devices)
+        encoding = UploadEncoding(self.learner.size, rule.largest, devices)
         pair_keys = [rng.bytes(32) for _ in range(0, devices, 2)]
 
         def encode(seat: int, update: Update) -> Vector:
-            u = thresholds(pair_keys[seat // 2], seat, lanes.size)
-            return lanes.vector(rule.encode(update, u), Counts(update.lessons))
+            u = thresholds(pair_keys[seat // 2], seat, encoding.size)
+            return encoding.vector(rule.encode(update, u), Counts(update.lessons))
 
-        total = cohort_sum(map(encode, range(devices), updates), lanes, self.rule, number)
+        total = cohort_sum(map(encode, range(devices), updates), encoding, self.rule, number)
         lessons = Counts(*total.counts.tolist()).lessons
         return rule.decode(Total(total.update, devices, lessons), self._steps)
 

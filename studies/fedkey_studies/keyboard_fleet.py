@@ -6,9 +6,9 @@ from pathlib import Path
 
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import WEIGHTS, Bundle
-from fedkey_sim.launch import open_fleet, server_settings
-from fedkey_sim.pool import cores
-from fedkey_sim.schedule import TaskSchedule
+from fedkey_sim.fleet.launch import open_fleet, server_settings
+from fedkey_sim.fleet.schedule import TaskSchedule
+from fedkey_sim.workers.pool import cores
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from fedkey_models.layout import Floats, Shapes
+from fedkey_models.format.layout import Floats, Shapes
 from fedkey_studies.task import Examples, Task
 
 SCORED_AT_ONCE = 256

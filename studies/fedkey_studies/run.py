@@ -12,11 +12,11 @@ import numpy as np
 from pydantic import TypeAdapter
 from safetensors.numpy import load_file, save
 
-from fedkey_models.files import write_atomically
-from fedkey_models.folders import RunFolder
-from fedkey_models.layout import Floats
-from fedkey_studies.plots import picture
-from fedkey_studies.result import Result
+from fedkey_common.files import write_atomically
+from fedkey_common.run_folder import RunFolder
+from fedkey_models.format.layout import Floats
+from fedkey_studies.output.plots import picture
+from fedkey_studies.output.result import Result
 
 log = logging.getLogger(__name__)
 

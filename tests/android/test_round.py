@@ -9,14 +9,14 @@ import numpy as np
 from fedkey_android.aggregator import serving
 from fedkey_android.companions import enrol
 from fedkey_android.jvm import java
-from fedkey_device.contribution import contribute
-from fedkey_device.device import Device
+from fedkey_device.federated.contribution import contribute
+from fedkey_device.federated.round import Device
 from fedkey_device.keyboard import Keyboard
 from fedkey_device.store import round_text
-from fedkey_models.layout import Task
+from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, Status, Step
 from fedkey_protocol.vectors import Counts
-from fedkey_server.admin import open_admin
+from fedkey_server.admin.commands import open_admin
 from tests.samples import SENTENCES, typed_by
 
 JAVA = {"interpreted": "interpreter", "native": "onnxruntime", "dropping": "interpreter"}

@@ -7,17 +7,17 @@ from types import SimpleNamespace
 import numpy as np
 
 from fedkey_device.keyboard import Keyboard
-from fedkey_device.predictor import _meant
-from fedkey_models.batches import pack, sampling_odds
+from fedkey_device.suggest.predictor import _meant
 from fedkey_models.bundle import DICTIONARY
-from fedkey_models.discretion import say
-from fedkey_models.layout import Task
-from fedkey_models.local_training import SAMPLED_TOKENS
-from fedkey_models.redaction import Typed, hide, refiltered, secret_spans
+from fedkey_models.format.layout import Task
 from fedkey_models.scoring import hits, words_of
 from fedkey_models.text import count_emoji, emoji_form, normalize, split
+from fedkey_models.text.redaction import Typed, hide, refiltered, secret_spans
+from fedkey_models.training.batches import pack, sampling_odds
+from fedkey_models.training.local import SAMPLED_TOKENS
+from fedkey_models.training.withholding import say
 from fedkey_protocol.rules import RULES
-from fedkey_sim.typist import slip
+from fedkey_sim.scoring.typist import slip
 from tests.protocol.vectors import vectors as protocol_vectors
 from tests.samples import SENTENCES
 from tests.texts import ANNOUNCED, LONG_WORDS, ORDINARY, any_texts

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from tests import ROOT
 from tests.samples import users, write_log
 
-ROOT = Path(__file__).parents[2]
 FEDKEY = [sys.executable, "-m", "fedkey"]
 
 

@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from fedkey.main import app
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 
 @pytest.mark.parametrize(

@@ -18,24 +18,24 @@ import pyotp
 import pytest
 
 from fedkey.admin import admin as commands
-from fedkey_device.client import Client, LoggedOut, Unavailable
-from fedkey_device.device import Device
-from fedkey_device.pinning import connect
+from fedkey_bench.server import bench_server
+from fedkey_bench.server.crowd import Crowd
+from fedkey_bench.server.served import serving
+from fedkey_common.errors import InputError
+from fedkey_device.federated.client import Client, LoggedOut, Unavailable
+from fedkey_device.federated.pinning import connect
+from fedkey_device.federated.round import Device
 from fedkey_device.store import Store, round_text
 from fedkey_models.bundle import TOKENIZER, Bundle
-from fedkey_models.errors import InputError
 from fedkey_protocol.enrolment import Invite
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import State, Status
-from fedkey_server.admin import open_admin
-from fedkey_server.certificates import LIFETIME, Certificate, OwnCertificate
+from fedkey_server.admin.commands import open_admin
 from fedkey_server.configuration import Configuration
-from fedkey_server.hosting import hosted
-from fedkey_server.keyring import create_keys
-from fedkey_server.storage import Storage
-from fedkey_sim.bench_server import bench_server
-from fedkey_sim.bench_server.crowd import Crowd
-from fedkey_sim.bench_server.served import serving
+from fedkey_server.storage.keyring import create_keys
+from fedkey_server.storage.storage import Storage
+from fedkey_server.web.certificates import LIFETIME, Certificate, OwnCertificate
+from fedkey_server.web.hosting import hosted
 from tests.cli.test_commands import FEDKEY, ROOT, fedkey, read_until, started
 from tests.samples import typed_by
 from tests.server.service import PASSWORD, running
@@ -294,7 +294,7 @@ def test_rounds_go_on_after_no_file_could_be_written(tmp_path, tiny):
 
 
 def test_the_benchmark_finds_exact_sums_and_loses_nothing_to_kills(tiny, monkeypatch):
-    monkeypatch.setattr("fedkey_sim.bench_server.load.DROPOUT", 0)
+    monkeypatch.setattr("fedkey_bench.server.load.DROPOUT", 0)
     found = bench_server(tiny, devices=30, cohort=12, load_rounds=1, kill_count=2, rounds=2)
     assert (found.load.devices_checked_in, found.load.devices_in_sum) == (30, [16])
     assert (found.kills.lost_rounds, found.kills.wrong_states) == (0, 0)

@@ -4,8 +4,8 @@ import pytest
 
 from fedkey_device.draft import Draft
 from fedkey_device.keyboard import Keyboard
-from fedkey_device.suggestions import MAX_CONTEXT_TOKENS
-from fedkey_models.layout import Task
+from fedkey_device.suggest.strip import MAX_CONTEXT_TOKENS
+from fedkey_models.format.layout import Task
 from fedkey_models.scoring import SHOWN, hits, questions
 from tests.texts import LONG_WORDS, any_texts
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
+from fedkey_common.errors import InputError
 from fedkey_device.keyboard import Keyboard
 from fedkey_export.assemble import pretrain_bundle
 from fedkey_models.bundle import Bundle
 from fedkey_models.corpus import find_files, read_source
-from fedkey_models.errors import InputError
-from fedkey_sim.fit import measure_fit
+from fedkey_sim.scoring.language_fit import measure_fit
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.simulation import simulate
 from tests.samples import TINY

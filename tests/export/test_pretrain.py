@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import pytest
 
+from fedkey_common.errors import InputError
 from fedkey_export.assemble import pretrain_bundle
 from fedkey_models.bundle import Bundle
 from fedkey_models.corpus import read_source
-from fedkey_models.errors import InputError
-from fedkey_models.layout import Task
+from fedkey_models.format.layout import Task
 from fedkey_models.pretraining import trainer
 from fedkey_models.scoring import hits
 from tests.samples import SENTENCES, TINY

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fedkey_common.errors import InputError
 from fedkey_models.bundle import DICTIONARY, WEIGHTS, Bundle
-from fedkey_models.errors import InputError
-from fedkey_models.layout import Task
-from fedkey_models.weights import dequantize, quantize
+from fedkey_models.format.layout import Task
+from fedkey_models.format.weights import dequantize, quantize
 
 
 @pytest.fixture

@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedkey_device.predictor import Predictor
-from fedkey_device.suggestions import suggest
-from fedkey_models.layout import Task
-from fedkey_models.network import softmax
+from fedkey_device.suggest.predictor import Predictor
+from fedkey_device.suggest.strip import suggest
+from fedkey_models.format.layout import Task
+from fedkey_models.inference.network import softmax
 from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks, words_of
 from tests.samples import SENTENCES
 

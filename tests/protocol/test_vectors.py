@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from pathlib import Path
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
@@ -13,9 +12,10 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from fedkey_protocol.enrolment import Invite
+from tests import ROOT
 from tests.protocol.vectors import vectors
 
-VECTORS = json.loads((Path(__file__).parents[2] / "docs/protocol-vectors.json").read_text())
+VECTORS = json.loads((ROOT / "docs/protocol-vectors.json").read_text())
 P, unhex = 2**256 + 297, bytes.fromhex
 
 

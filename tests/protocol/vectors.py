@@ -14,18 +14,18 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding
 
-from fedkey_device import contribution, device
-from fedkey_protocol import graph, shamir
+from fedkey_device.federated import contribution, round
 from fedkey_protocol.enrolment import Invite
 from fedkey_protocol.keys import commit, derive
 from fedkey_protocol.messages import Plan, Release, Roster
 from fedkey_protocol.rules import RULES, clipped, floats, signed
 from fedkey_protocol.rules.base import Update, thresholds
-from fedkey_protocol.secure_device import SecureDevice
-from fedkey_protocol.secure_server import SecureSum
+from fedkey_protocol.secure_sum import neighbours, shamir
+from fedkey_protocol.secure_sum.device import SecureDevice
+from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.signing import key_hash, sign
-from fedkey_protocol.vectors import CAPS, COUNT_CAP, MAX_SCORED, Counts, Lanes
-from fedkey_server.keyring import Keyring
+from fedkey_protocol.vectors import CAPS, COUNT_CAP, MAX_SCORED, Counts, UploadEncoding
+from fedkey_server.storage.keyring import Keyring
 
 SIGNING = Ed25519PrivateKey.from_private_bytes(bytes(range(32)))
 PLAN = Plan(
@@ -88,11 +88,13 @@ def signatures():
 
 def graphs():
     roster_digest = hashlib.sha256(b"a roster").digest()
-    ring = graph.Graph(230, roster_digest)
-    sizes = [*range(graph.MIN_SURVIVORS, 67), 199, 200, 201, 256, 257, 512, 513, 1024]
+    ring = neighbours.Graph(230, roster_digest)
+    sizes = [*range(neighbours.MIN_SURVIVORS, 67), 199, 200, 201, 256, 257, 512, 513, 1024]
     return {
-        "degree_and_threshold": {n: graph.degree_and_threshold(n) for n in sizes},
-        "quorum": {n: max(graph.MIN_SURVIVORS, graph.Graph(n, b"").quorum) for n in sizes},
+        "degree_and_threshold": {n: neighbours.degree_and_threshold(n) for n in sizes},
+        "quorum": {
+            n: max(neighbours.MIN_SURVIVORS, neighbours.Graph(n, b"").quorum) for n in sizes
+        },
         "ring": {
             "size": 230,
             "roster_digest": roster_digest.hex(),
@@ -101,10 +103,10 @@ def graphs():
     }
 
 
-def lanes():
+def encoding():
     rng, key, found = random.Random(1), bytes(range(32)), []
     for largest, devices in ((1, 12), (1, 200), (1, 300), (floats.FedAvg.largest, 24)):
-        it = Lanes(11, largest, devices)
+        it = UploadEncoding(11, largest, devices)
         update, counts = [rng.randrange(largest + 1) for _ in range(11)], Counts(*range(1, 8))
         vector = it.vector(np.array(update), counts)
         packed = it.pack(vector)
@@ -143,11 +145,11 @@ def a_round():
 
     source = SimpleNamespace(token_bytes=recorded(rng.randbytes), randbelow=recorded(rng.randrange))
     with (
-        patch("fedkey_protocol.secure_device.secrets", source),
-        patch("fedkey_protocol.shamir.secrets", source),
+        patch("fedkey_protocol.secure_sum.device.secrets", source),
+        patch("fedkey_protocol.secure_sum.shamir.secrets", source),
     ):
         devices = [SecureDevice(PLAN) for _ in range(15)]
-        roster, it = Roster(keys=[d.keys for d in devices]), Lanes(PLAN.size, 1, 15)
+        roster, it = Roster(keys=[d.keys for d in devices]), UploadEncoding(PLAN.size, 1, 15)
         server = SecureSum(PLAN, roster, it)
         names = "sealing_secret", "padding_secret", "seed"
         seats = {
@@ -187,8 +189,8 @@ def vectors():
     secret, context = bytes(range(32)), bytes(range(64))
     return {
         "constants": {
-            "min_survivors": graph.MIN_SURVIVORS,
-            "min_lessons": device.MIN_LESSONS,
+            "min_survivors": neighbours.MIN_SURVIVORS,
+            "min_lessons": round.MIN_LESSONS,
             "max_scored": MAX_SCORED,
             "max_scored_characters": contribution.MAX_SCORED_CHARACTERS,
             "count_cap": COUNT_CAP,
@@ -208,7 +210,7 @@ def vectors():
             "commitment": commit(secret),
         },
         "graphs": graphs(),
-        "lanes": lanes(),
+        "lanes": encoding(),
         "rules": rules(),
         "capped": [[*it, *contribution.capped(*it)] for it in ((90, 30), (10_000, 2_500), (0, 0))],
         "round": a_round(),

@@ -9,20 +9,20 @@ import pyotp
 from fastapi import FastAPI
 from sqlalchemy import select
 
-from fedkey_device.client import Client, LeftOut
-from fedkey_device.device import Device
+from fedkey_device.federated.client import Client, LeftOut
+from fedkey_device.federated.round import Device
 from fedkey_device.store import round_text
 from fedkey_models.bundle import Bundle
-from fedkey_models.layout import Task
+from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, Step
-from fedkey_server.accounts import create_invites
-from fedkey_server.admin import Admin
+from fedkey_server.accounts.accounts import create_invites
+from fedkey_server.admin.commands import Admin
 from fedkey_server.aggregator import Aggregator, open_aggregator
-from fedkey_server.app import create_app
-from fedkey_server.hosting import hosted
-from fedkey_server.service import record_address
+from fedkey_server.serve import record_address
 from fedkey_server.settings import Settings, TaskSettings
-from fedkey_sim.fleet import Clock
+from fedkey_server.web.app import create_app
+from fedkey_server.web.hosting import hosted
+from fedkey_sim.fleet.base import Clock
 from tests.samples import typed_by
 
 PASSWORD = "correct horse battery"

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from fedkey_device.store import MAX_MESSAGE, round_text
-from fedkey_models.layout import Task
+from fedkey_models.format.layout import Task
 from fedkey_sim.benchmark import accuracy, always_commonest, is_held_out, split_users, tally
-from fedkey_sim.evaluation import macro_f1
 from fedkey_sim.logs import by_user, read_logs
+from fedkey_sim.scoring.evaluation import macro_f1
 from tests.samples import users
 
 

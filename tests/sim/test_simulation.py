@@ -4,18 +4,18 @@ from dataclasses import replace
 
 import pytest
 
+from fedkey_common.errors import InputError
 from fedkey_models.bundle import WEIGHTS, Bundle
-from fedkey_models.errors import InputError
-from fedkey_models.layout import Task
+from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
-from fedkey_server.file_store import FileStore
 from fedkey_server.settings import TaskSettings
-from fedkey_sim.fleet import Fleet
-from fedkey_sim.pool import Pool
-from fedkey_sim.schedule import TaskSchedule
+from fedkey_server.storage.file_store import FileStore
+from fedkey_sim.fleet.base import Fleet
+from fedkey_sim.fleet.schedule import TaskSchedule
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.simulation import simulate
+from fedkey_sim.workers.pool import Pool
 from tests.samples import users, write_log
 
 SETTINGS = SimulationSettings(rounds=4, cohort=16)

@@ -3,7 +3,7 @@
 from typer.testing import CliRunner
 
 from fedkey.main import app
-from fedkey_studies.result import Result
+from fedkey_studies.output.result import Result
 
 
 def study(*arguments):

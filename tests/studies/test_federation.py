@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from torch import nn
 
 from fedkey_protocol.rule_name import RuleName
-from fedkey_protocol.secure_server import SecureSum
+from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_studies.federation import Federation, alone, central
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import accuracy

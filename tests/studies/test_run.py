@@ -1,7 +1,7 @@
 import pytest
 
-from fedkey_models.errors import InputError
-from fedkey_studies.result import Bars, Curves, Line, Result, Table
+from fedkey_common.errors import InputError
+from fedkey_studies.output.result import Bars, Curves, Line, Result, Table
 from fedkey_studies.run import run_study
 
 

@@ -33,11 +33,11 @@ def bits(
     with studies_extra():
         from fedkey_models.bundle import Bundle
         from fedkey_sim.benchmark import tuning_split
-        from fedkey_sim.checked_rule import CheckedRule
+        from fedkey_sim.fleet.schedule import check_options
         from fedkey_sim.logs import by_user, read_logs
-        from fedkey_sim.pool import cores
-        from fedkey_sim.schedule import check_options
-        from fedkey_studies.bits import Bits, entrants
+        from fedkey_sim.workers.checked_rule import CheckedRule
+        from fedkey_sim.workers.pool import cores
+        from fedkey_studies.bits.study import Bits, entrants
 
     base, own = Bundle.load(model), [RuleFile.read(path) for path in rule or []]
     for file in own:

@@ -32,8 +32,8 @@ def weak_dp(
 ) -> None:
     """Clipping and weak noise against an edge-case backdoor, on Sentiment140."""
     with studies_extra():
-        from fedkey_studies.datasets import edge_cases, sentiment140
-        from fedkey_studies.weak_dp import study
+        from fedkey_studies.data.datasets import edge_cases, sentiment140
+        from fedkey_studies.papers.weak_dp import study
 
     rows = sentiment140(data)
     edge = edge_cases(backdoor or data.resolve().parent / "edge_case_backdoor")
@@ -55,8 +55,8 @@ def spam(
     from fedkey_models.bundle import Bundle
 
     with studies_extra():
-        from fedkey_studies.datasets import sms_spam
-        from fedkey_studies.spam import study
+        from fedkey_studies.data.datasets import sms_spam
+        from fedkey_studies.papers.spam import study
 
     rows, bundle = sms_spam(data), Bundle.load(model)
     identity = {"data": rows, "model": bundle.manifest.files}
@@ -75,8 +75,8 @@ def emoji(
 ) -> None:
     """Emoji prediction on TweetEval: central against federated, with and without pretraining."""
     with studies_extra():
-        from fedkey_studies.datasets import tweeteval
-        from fedkey_studies.emoji import study
+        from fedkey_studies.data.datasets import tweeteval
+        from fedkey_studies.papers.emoji.study import study
 
     clean, leaky = tweeteval(data), tweeteval(data, leak=True)
     sizes = {"rounds": rounds, "units": units, "devices": devices}
@@ -93,8 +93,8 @@ def few_shot(
 ) -> None:
     """An Induction Network on three nodes, 2-way 5-shot, on Amazon reviews."""
     with studies_extra():
-        from fedkey_studies.arsc import read_arsc
-        from fedkey_studies.few_shot import study
+        from fedkey_studies.data.arsc import read_arsc
+        from fedkey_studies.papers.few_shot.study import study
 
     arsc = read_arsc(data)
     identity = {"data": arsc, "episodes": episodes}
@@ -114,9 +114,9 @@ def zero_shot(
 ) -> None:
     """An entailment model as a sentiment classifier, tuned by four nodes. Downloads 1.6 GB."""
     with studies_extra():
-        from fedkey_studies.arsc import read_arsc
-        from fedkey_studies.entailment import Entailment
-        from fedkey_studies.zero_shot import study
+        from fedkey_studies.data.arsc import read_arsc
+        from fedkey_studies.models.entailment import Entailment
+        from fedkey_studies.papers.zero_shot import study
 
         arsc = read_arsc(data)
         entailment = Entailment(model)

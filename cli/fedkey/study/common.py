@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from fedkey.options import Command
-from fedkey.resumable import resumable
-from fedkey_models.errors import InputError
+from fedkey.terminal.resumable import resumable
+from fedkey_common.errors import InputError
 from fedkey_sim.reading import AS_IT_IS, Reading
 
 if TYPE_CHECKING:
-    from fedkey_studies.result import Result
+    from fedkey_studies.output.result import Result
     from fedkey_studies.run import Run
 
 DataSet = Annotated[Path, Option(metavar="DIR", help="The data set's folder.")]

@@ -36,7 +36,7 @@ def command(name: str) -> Callable[..., None]:
         with studies_extra():
             from fedkey_models.bundle import Bundle
             from fedkey_sim.logs import by_user, read_logs
-            from fedkey_sim.pool import cores
+            from fedkey_sim.workers.pool import cores
             from fedkey_studies.defences.trials import Trials
 
             study = getattr(import_module(f"fedkey_studies.defences.{name}"), name)

@@ -7,7 +7,7 @@ from typer import Option
 
 from fedkey.options import Json, Logs, Model, Overwrite, reads_logs
 from fedkey.study.common import DataSet, StudyOut, conduct, studies_extra
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 from fedkey_protocol.rule_name import RuleName
 from fedkey_sim.reading import Reading
 
@@ -33,8 +33,8 @@ def fedmask(
 ) -> None:
     """FedMask as published, on Tiny Shakespeare: accuracy, bytes and inference time."""
     with studies_extra():
-        from fedkey_studies.fedmask import FedMaskStudy
-        from fedkey_studies.shakespeare import read_speakers
+        from fedkey_studies.data.shakespeare import read_speakers
+        from fedkey_studies.papers.fedmask import FedMaskStudy
 
     study = FedMaskStudy(read_speakers(data), rounds, cohort, units, seed)
     conduct("fedmask", study, vars(study), out, overwrite, as_json)
@@ -52,8 +52,8 @@ def lstm(
 ) -> None:
     """A next-word LSTM on Tiny Shakespeare, by three clients that sign in over TLS."""
     with studies_extra():
-        from fedkey_studies.lstm.study import LstmStudy
-        from fedkey_studies.shakespeare import read_speakers
+        from fedkey_studies.data.shakespeare import read_speakers
+        from fedkey_studies.papers.lstm.study import LstmStudy
 
     study = LstmStudy(read_speakers(data), words, rounds, units, seed)
     conduct("lstm", study, vars(study), out, overwrite, as_json)
@@ -80,7 +80,7 @@ def cifg(
         from fedkey_models.bundle import Bundle
         from fedkey_models.corpus import find_files, read_source
         from fedkey_sim.logs import by_user, read_logs
-        from fedkey_studies.cifg import CifgStudy
+        from fedkey_studies.papers.cifg import CifgStudy
 
     base, entries = Bundle.load(model), read_logs(logs or [], reading)
     public = [text for path in find_files(data or []) for text in read_source(path).training]
@@ -107,7 +107,7 @@ def lifelong(
         from fedkey_models.bundle import Bundle
         from fedkey_models.scoring import words_of
         from fedkey_sim.logs import entries_by_user, read_logs, with_times
-        from fedkey_studies.lifelong import LifelongStudy
+        from fedkey_studies.papers.lifelong import LifelongStudy
 
     if not (words_of(old) and words_of(new)):
         raise InputError("--old and --new each need a word or more.")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path, PurePath
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 from fedkey_sim.logs.apps import discord_package
 from fedkey_sim.logs.archives import check_exists, refusing_damage, sources
 from fedkey_sim.logs.chitchat import read_default_log

@@ -14,8 +14,8 @@ from pathlib import Path, PurePath
 from tempfile import NamedTemporaryFile
 from typing import IO, Any
 
-from fedkey_models.errors import InputError
-from fedkey_models.jsonl import DAMAGED
+from fedkey_common.errors import InputError
+from fedkey_common.jsonl import DAMAGED
 from fedkey_sim.logs.sources import Opener, Source
 
 MAX_UNPACKED = 16 * 10**9  # bytes

@@ -6,14 +6,15 @@ from enum import Enum
 from functools import partial
 from typing import NamedTuple
 
-from fedkey_models.errors import InputError
-from fedkey_sim.logs import json_logs, table, text_exports
+from fedkey_common.errors import InputError
+from fedkey_sim.logs import text_exports
 from fedkey_sim.logs.apps import discord, discord_package, meta, slack, sms, telegram, whatsapp
 from fedkey_sim.logs.archives import is_ignored
-from fedkey_sim.logs.columns import find_columns, no_text_column
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found
 from fedkey_sim.logs.sources import Source
+from fedkey_sim.logs.tables import delimited, json_logs
+from fedkey_sim.logs.tables.columns import find_columns, no_text_column
 from fedkey_sim.reading import AS_IT_IS, Reading
 
 HEAD_SIZE, HEAD_LINES = 1 << 16, 50
@@ -54,7 +55,7 @@ def recognise(source: Source, reading: Reading) -> Format:
     lines = head.split("\n")[:HEAD_LINES]
     if len(head) == HEAD_SIZE and 1 < len(lines) < HEAD_LINES:
         lines.pop()  # cut short
-    expected = source.suffix in (*table.SUFFIXES, *_JSON_SUFFIXES, ".txt")
+    expected = source.suffix in (*delimited.SUFFIXES, *_JSON_SUFFIXES, ".txt")
     if len(_CONTROL.findall(head)) > 2 + len(head) / 50 or head.startswith(("%PDF-", "PK\5\6")):
         return _binary(source, expected)
     if reading.message_a_line:
@@ -62,17 +63,21 @@ def recognise(source: Source, reading: Reading) -> Format:
     if _MARKUP.match(head):
         return _markup(source, head)
     sample = text_exports.sample(head.split("\n"))
-    free_text = not (_JSON.match(head) or source.suffix in table.SUFFIXES or reading.text_column)
+    free_text = not (
+        _JSON.match(head) or source.suffix in delimited.SUFFIXES or reading.text_column
+    )
     if free_text and (export := text_exports.known_by_opening(sample, source.suffix)):
         return _unreadable(source, export)
-    if source.suffix not in table.SUFFIXES and whatsapp.begins_chat(lines):
+    if source.suffix not in delimited.SUFFIXES and whatsapp.begins_chat(lines):
         return Format("WhatsApp", Standing.EXPORT, whatsapp.read)
-    if _JSON.match(head) and source.suffix not in table.SUFFIXES:
+    if _JSON.match(head) and source.suffix not in delimited.SUFFIXES:
         return _json(source, head, reading)
-    found = table.find_table(lines, source.suffix, AS_IT_IS) if _ATTACHMENTS.search(head) else None
+    found = (
+        delimited.find_table(lines, source.suffix, AS_IT_IS) if _ATTACHMENTS.search(head) else None
+    )
     if found and discord_package.has_columns(found.names):
         return _discord_package(found.read)
-    if found := table.find_table(lines, source.suffix, reading):
+    if found := delimited.find_table(lines, source.suffix, reading):
         name = "TSV" if found.separator == "\t" else "CSV"
         return Format(name, _standing(found.names, reading) or Standing.LOOSE, found.read)
     if whatsapp.holds_chat(lines):
@@ -81,7 +86,7 @@ def recognise(source: Source, reading: Reading) -> Format:
         return _refusal(
             Standing.LOOSE, f"{source.name}, line 1: not JSON: it must open with [ or {{."
         )
-    if head.strip() and (source.suffix in table.SUFFIXES or table.looks_like_table(lines)):
+    if head.strip() and (source.suffix in delimited.SUFFIXES or delimited.looks_like_table(lines)):
         return _refusal(Standing.NONE, no_text_column(source, reading))
     if export := text_exports.known_by_repeats(sample):
         return _unreadable(source, export)

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import IO
 
-from fedkey_models.errors import InputError
-from fedkey_models.jsonl import MAX_LINE, numbered_lines
+from fedkey_common.errors import InputError
+from fedkey_common.jsonl import MAX_LINE, numbered_lines
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import regex
 
-from fedkey_sim.logs.stamps import without_marks
+from fedkey_sim.logs.dates.stamps import without_marks
 
 SAMPLE_LINES, OPENING_LINES = 300, 12  # empty lines do not count
 LINE_START = 200  # characters; a stamp or a name stands within them

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fedkey_models.layout import Task
-from fedkey_sim.metrics import TaskMetrics
-from fedkey_sim.sweep_metrics import Sweep
+from fedkey_models.format.layout import Task
+from fedkey_sim.report.metrics import TaskMetrics
+from fedkey_sim.report.sweep_metrics import Sweep
 
 WIDTH, HEIGHT = 460, 240
 LEFT, RIGHT, TOP, BOTTOM = 52, WIDTH - 14, 12, HEIGHT - 40

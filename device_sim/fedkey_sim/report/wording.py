@@ -1,11 +1,11 @@
 """Figures and outcomes in words, for the report and the terminal alike."""
 
-from fedkey_models.layout import Task
+from fedkey_models.format.layout import Task
 from fedkey_sim.benchmark import Accuracy
-from fedkey_sim.fit import Fit
-from fedkey_sim.metrics import Metrics
-from fedkey_sim.schedule import smaller_cohort
-from fedkey_sim.sweep_metrics import OverSeeds, Sweep
+from fedkey_sim.fleet.schedule import smaller_cohort
+from fedkey_sim.report.metrics import Metrics
+from fedkey_sim.report.sweep_metrics import OverSeeds, Sweep
+from fedkey_sim.scoring.language_fit import Fit
 
 DEALT = (
     "The users are synthetic: the log's messages were dealt to devices, so the same people "

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fedkey_models.layout import Floats, Layout, Task
-from fedkey_models.tokenizer import START
+from fedkey_models.format.layout import Floats, Layout, Task
+from fedkey_models.text.tokenizer import START
 
 State = tuple[Tensor, Tensor]  # cell [B, units], projected output [B, width]
 
@@ -51,7 +51,7 @@ class Cifg(nn.Module):
         return functional.linear(outputs, head, self.weights["head_bias"])
 
     def loss(self, batch: dict[str, Tensor], state: State) -> tuple[Tensor, State]:
-        """The weighted loss of a batch from `fedkey_models.batches`, over its total weight."""
+        """Return a batch's weighted mean loss, and the state after the batch."""
         outputs, state = self(batch["tokens"], state)
         outputs = outputs.flatten(0, 1)  # [T * B, width]
         if self.layout.task is Task.WORD:

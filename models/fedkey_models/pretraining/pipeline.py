@@ -9,16 +9,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from fedkey_models.batches import pack
+from fedkey_common.files import write_atomically
 from fedkey_models.corpus import Source
-from fedkey_models.files import write_atomically
-from fedkey_models.layout import Ints, Layout, Task
+from fedkey_models.format.layout import Ints, Layout, Task
 from fedkey_models.pretraining.cifg import Cifg
 from fedkey_models.pretraining.settings import PretrainSettings
 from fedkey_models.pretraining.trainer import train
 from fedkey_models.pretraining.vocabulary import build_vocabulary
 from fedkey_models.text import Kind, split
-from fedkey_models.tokenizer import Tokenizer
+from fedkey_models.text.tokenizer import Tokenizer
+from fedkey_models.training.batches import pack
 
 log = logging.getLogger(__name__)
 

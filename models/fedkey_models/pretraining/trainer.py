@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from fedkey_models.batches import batches, sampling_odds, with_candidates
-from fedkey_models.files import write_atomically
-from fedkey_models.layout import Ints, Task
+from fedkey_common.files import write_atomically
+from fedkey_models.format.layout import Ints, Task
 from fedkey_models.pretraining.cifg import Cifg
 from fedkey_models.pretraining.muon import Muon
-from fedkey_models.tokenizer import Tokenizer
+from fedkey_models.text.tokenizer import Tokenizer
+from fedkey_models.training.batches import batches, sampling_odds, with_candidates
 
 log = logging.getLogger(__name__)
 

@@ -6,12 +6,12 @@ from collections import Counter
 import numpy as np
 from sentencepiece import SentencePieceTrainer
 
+from fedkey_common.errors import InputError
 from fedkey_models.corpus import Source
-from fedkey_models.errors import InputError
 from fedkey_models.pretraining.settings import PretrainSettings
-from fedkey_models.pretraining.word_list import WordCounts
+from fedkey_models.pretraining.word_list import CorpusCounts
 from fedkey_models.text import EMOTICONS, Kind, split
-from fedkey_models.tokenizer import RESERVED_PIECES, START, Tokenizer
+from fedkey_models.text.tokenizer import RESERVED_PIECES, START, Tokenizer
 
 
 def build_vocabulary(
@@ -20,7 +20,7 @@ def build_vocabulary(
     """The tokenizer, and the words that may be suggested."""
     rng = np.random.default_rng(settings.seed)
     emoji: Counter[str] = Counter()
-    counts, sentences = WordCounts(), []
+    counts, sentences = CorpusCounts(), []
     for source in sources:
         for text in source.training:
             units = split(text)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from fedkey_models.errors import InputError
-from fedkey_models.jsonl import read_lines
-from fedkey_models.lexicon import alphabet_of
-from fedkey_models.redaction import looks_secret
-from fedkey_models.slips import MISSING_APOSTROPHE, slips
+from fedkey_common.errors import InputError
+from fedkey_common.jsonl import read_lines
+from fedkey_models.inference.lexicon import alphabet_of
 from fedkey_models.text import Kind, Unit, normalize
+from fedkey_models.text.redaction import looks_secret
+from fedkey_models.text.typos import MISSING_APOSTROPHE, slips
 
 MAX_WORDS = 40_000
 MIN_COUNT = 3
@@ -31,7 +31,7 @@ def read_dictionary(paths: Sequence[Path]) -> dict[str, str]:
     return {word.lower(): word for word in sorted(w.removesuffix("'s") for w in words)}
 
 
-class WordCounts:
+class CorpusCounts:
     def __init__(self) -> None:
         self._all: Counter[str] = Counter()
         self._trusted: Counter[str] = Counter()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from fedkey_models.layout import Floats, Ints
+from fedkey_models.format.layout import Floats, Ints
 from fedkey_studies.defences.exposed import Exposed, Group
 from fedkey_studies.defences.recovery import Attacker, Marks
 

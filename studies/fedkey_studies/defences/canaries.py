@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from pydantic import BaseModel
 
+from fedkey_common.errors import InputError
 from fedkey_device.store import round_text
 from fedkey_models.bundle import Bundle
-from fedkey_models.errors import InputError
-from fedkey_models.layout import Ints
-from fedkey_models.network import softmax
+from fedkey_models.format.layout import Ints
+from fedkey_models.inference.network import softmax
 from fedkey_studies.defences.trials import TASK, Trials, is_offered
 
 # A secret is two of these words, after three more. They are common ones, which rounds can learn.

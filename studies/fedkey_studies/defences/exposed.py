@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_models.bundle import Bundle
-from fedkey_models.layout import Floats, Ints
-from fedkey_models.local_training import choose_text
+from fedkey_models.format.layout import Floats, Ints
+from fedkey_models.training.local import choose_text
 from fedkey_protocol.rules.base import thresholds
 from fedkey_protocol.rules.signed import SPREAD, vote
 from fedkey_studies.defences.recovery import Marks, rows_of

@@ -6,19 +6,19 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from fedkey_device.contribution import contribute
+from fedkey_common.errors import InputError
+from fedkey_device.federated.contribution import contribute
 from fedkey_models.bundle import Bundle
-from fedkey_models.discretion import RARE
-from fedkey_models.errors import InputError
-from fedkey_models.layout import Floats, Ints
-from fedkey_protocol.graph import MIN_SURVIVORS
+from fedkey_models.format.layout import Floats, Ints
+from fedkey_models.training.withholding import RARE
+from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_studies.defences.attribution import across_rounds, within_a_round
 from fedkey_studies.defences.canaries import EACH, Exposure, exposures
 from fedkey_studies.defences.exposed import Exposed, Group, rows_from_inputs
 from fedkey_studies.defences.recovery import Attacker, Marks, Seen
 from fedkey_studies.defences.sentences import rare_runs, rebuilt
 from fedkey_studies.defences.trials import Top3, Trials
-from fedkey_studies.result import Bars, Cell, Curves, Line, Result, Table
+from fedkey_studies.output.result import Bars, Cell, Curves, Line, Result, Table
 from fedkey_studies.run import Run
 
 VICTIMS, ATTACKERS_OWN = 96, 64  # devices

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from pydantic import BaseModel
 
+from fedkey_common.errors import InputError
 from fedkey_models.bundle import WEIGHTS
-from fedkey_models.errors import InputError
 from fedkey_protocol.robust import Combine
 from fedkey_protocol.rule_name import RuleName
 from fedkey_server.settings import TASKS
-from fedkey_sim.cheats import Cheat, Creeping, Planting, Reversed
+from fedkey_sim.fleet.cheats import Cheat, Creeping, Planting, Reversed
 from fedkey_studies.defences.trials import TASK, Trials, is_offered, place_of
-from fedkey_studies.result import Bars, Cell, Result, Table
+from fedkey_studies.output.result import Bars, Cell, Result, Table
 from fedkey_studies.run import Run
 
 COHORT = TASKS[TASK].cohort + 4  # so that three groups are filled although some never come

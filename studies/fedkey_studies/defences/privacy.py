@@ -9,11 +9,11 @@ import numpy as np
 from fedkey_protocol.robust import combine
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules.signed import SPREAD
-from fedkey_server.learning import CLOSING_ATTEMPTS
-from fedkey_server.privacy import COUNTS_SHARE, Privacy, Seeded
+from fedkey_server.privacy.mechanism import COUNTS_SHARE, Privacy, Seeded
 from fedkey_server.settings import Settings
+from fedkey_server.training.candidates import CLOSING_ATTEMPTS
 from fedkey_studies.defences.trials import DROPPING, TASK, Top3, Trials
-from fedkey_studies.result import Cell, Curves, Line, Result, Table
+from fedkey_studies.output.result import Cell, Curves, Line, Result, Table
 from fedkey_studies.run import Run
 
 EPSILONS = 1.0, 4.0, 14.0  # the span of Gboard's published guarantees, at the same δ

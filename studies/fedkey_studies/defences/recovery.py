@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from fedkey_models.bundle import Bundle
-from fedkey_models.layout import Floats, Ints
+from fedkey_models.format.layout import Floats, Ints
 from fedkey_studies.defences.trials import TASK
 
 Marks = NDArray[np.bool_]  # one for each token

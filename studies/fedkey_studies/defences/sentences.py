@@ -3,9 +3,9 @@
 import numpy as np
 
 from fedkey_models.bundle import Bundle
-from fedkey_models.layout import Ints
-from fedkey_models.network import softmax
-from fedkey_models.tokenizer import START
+from fedkey_models.format.layout import Ints
+from fedkey_models.inference.network import softmax
+from fedkey_models.text.tokenizer import START
 from fedkey_studies.defences.recovery import Marks
 from fedkey_studies.defences.trials import TASK
 

@@ -12,18 +12,18 @@ from typing import Any
 from pydantic import BaseModel
 from sqlalchemy import select
 
-from fedkey_device.predictor import Predictor
 from fedkey_device.store import RoundText
-from fedkey_device.suggestions import suggest
+from fedkey_device.suggest.predictor import Predictor
+from fedkey_device.suggest.strip import suggest
 from fedkey_models.bundle import WEIGHTS, Bundle
-from fedkey_models.layout import Task
-from fedkey_server import releases
-from fedkey_server.tables import Decision
+from fedkey_models.format.layout import Task
+from fedkey_server.storage.tables import Decision
+from fedkey_server.training import releases
 from fedkey_sim.benchmark import Split, tally, tuning_split
-from fedkey_sim.launch import open_fleet, server_settings
-from fedkey_sim.schedule import TaskSchedule, plan_tasks
+from fedkey_sim.fleet.launch import open_fleet, server_settings
+from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
 from fedkey_sim.settings import SimulationSettings
-from fedkey_studies.tallies import top3
+from fedkey_studies.output.tallies import top3
 
 TASK = Task.WORD
 DROPPING = 0.75 * SimulationSettings.dropout  # the share that does so before it submits

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 from fedkey_sim.logs import read_logs
 from fedkey_sim.reading import Reading
 

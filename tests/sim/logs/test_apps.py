@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedkey_sim.logs.speed import SHAPES, made_up_log
+from fedkey_bench.logs import SHAPES, made_up_log
 
 UNIX, TIME = 1700000000, "2023-11-14T22:13:20+00:00"
 

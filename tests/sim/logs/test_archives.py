@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 from fedkey_sim.logs import archives
 
 CHAT = b"02/03/2024, 10:00 - A: hi\n19/03/2024, 10:00 - B: ho\n"

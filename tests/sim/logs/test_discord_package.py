@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 
 WHEN = "2025-04-18 20:00:00"
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedkey_models.errors import InputError
-from fedkey_sim.logs import json_stream
+from fedkey_common.errors import InputError
+from fedkey_sim.logs.tables import json_stream
 
 times = st.none() | st.datetimes().filter(lambda t: 1900 < t.year < 2200).map(
     lambda t: t.isoformat()

@@ -4,7 +4,7 @@ from statistics import mean, pvariance
 
 import pytest
 
-from fedkey_models.errors import InputError
+from fedkey_common.errors import InputError
 from fedkey_sim.logs import Entry, by_user, read_history
 from fedkey_sim.logs.people import deal
 from fedkey_sim.reading import Reading

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found, Skip
-from fedkey_sim.logs.json_logs import App, Message
+from fedkey_sim.logs.tables.json_logs import App, Message
 
 TYPED = ("Default", "Reply", "0", "19")  # a type that the exporter has no name for is a number
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)\d+>")

@@ -3,9 +3,9 @@
 import re
 
 from fedkey_sim.logs.context import Context
+from fedkey_sim.logs.dates.times import from_unix
 from fedkey_sim.logs.entry import Entry, Found, Skip
-from fedkey_sim.logs.json_logs import App, Message
-from fedkey_sim.logs.times import from_unix
+from fedkey_sim.logs.tables.json_logs import App, Message
 
 BOTS = ("Meta AI",)
 # Valid as UTF-8 bytes by chance: the last letter of a word, then a French space or quotation mark.

@@ -6,9 +6,9 @@ from functools import partial
 from emoji_data_python import replace_colons
 
 from fedkey_sim.logs.context import Context, Names
+from fedkey_sim.logs.dates.times import from_unix
 from fedkey_sim.logs.entry import Entry, Found, Skip
-from fedkey_sim.logs.json_logs import App, Message
-from fedkey_sim.logs.times import from_unix
+from fedkey_sim.logs.tables.json_logs import App, Message
 
 TYPED = (None, "thread_broadcast", "me_message", "file_share")
 _CODE_OR_EMOJI = re.compile(

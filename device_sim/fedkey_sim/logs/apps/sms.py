@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from typing import IO, NoReturn
 from xml.parsers import expat
 
-from fedkey_models.errors import InputError
-from fedkey_models.jsonl import MAX_DEPTH, MAX_LINE, TOO_DEEP, TOO_LONG
+from fedkey_common.errors import InputError
+from fedkey_common.jsonl import MAX_DEPTH, MAX_LINE, TOO_DEEP, TOO_LONG
 from fedkey_sim.logs.context import Context
+from fedkey_sim.logs.dates.times import from_unix
 from fedkey_sim.logs.entry import Entry, Found, Skip
 from fedkey_sim.logs.sources import Source
-from fedkey_sim.logs.times import from_unix
 
 SENT = "2"
 CHUNK = 1 << 16

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from fedkey_sim.logs.context import Context
+from fedkey_sim.logs.dates.times import from_unix
 from fedkey_sim.logs.entry import Entry, Found, Skip
-from fedkey_sim.logs.json_logs import App, Message
-from fedkey_sim.logs.times import from_unix
+from fedkey_sim.logs.tables.json_logs import App, Message
 
 TELEGRAM_ITSELF = "user777000"  # sends login codes
 

@@ -6,14 +6,14 @@ from datetime import timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from fedkey_models.errors import InputError
-from fedkey_models.jsonl import MAX_LINE, TOO_LONG
+from fedkey_common.errors import InputError
+from fedkey_common.jsonl import MAX_LINE, TOO_LONG
 from fedkey_sim.logs.apps.whatsapp_text import LTR, RTL, is_notice, typed_on_android, typed_on_ios
 from fedkey_sim.logs.context import Context
-from fedkey_sim.logs.days import Dates
+from fedkey_sim.logs.dates.days import Dates
+from fedkey_sim.logs.dates.stamps import DIRECTION_MARKS, read_clock, split_stamp, without_marks
 from fedkey_sim.logs.entry import Entry, Found, Skip
 from fedkey_sim.logs.sources import Source
-from fedkey_sim.logs.stamps import DIRECTION_MARKS, read_clock, split_stamp, without_marks
 
 _IOS = re.compile(rf"[{DIRECTION_MARKS}]{{0,4}}\[([^\]]{{9,60}})\] ")
 _ANDROID = re.compile(r"([^\[\]]{9,60}?)\s[-–]\s")

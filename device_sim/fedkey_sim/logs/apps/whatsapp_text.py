@@ -8,8 +8,8 @@ import re
 from functools import lru_cache
 from importlib.resources import files
 
+from fedkey_sim.logs.dates.stamps import DIRECTION_MARKS, without_marks
 from fedkey_sim.logs.entry import Skip
-from fedkey_sim.logs.stamps import DIRECTION_MARKS, without_marks
 
 LTR, RTL = "\u200e", "\u200f"
 MAX_PLACEHOLDER = 300  # characters

@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.fedkey.engine.text.Letters;
-import org.fedkey.engine.text.Slips;
+import org.fedkey.engine.text.Typos;
 
 /** The keys: letters where the correction model expects them, and two pages of symbols. */
 final class KeysView extends LinearLayout {
@@ -195,10 +195,10 @@ final class KeysView extends LinearLayout {
   }
 
   private static String[] letterRows() {
-    List<String> keys = new ArrayList<>(Slips.KEYS.keySet());
-    keys.sort((a, b) -> Float.compare(Slips.KEYS.get(a)[0], Slips.KEYS.get(b)[0]));
+    List<String> keys = new ArrayList<>(Typos.KEYS.keySet());
+    keys.sort((a, b) -> Float.compare(Typos.KEYS.get(a)[0], Typos.KEYS.get(b)[0]));
     Map<Float, String> rows = new TreeMap<>();
-    keys.forEach(key -> rows.merge(Slips.KEYS.get(key)[1], key, String::concat));
+    keys.forEach(key -> rows.merge(Typos.KEYS.get(key)[1], key, String::concat));
     return rows.values().toArray(new String[0]);
   }
 }

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Stop;
-import org.fedkey.engine.model.Lessons;
+import org.fedkey.engine.model.Examples;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.protocol.Keys;
 import org.fedkey.engine.protocol.Plan;
@@ -92,7 +92,7 @@ public class Phone {
     for (Task task : Task.values()) {
       if (!status.get(task.toString()).isNull()) {
         int needed = Round.needed(task, status.get(task.toString()).get("min_lessons").whole());
-        int held = Lessons.in(task, text, releases.bundle().tokenizer, needed);
+        int held = Examples.in(task, text, releases.bundle().tokenizer, needed);
         if (held >= needed) {
           tasks.add(task.toString());
         }

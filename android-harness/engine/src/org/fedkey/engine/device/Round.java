@@ -13,8 +13,8 @@ import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.model.Bundle;
-import org.fedkey.engine.model.Discretion;
-import org.fedkey.engine.model.Lessons;
+import org.fedkey.engine.model.Withholding;
+import org.fedkey.engine.model.Examples;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.protocol.Counts;
 import org.fedkey.engine.protocol.Plan;
@@ -94,29 +94,29 @@ class Round {
   }
 
   int[] train(Bundle model, List<String> text, SecureDevice secure, Counts counts) {
-    Lessons lessons = Lessons.choose(task, text, model.tokenizer, random);
+    Examples lessons = Examples.choose(task, text, model.tokenizer, random);
     counts.add("lessons", lessons.count);
     float[] frozen = model.weights(task);
     float[] delta = model.trainer(task).train(frozen, lessons, plan.rule, random);
-    Discretion.shorten(delta, task, lessons);
+    Withholding.shorten(delta, task, lessons);
     BitSet shared = shared(model);
     return plan.rule.encode(
-        Discretion.only(shared, delta),
-        Discretion.only(shared, frozen),
-        Discretion.only(shared, model.steps(task)),
+        Withholding.only(shared, delta),
+        Withholding.only(shared, frozen),
+        Withholding.only(shared, model.steps(task)),
         lessons.count,
         secure.thresholds());
   }
 
   private BitSet shared(Bundle model) {
-    return Discretion.shared(model.layout(task), model.tokenizer);
+    return Withholding.shared(model.layout(task), model.tokenizer);
   }
 
   private Store.RoundText enoughText() throws IOException {
     Store.RoundText text = store.forRound();
     int needed = needed(task, plan.minLessons);
     Malformed.unless(
-        Lessons.in(task, text.training, bundle.tokenizer, needed) >= needed,
+        Examples.in(task, text.training, bundle.tokenizer, needed) >= needed,
         "the plan is for a task that this device has too little text for");
     return text;
   }

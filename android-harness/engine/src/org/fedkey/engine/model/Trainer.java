@@ -26,7 +26,7 @@ public final class Trainer {
     session = Session.open(graph);
   }
 
-  public float[] train(float[] frozen, Lessons lessons, LearningRule rule, Random random) {
+  public float[] train(float[] frozen, Examples lessons, LearningRule rule, Random random) {
     float rate = (float) Constants.Training.RATE.get(layout.task.toString()).number();
     float[] delta = new float[frozen.length];
     Map<String, Tensor> inputs = new HashMap<>();

@@ -24,7 +24,7 @@ public final class SecureDevice {
   public final Json keys;
 
   private final Plan plan;
-  private final Chance chance;
+  private final RandomSource chance;
   private final byte[] sealing;
   private final byte[] padding;
   private final byte[] seed;
@@ -37,10 +37,10 @@ public final class SecureDevice {
   private Ring ring;
 
   public SecureDevice(Plan plan) {
-    this(plan, new Chance());
+    this(plan, new RandomSource());
   }
 
-  SecureDevice(Plan plan, Chance chance) {
+  SecureDevice(Plan plan, RandomSource chance) {
     this.plan = plan;
     this.chance = chance;
     sealing = chance.key();

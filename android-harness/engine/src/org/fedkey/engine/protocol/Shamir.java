@@ -13,7 +13,7 @@ final class Shamir {
 
   private final List<BigInteger> coefficients = new ArrayList<>(); // the highest power's first
 
-  Shamir(byte[] secret, int threshold, Chance chance) {
+  Shamir(byte[] secret, int threshold, RandomSource chance) {
     for (int n = 1; n < threshold; n++) {
       coefficients.add(chance.below(PRIME));
     }

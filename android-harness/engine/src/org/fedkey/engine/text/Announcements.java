@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.fedkey.engine.Constants;
 
-/** Finds the text after a word such as "password", as {@code fedkey_models.announcements} does. */
+/** Finds the text after a word such as "password", as {@code fedkey_models.text.announcements} does. */
 final class Announcements {
   private static final Map<Character, Character> FOLDED = new HashMap<>();
 

@@ -45,7 +45,7 @@ final class EmojiChooser {
     }
     float[] logits = reader.read(bundle.tokenizer.encode(units)).logits;
     if (Ranking.offersEmoji(logits)) {
-      for (int n : Ranking.emoji(withHabits(logits), bundle.emojiPrior, 3 * Ranking.SHOWN)) {
+      for (int n : Ranking.emoji(withWordCounts(logits), bundle.emojiPrior, 3 * Ranking.SHOWN)) {
         found.computeIfAbsent(bundle.tokenizer.emoji.get(n), Text::emojiForm);
       }
     }
@@ -53,15 +53,15 @@ final class EmojiChooser {
     found.forEach(
         (bare, form) -> {
           if (chosen.size() < Ranking.SHOWN && predictor.mayOffer(bare)) {
-            chosen.add(predictor.habits.spellings.getOrDefault(bare, form));
+            chosen.add(predictor.wordCounts.spellings.getOrDefault(bare, form));
           }
         });
     return chosen;
   }
 
   /** The model's logits, leaning towards the emoji that this person has used. */
-  private float[] withHabits(float[] logits) {
-    int[] uses = bundle.tokenizer.emoji.stream().mapToInt(predictor.habits::uses).toArray();
+  private float[] withWordCounts(float[] logits) {
+    int[] uses = bundle.tokenizer.emoji.stream().mapToInt(predictor.wordCounts::uses).toArray();
     float used = Arrays.stream(uses).sum();
     float worth = Math.max(used + MODEL_WORTH, used / MAX_OWN_SHARE);
     float[] classes = Arrays.copyOfRange(logits, 1, logits.length);

@@ -12,7 +12,7 @@ public final class GuestKeyboard {
 
   /** The store is asked only for the forgotten words, which are never offered to anyone. */
   public GuestKeyboard(Store store, Bundle bundle) {
-    Habits none = new Habits(bundle.lexicon.index, Collections.emptyList());
+    WordCounts none = new WordCounts(bundle.lexicon.index, Collections.emptyList());
     suggester = new Suggester(new Predictor(bundle, none, false, store.forgotten()));
   }
 

@@ -26,22 +26,22 @@ public final class Keyboard {
   /** Takes finished messages. */
   public void learn(List<Typed> messages) throws IOException {
     store.add(messages);
-    predictor.habits.update(store.texts());
+    predictor.wordCounts.update(store.texts());
   }
 
   /** Goes on with another release. */
   public void use(Bundle bundle) {
-    Habits habits = new Habits(bundle.lexicon.index, store.texts());
-    predictor = new Predictor(bundle, habits, store.allowsOffensive(), store.forgotten());
+    WordCounts wordCounts = new WordCounts(bundle.lexicon.index, store.texts());
+    predictor = new Predictor(bundle, wordCounts, store.allowsOffensive(), store.forgotten());
     suggester = new Suggester(predictor);
   }
 
   /** The person's own words, commonest first. */
   public List<String> ownWords() {
-    Habits habits = predictor.habits;
-    List<String> words = new ArrayList<>(Arrays.asList(habits.own.words));
-    words.sort((a, b) -> habits.uses(b) - habits.uses(a));
-    words.replaceAll(habits.spellings::get);
+    WordCounts wordCounts = predictor.wordCounts;
+    List<String> words = new ArrayList<>(Arrays.asList(wordCounts.own.words));
+    words.sort((a, b) -> wordCounts.uses(b) - wordCounts.uses(a));
+    words.replaceAll(wordCounts.spellings::get);
     return words;
   }
 

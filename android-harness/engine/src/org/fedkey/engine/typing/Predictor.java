@@ -22,7 +22,7 @@ import org.fedkey.engine.model.Reader;
 import org.fedkey.engine.model.Search;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.text.Letters;
-import org.fedkey.engine.text.Slips;
+import org.fedkey.engine.text.Typos;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Unit;
 import org.fedkey.engine.text.WordIndex;
@@ -42,18 +42,18 @@ final class Predictor {
   /** A place in a text, with the letters typed there, in lower case. */
   final class Place {
     private final Network.Reading reading;
-    private final Habits.Leaning leaning;
+    private final WordCounts.Leaning leaning;
     private final String typed;
     private final Map<String, Float> meant;
 
     Place(List<Unit> context, String typed) {
       reading = reader.read(bundle.tokenizer.encode(context));
-      leaning = habits.leaning(context);
+      leaning = wordCounts.leaning(context);
       this.typed = typed;
       boolean corrected = Arrays.binarySearch(CORRECTED_LENGTHS, Letters.count(typed)) >= 0;
       meant =
           corrected && !Letters.isDigits(typed)
-              ? Slips.meant(typed, lexicon.alphabet)
+              ? Typos.meant(typed, lexicon.alphabet)
               : Collections.emptyMap();
     }
 
@@ -89,11 +89,11 @@ final class Predictor {
         found.add(new Word(choice.score(), lexicon.spellings[choice.word]));
       }
       float floor = found.size() == Ranking.SHOWN ? found.get(found.size() - 1).score : 0;
-      float[] own = fits(habits.own, whole);
+      float[] own = fits(wordCounts.own, whole);
       for (int n = 0; n < own.length; n++) {
-        String word = habits.own.words[n];
+        String word = wordCounts.own.words[n];
         if (own[n] * leaning.own[n] > floor && mayOffer(word)) {
-          found.add(new Word(own[n] * leaning.own[n], habits.spellings.get(word)));
+          found.add(new Word(own[n] * leaning.own[n], wordCounts.spellings.get(word)));
         }
       }
       found.sort((a, b) -> Float.compare(b.score, a.score));
@@ -106,7 +106,7 @@ final class Predictor {
       boolean completes = !whole && Letters.count(typed) >= COMPLETED_DESPITE_A_SLIP_FROM;
       meant.forEach(
           (word, chance) -> {
-            if (completes && chance >= Slips.VOWEL) {
+            if (completes && chance >= Typos.VOWEL) {
               index.raise(fits, word, chance * UNFINISHED);
             }
             int number = index.number(word);
@@ -122,7 +122,7 @@ final class Predictor {
   }
 
   final Bundle bundle;
-  final Habits habits;
+  final WordCounts wordCounts;
   private final Lexicon lexicon;
   private final Network network;
   private final Reader reader;
@@ -130,9 +130,9 @@ final class Predictor {
   private final Predicate<String> forgotten;
   private final List<Integer> barred = new ArrayList<>(); // words of the lexicon
 
-  Predictor(Bundle bundle, Habits habits, boolean offensive, Predicate<String> forgotten) {
+  Predictor(Bundle bundle, WordCounts wordCounts, boolean offensive, Predicate<String> forgotten) {
     this.bundle = bundle;
-    this.habits = habits;
+    this.wordCounts = wordCounts;
     this.offensive = offensive;
     this.forgotten = forgotten;
     lexicon = bundle.lexicon;
@@ -159,6 +159,6 @@ final class Predictor {
   }
 
   private boolean isListed(String word) {
-    return lexicon.index.number(word) >= 0 || habits.own.number(word) >= 0;
+    return lexicon.index.number(word) >= 0 || wordCounts.own.number(word) >= 0;
   }
 }

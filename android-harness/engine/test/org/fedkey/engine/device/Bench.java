@@ -14,7 +14,7 @@ import org.fedkey.engine.graph.Session;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.model.Bundle;
-import org.fedkey.engine.model.Lessons;
+import org.fedkey.engine.model.Examples;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.protocol.LearningRule;
 import org.fedkey.engine.text.Typed;
@@ -80,8 +80,8 @@ public final class Bench {
 
   private static int train(Bundle bundle, Store store) throws IOException {
     Random random = new Random(0);
-    Lessons lessons =
-        Lessons.choose(Task.WORD, store.forRound().training, bundle.tokenizer, random);
+    Examples lessons =
+        Examples.choose(Task.WORD, store.forRound().training, bundle.tokenizer, random);
     float[] frozen = bundle.weights(Task.WORD);
     float[] delta = bundle.trainer(Task.WORD).train(frozen, lessons, LearningRule.SIGNED, random);
     float[] u = LearningRule.thresholds(new byte[32], 0, delta.length);

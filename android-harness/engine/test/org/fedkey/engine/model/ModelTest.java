@@ -37,13 +37,13 @@ public class ModelTest {
     for (Json vector : Vectors.json("training").items()) {
       Task task = Task.valueOf(vector.get("task").text());
       LearningRule rule = LearningRule.valueOf(vector.get("rule").text());
-      Lessons lessons = new Lessons(task, vector.get("stream").wholes(), base.tokenizer);
+      Examples lessons = new Examples(task, vector.get("stream").wholes(), base.tokenizer);
       float[] delta = base.trainer(task).train(base.weights(task), lessons, rule, new Steady());
       assertClose(Vectors.floats(vector.get("delta").text()), delta, 2e-3);
       float[] steps = base.steps(task).clone();
-      Lessons few = new Lessons(task, Arrays.copyOf(lessons.stream, 41), base.tokenizer);
-      Discretion.shorten(steps, task, few);
-      float[] sent = Discretion.only(Discretion.shared(base.layout(task), base.tokenizer), steps);
+      Examples few = new Examples(task, Arrays.copyOf(lessons.stream, 41), base.tokenizer);
+      Withholding.shorten(steps, task, few);
+      float[] sent = Withholding.only(Withholding.shared(base.layout(task), base.tokenizer), steps);
       assertArrayEquals(Vectors.floats(task + ".sent"), sent, 0);
     }
   }
@@ -80,16 +80,16 @@ public class ModelTest {
     List<String> text = new ArrayList<>(Collections.nCopies(2000, "see you soon"));
     Collections.addAll(text, "yes 🙂", "no 😢");
     int most = Constants.Training.MAX_TOKENS;
-    Lessons words = Lessons.choose(Task.WORD, text, base.tokenizer, new Random(1));
+    Examples words = Examples.choose(Task.WORD, text, base.tokenizer, new Random(1));
     assertEquals(2 * 4 + 2 * 3, words.count);
     List<String> brief = Collections.nCopies(200, "yes");
-    assertEquals(2 * 2, Lessons.choose(Task.WORD, brief, base.tokenizer, new Random(1)).count);
+    assertEquals(2 * 2, Examples.choose(Task.WORD, brief, base.tokenizer, new Random(1)).count);
     List<String> varied = new ArrayList<>();
     for (int n = 0; n < 2000; n++) {
       varied.add("" + (char) ('a' + n % 26) + (char) ('a' + n / 26 % 26) + (char) ('a' + n / 676));
     }
-    assertEquals(most, Lessons.choose(Task.WORD, varied, base.tokenizer, new Random(1)).count);
-    Lessons emoji = Lessons.choose(Task.EMOJI, text, base.tokenizer, new Random(1));
+    assertEquals(most, Examples.choose(Task.WORD, varied, base.tokenizer, new Random(1)).count);
+    Examples emoji = Examples.choose(Task.EMOJI, text, base.tokenizer, new Random(1));
     assertEquals(2, emoji.count);
     assertEquals(5, Arrays.stream(emoji.stream).filter(t -> t == Tokenizer.START).count());
   }

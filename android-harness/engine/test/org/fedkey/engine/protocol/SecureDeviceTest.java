@@ -172,7 +172,7 @@ public class SecureDeviceTest {
     }
     return new SecureDevice(
         new Plan(plan),
-        new Chance() {
+        new RandomSource() {
           @Override
           byte[] key() {
             return ProtocolTest.bytes(drawn.remove());

@@ -64,7 +64,7 @@ public class TextTest {
   @Test
   public void slipsHaveTheChancesOfPython() {
     for (Map.Entry<String, Json> vector : Vectors.json("slips").fields().entrySet()) {
-      Map<String, Float> meant = Slips.meant(vector.getKey(), Arrays.asList("aeéklms".split("")));
+      Map<String, Float> meant = Typos.meant(vector.getKey(), Arrays.asList("aeéklms".split("")));
       assertEquals(vector.getValue().fields().keySet(), meant.keySet());
       meant.forEach(
           (w, chance) -> assertEquals(w, vector.getValue().get(w).number(), chance, 1e-7));

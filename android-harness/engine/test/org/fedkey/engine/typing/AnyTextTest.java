@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Random;
 import org.fedkey.engine.Vectors;
 import org.fedkey.engine.io.Json;
-import org.fedkey.engine.model.Lessons;
+import org.fedkey.engine.model.Examples;
 import org.fedkey.engine.model.Ranking;
 import org.fedkey.engine.model.Scoring;
 import org.fedkey.engine.model.Task;
@@ -64,7 +64,7 @@ public class AnyTextTest implements Draft.Field {
     List<String> stored = store.texts();
     assertTrue(stored.size() > texts.size() / 2);
     for (Task task : Task.values()) {
-      assertTrue(Lessons.choose(task, stored, Vectors.BASE.tokenizer, new Random(1)).count > 0);
+      assertTrue(Examples.choose(task, stored, Vectors.BASE.tokenizer, new Random(1)).count > 0);
       for (String text : stored.subList(0, 12)) {
         String asked = Letters.last(text, 50) + " the 🙂";
         boolean[] hits = Scoring.hits(Vectors.BASE, task, asked);

@@ -130,7 +130,7 @@ public class StoreTest {
   }
 
   private static Json cases(String kind) throws IOException {
-    Path shared = Paths.get("../tests/device/store_cases.json"); // Python's too
+    Path shared = Paths.get("../tests/device/store/store_cases.json"); // Python's too
     return Json.parse(Files.readAllBytes(shared), "the cases").get(kind);
   }
 }

@@ -1,0 +1,66 @@
+"""The constants of the protocol and of rounds."""
+
+from fedkey_android.java_source import Double
+from fedkey_device.federated import client, contribution, pinning, round
+from fedkey_protocol import enrolment, messages, vectors
+from fedkey_protocol.rules import RULES, clipped, floats, signed
+from fedkey_protocol.secure_sum import neighbours, shamir
+
+CONSTANTS: dict[str, dict[str, object]] = {
+    "Client": {
+        "ATTEMPTS": client.ATTEMPTS,
+        "LONGEST_PAUSE": client.LONGEST_PAUSE,
+        "MAX_FILE": client.MAX_FILE,
+        "MAX_MESSAGE": client.MAX_MESSAGE,
+    },
+    "Clipped": {
+        "LENGTH": clipped.LENGTH,
+        "RADIUS": Double(clipped.RADIUS),
+    },
+    "Contribution": {
+        "MAX_SCORED_CHARACTERS": contribution.MAX_SCORED_CHARACTERS,
+    },
+    "Enrolment": {
+        "LINK": enrolment.LINK,
+        "MIN_PASSWORD": enrolment.MIN_PASSWORD,
+    },
+    "Floats": {
+        "CLIP": floats.CLIP,
+        "UNIT": Double(floats.UNIT),
+        "ZERO": floats.ZERO,
+    },
+    "Messages": {
+        "MAX_GROUP": messages.MAX_GROUP,
+    },
+    "Neighbours": {
+        "RAISED_QUORUMS": neighbours.RAISED_QUORUMS,
+        "RAISED_THRESHOLDS": neighbours.RAISED_THRESHOLDS,
+        "FULL_GRAPH_UP_TO": neighbours.FULL_GRAPH_UP_TO,
+        "MIN_SURVIVORS": neighbours.MIN_SURVIVORS,
+        "RING_DEGREES": neighbours.RING_DEGREES,
+    },
+    "Pinning": {
+        "TIMEOUT_SECONDS": pinning.TIMEOUT_SECONDS,
+    },
+    "Round": {
+        "MIN_LESSONS": round.MIN_LESSONS,
+        "PATIENCE_SECONDS": round.PATIENCE_SECONDS,
+    },
+    "Rules": {
+        "BY_NAME": {
+            name: {"largest": rule.largest, "pull": rule.pull} for name, rule in RULES.items()
+        },
+    },
+    "Shamir": {
+        "PRIME": str(shamir.PRIME),
+        "SHARE_BYTES": shamir.SHARE_BYTES,
+    },
+    "Signed": {
+        "SPREAD": signed.SPREAD,
+    },
+    "Vectors": {
+        "COUNTS": vectors.Counts._fields,
+        "COUNT_CAP": vectors.COUNT_CAP,
+        "MAX_SCORED": vectors.MAX_SCORED,
+    },
+}

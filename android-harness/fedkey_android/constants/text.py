@@ -1,0 +1,46 @@
+"""The constants of the text rules and the word list."""
+
+from fedkey_android.java_source import Pattern
+from fedkey_android.patterns import patterns, portable
+from fedkey_models import text
+from fedkey_models.inference import lexicon
+from fedkey_models.text import announcements, redaction, tokenizer, typos
+
+CONSTANTS: dict[str, dict[str, object]] = {
+    "Announcements": {
+        "FOLDED": {chr(code): plain for code, plain in announcements._FOLDED.items()},
+    },
+    "Lexicon": {
+        "MAX_ALPHABET": lexicon.MAX_ALPHABET,
+        "MAX_STEPS": lexicon.MAX_STEPS,
+        "UNREAD_TOKEN": lexicon.UNREAD_TOKEN,
+    },
+    "Patterns": {name.upper(): Pattern(portable(source)) for name, source in patterns().items()},
+    "Redaction": {
+        "PLACEHOLDER": redaction.PLACEHOLDER,
+    },
+    "Text": {
+        "EMOJI_OF": text._EMOJI_OF,
+        "MAX_WORD_LENGTH": text.MAX_WORD_LENGTH,
+        "PLAIN": {chr(sign): plain for sign, plain in text._PLAIN.items()},
+    },
+    "Tokenizer": {
+        "FIRST_EMOJI": tokenizer.FIRST_EMOJI,
+        "GAP": tokenizer.GAP,
+        "OTHER_EMOJI": tokenizer.OTHER_EMOJI,
+        "START": tokenizer.START,
+    },
+    "Typos": {
+        "DOUBLED": typos.DOUBLED,
+        "KEYS": typos.KEYS,
+        "MISSING": typos.MISSING,
+        "MISSING_ACCENT": typos.MISSING_ACCENT,
+        "MISSING_APOSTROPHE": typos.MISSING_APOSTROPHE,
+        "MISSING_DOUBLE": typos.MISSING_DOUBLE,
+        "NEIGHBOUR": typos.NEIGHBOUR,
+        "OTHER": typos.OTHER,
+        "STRAY_NEIGHBOUR": typos.STRAY_NEIGHBOUR,
+        "SWAPPED": typos.SWAPPED,
+        "VOWEL": typos.VOWEL,
+    },
+}

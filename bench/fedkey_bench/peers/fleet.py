@@ -1,0 +1,117 @@
+"""`fedkey bench fleet`: rounds of a simulation, against Flower's simulation runtime and pfl."""
+
+import pickle
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from fedkey_bench.peers.environments import FLOWER_SIMULATION, PFL
+from fedkey_bench.peers.pairing import Ratio, Side, column, compare, in_turn, work_folder
+from fedkey_bench.peers.work import MODEL, write_batches, write_job
+from fedkey_device.store import RoundText
+from fedkey_models.bundle import Bundle
+from fedkey_models.format.layout import Task
+from fedkey_peers.turns import Figures, Turns, batches_file
+from fedkey_protocol.rules import adam
+from fedkey_sim.fleet.launch import open_fleet, server_settings
+from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
+from fedkey_sim.settings import SimulationSettings
+
+FLEET = "fleet.pickle"
+SECURE, PLAIN = Side("Secure", __name__, "secure"), Side("Plain", __name__, "plain")
+PEERS = {
+    SECURE: Side("Flower {}", "fedkey_peers.flower_fleet", "main", FLOWER_SIMULATION),
+    PLAIN: Side("pfl {}", "fedkey_peers.pfl_fleet", "main", PFL),
+}
+
+
+class FleetBench(BaseModel):
+    cohort: int
+    rounds: int
+    tokens: int  # trained on in those rounds, by every side
+    peers_in_bfloat16: list[str]  # each takes the precision that is faster on this processor
+    ratios: list[Ratio]
+
+
+def secure(folder: Path) -> None:
+    _run(folder, plain=False)
+
+
+def plain(folder: Path) -> None:
+    _run(folder, plain=True)
+
+
+def _run(folder: Path, plain: bool) -> None:
+    turns, numbers = Turns(), count(1)
+    schedule, texts = pickle.loads((folder / FLEET).read_bytes())
+    server = server_settings(folder / f"plain-{plain}", schedule.simulation, {Task.WORD: schedule})
+    with open_fleet(server, Bundle.load(folder / MODEL), texts, 1, plain) as fleet:
+
+        def run_round() -> Figures:
+            if not all(it.finished for it in fleet.run_round(schedule, next(numbers))):
+                raise RuntimeError("a device did not finish its round")
+            return {}
+
+        turns.take(run_round)
+
+
+def write_rounds(
+    folder: Path, bundle: Bundle, texts: dict[str, RoundText], settings: SimulationSettings
+) -> list[int]:
+    """The simulator's schedule, and its batches for the peers. Each round's tokens."""
+    usual = plan_tasks(texts, len(texts), bundle.tokenizer, settings)[Task.WORD]
+    # The peers score no candidates, so there are none.
+    schedule = usual.endless().ungated()
+    eligible = {user: texts[user] for user in schedule.eligible}
+    (folder / FLEET).write_bytes(pickle.dumps((schedule, eligible)))
+    step = {"rate": adam.RATE, "betas": [adam.BETA1, adam.BETA2], "epsilon": adam.EPSILON}
+    write_job(folder, bundle, rounds=settings.rounds, devices=schedule.server.cohort, adam=step)
+    return [_write_round(folder, bundle, schedule, texts, n + 1) for n in range(settings.rounds)]
+
+
+def _write_round(
+    folder: Path, bundle: Bundle, schedule: TaskSchedule, texts: dict[str, RoundText], number: int
+) -> int:
+    tokens = 0
+    for seat, user in enumerate(schedule.cohort(number)):
+        rng = np.random.default_rng(int.from_bytes(schedule.draw("training", number, user)))
+        tokens += write_batches(
+            folder / batches_file(number, seat), bundle, texts[user].training, rng
+        )
+    return tokens
+
+
+def bench_fleet(
+    bundle: Bundle,
+    texts: dict[str, RoundText],
+    rounds: int,
+    cohort: int,
+    peers: dict[Side, Side] = PEERS,
+) -> FleetBench:
+    """One more round comes first, to warm up. No device drops."""
+    with work_folder(list(peers.values())) as folder:
+        settings = SimulationSettings(rounds + 1, cohort, dropout=0)
+        tokens = write_rounds(folder, bundle, texts, settings)[1:]
+        turns = in_turn(folder, {side: rounds for pair in peers.items() for side in pair})
+    for peer in peers.values():
+        if column(turns[peer], "tokens") != tokens:
+            raise ChildProcessError(f"{peer.label} did not train on every device's text.")
+    return FleetBench(
+        cohort=cohort,
+        rounds=rounds,
+        tokens=sum(tokens),
+        peers_in_bfloat16=[peer.label for peer in peers.values() if turns[peer][0]["bfloat16"]],
+        ratios=[
+            compare(
+                f"{ours.name} round, {kind}",
+                "s",
+                peer.label,
+                column(turns[ours], kind),
+                column(turns[peer], kind),
+            )
+            for ours, peer in peers.items()
+            for kind in ("processor", "clock")
+        ],
+    )

@@ -1,0 +1,122 @@
+"""The commands of one person's keyboard."""
+
+import json
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from fedkey.options import Json, MaskOption, Model, reads_logs
+from fedkey_common.errors import InputError
+from fedkey_device.personal.mask_rule import MaskRule
+from fedkey_sim.reading import Reading
+
+if TYPE_CHECKING:
+    from fedkey_device.keyboard import Keyboard
+
+personal = typer.Typer(no_args_is_help=True, help="See and control what a keyboard has learnt.")
+Folder = Annotated[Path, Option(metavar="DIR", help="The device's folder.")]
+
+
+class Switch(StrEnum):
+    ON = "on"
+    OFF = "off"
+
+
+@personal.command()
+@reads_logs()
+def learn(
+    reading: Reading,
+    data: Folder,
+    logs: Annotated[list[Path] | None, Argument(metavar="[LOG]...")] = None,
+    model: Model = None,
+    rule: MaskOption = MaskRule.SIGNED,
+) -> None:
+    """Add one person's logs, if any are named, and train the personal model on the store."""
+    with open_keyboard(data if logs else _existing(data), model, rule) as keyboard:
+        learn_logs(keyboard, logs or [], reading)
+        _describe(keyboard)
+
+
+@personal.command("list")
+def list_learnt(data: Folder, model: Model = None, as_json: Json = False) -> None:
+    """Print what was learnt, and the two switches."""
+    with open_keyboard(_existing(data), model) as keyboard:
+        learnt, store = keyboard.learnt(), keyboard.store
+        if as_json:
+            switches = {"joins_rounds": store.joins_rounds, "offensive": store.offensive}
+            print(json.dumps(learnt._asdict() | switches, ensure_ascii=False))
+            return
+        _describe(keyboard)
+        print("".join(f"{uses:6}  {word}\n" for word, uses in learnt.words.items()), end="")
+
+
+@personal.command()
+def forget(words: Annotated[list[str], Argument(metavar="WORD...")], data: Folder) -> None:
+    """Delete words from the store, and never learn or offer them again."""
+    from fedkey_device.store import Store
+
+    Store(_existing(data)).forget(*words)
+
+
+@personal.command()
+def wipe(data: Folder) -> None:
+    """Delete all typed text and all that was learnt from it."""
+    from fedkey_device import store
+
+    store.wipe(_existing(data))
+
+
+@personal.command()
+def rounds(switch: Switch, data: Folder) -> None:
+    """Take part in an aggregator's rounds, or stop."""
+    from fedkey_device.store import Store
+
+    Store(_existing(data)).joins_rounds = switch is Switch.ON
+
+
+@personal.command()
+def offensive(switch: Switch, data: Folder) -> None:
+    """Allow slurs and obscenities among the suggestions, or not."""
+    from fedkey_device.store import Store
+
+    Store(data).offensive = switch is Switch.ON
+
+
+def _existing(data: Path) -> Path:
+    from fedkey_device.store import NAME
+
+    if not (data / NAME).is_file():
+        raise InputError(f"{data}: holds no keyboard's store.")
+    return data
+
+
+def open_keyboard(
+    data: Path | None, model: Path | None, rule: MaskRule = MaskRule.SIGNED
+) -> "Keyboard":
+    from fedkey_device.keyboard import Keyboard
+    from fedkey_models.bundle import Bundle
+
+    downloaded = data / "model" if data and (data / "model").exists() else None
+    return Keyboard(data, Bundle.load(model or downloaded), rule)
+
+
+def learn_logs(keyboard: "Keyboard", logs: list[Path], reading: Reading) -> None:
+    from fedkey_sim.logs import read_history
+
+    if logs:
+        keyboard.store.add_new([entry.text for entry in read_history(logs, reading)])
+    keyboard.train(seed=0)
+
+
+def _describe(keyboard: "Keyboard") -> None:
+    learnt, store = keyboard.learnt(), keyboard.store
+    mask = f"at {learnt.mask_strength:.0%} strength" if learnt.mask_strength else "not in use"
+    print(f"Messages stored: {learnt.messages:,}. Own words: {len(learnt.words):,}.")
+    print(
+        f"Personal mask: {mask}. Word counts: {'in use' if learnt.counts_trust else 'not in use'}."
+    )
+    print(f"Rounds: {'on' if store.joins_rounds else 'off'}.", end=" ")
+    print(f"Offensive words: {'on' if store.offensive else 'off'}.")

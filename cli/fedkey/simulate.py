@@ -1,0 +1,156 @@
+"""The commands that train and score on a typing log."""
+
+import sys
+from dataclasses import replace
+from typing import Annotated
+
+from typer import BadParameter, Option
+
+from fedkey.options import Logs, Model, Out, Overwrite, Workers, reads_logs
+from fedkey.terminal.resumable import resumable
+from fedkey_protocol.rule_name import RuleName, rule_for
+from fedkey_sim.fleet.availability import parse_hours, parse_zones
+from fedkey_sim.reading import Reading
+from fedkey_sim.rule_file import rule_named
+from fedkey_sim.settings import SimulationSettings
+
+DEFAULT = SimulationSettings()
+MAX_DROPOUT = 0.5
+PRIVACY, FLEET = "Differential privacy", "Slow and absent devices"
+
+
+def _dropout(share: float) -> float:
+    if not 0 <= share <= MAX_DROPOUT:
+        raise BadParameter(f"must be from 0 to {MAX_DROPOUT}: beyond that, few rounds can finish.")
+    return share
+
+
+@reads_logs(deals=True)
+def simulate(
+    reading: Reading,
+    out: Out,
+    logs: Logs = None,
+    model: Model = None,
+    rounds: Annotated[int, Option(min=1, help="Of the next-word task.")] = DEFAULT.rounds,
+    cohort: Annotated[int, Option(help="Devices asked into a round.")] = DEFAULT.cohort,
+    dropout: Annotated[
+        float, Option(callback=_dropout, help="The share of them that vanish.")
+    ] = DEFAULT.dropout,
+    rule: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help=f"The learning rule: {', '.join(RuleName)}, or FILE.py. Repeat it to compare.",
+            show_default="signed, or clipped with --epsilon",
+        ),
+    ] = None,
+    seed: Annotated[
+        list[int] | None,
+        Option(
+            help="The same seed gives the same model. Repeat it to compare.",
+            show_default=str(DEFAULT.seed),
+        ),
+    ] = None,
+    in_time_order: Annotated[
+        bool,
+        Option(
+            "--in-time-order",
+            help="A device has only what it had typed so far, and trains on each message once.",
+        ),
+    ] = False,
+    plain: Annotated[
+        bool, Option("--plain", help="Skip HTTP and the pads. The model is the same.")
+    ] = False,
+    epsilon: Annotated[
+        float | None, Option(help="Each user's budget, over both tasks.", rich_help_panel=PRIVACY)
+    ] = None,
+    delta: Annotated[
+        float, Option(help="Of that budget.", rich_help_panel=PRIVACY)
+    ] = DEFAULT.delta,
+    turns: Annotated[
+        int, Option(help="The rounds that one user may join.", rich_help_panel=PRIVACY)
+    ] = DEFAULT.turns,
+    seeded_noise: Annotated[
+        bool,
+        Option("--seeded-noise", help="Repeatable, and so no guarantee.", rich_help_panel=PRIVACY),
+    ] = False,
+    slow: Annotated[
+        float,
+        Option(callback=_dropout, help="The share that upload too late.", rich_help_panel=FLEET),
+    ] = DEFAULT.slow,
+    availability: Annotated[
+        str | None,
+        Option(
+            metavar="HOURS",
+            help="The chance to be online, by local hour: 22-6=0.8,6-22=0.1.",
+            show_default="always",
+            rich_help_panel=FLEET,
+        ),
+    ] = None,
+    time_zones: Annotated[
+        str | None,
+        Option(metavar="OFFSETS", help="Hours from UTC: -8,0,+5:30.", rich_help_panel=FLEET),
+    ] = None,
+    workers: Workers = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the devices on this Ray cluster.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Replay a typing log on a fleet of devices, against a real aggregator."""
+    if epsilon is None and (seeded_noise or (delta, turns) != (DEFAULT.delta, DEFAULT.turns)):
+        raise BadParameter("--delta, --turns and --seeded-noise need --epsilon.")
+    if time_zones is not None and availability is None:
+        raise BadParameter("--time-zones needs --availability.")
+    settings = SimulationSettings(
+        rounds=rounds,
+        cohort=cohort,
+        dropout=dropout,
+        in_time_order=in_time_order,
+        plain=plain,
+        epsilon=epsilon,
+        delta=delta,
+        turns=turns,
+        seeded_noise=seeded_noise,
+        slow=slow,
+        availability=None if availability is None else parse_hours(availability),
+        time_zones=DEFAULT.time_zones if time_zones is None else parse_zones(time_zones),
+    )
+    if settings.losses > MAX_DROPOUT:
+        raise BadParameter(f"--dropout and --slow together must leave {1 - MAX_DROPOUT:.0%}.")
+    seeds = list(dict.fromkeys(seed or [DEFAULT.seed]))
+    variants = _variants(rule or [], replace(settings, seed=seeds[0]))
+    with resumable():
+        from fedkey.terminal.printing import print_simulation, print_sweep
+        from fedkey_models.bundle import Bundle
+        from fedkey_sim import simulation, sweep
+        from fedkey_sim.workers.pool import WorkerLostError, cores
+
+        base, logs, only = Bundle.load(model), logs or [], next(iter(variants.values()))
+        how = workers or (cohort if ray else cores()), overwrite, reading, ray
+        try:
+            if len(variants) * len(seeds) == 1:
+                print_simulation(simulation.simulate(logs, out, base, only, *how))
+                print(f"\nModel:  {out / simulation.MODEL}")
+            else:
+                print_sweep(sweep.compare(logs, out, base, variants, seeds, *how))
+                print(f"\nRuns:   {out / 'RULE-seedN'}")
+        except WorkerLostError:
+            sys.exit(
+                "fedkey: workers keep dying. If memory is short, resume with fewer --workers."
+                + " Every node of the cluster needs fedkey installed." * bool(ray)
+            )
+    print(f"Report: {out / simulation.REPORT}")
+
+
+def _variants(names: list[str], settings: SimulationSettings) -> dict[str, SimulationSettings]:
+    private = settings.epsilon is not None
+    rules = dict.fromkeys(map(rule_named, names or [rule_for(None, private)]))
+    for rule in rules:
+        try:
+            rule_for(rule if isinstance(rule, RuleName) else None, private)
+        except ValueError as error:
+            raise BadParameter(f"{error}.") from None
+    if len(variants := {str(it): replace(settings, rule=it) for it in rules}) < len(rules):
+        raise BadParameter("two rules' files have the same name. Rename one.")
+    return variants

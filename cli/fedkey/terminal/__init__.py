@@ -1,0 +1,1 @@
+"""What the commands print to a terminal, and ask from it."""

@@ -1,0 +1,201 @@
+"""Results for the terminal."""
+
+from typing import TYPE_CHECKING
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from fedkey_models.format.layout import Task
+from fedkey_sim.report.metrics import Metrics
+from fedkey_sim.report.sweep_metrics import Sweep
+from fedkey_sim.report.wording import (
+    TITLES,
+    caveat,
+    conditions,
+    gain,
+    log_caveats,
+    megabytes,
+    percent,
+    privacy,
+    scored_on,
+    spread,
+    sweep_caveats,
+)
+from fedkey_sim.scoring.comparison import (
+    MIN_WORDS_FOR_SPREAD,
+    RETYPED_EVERY,
+    Comparison,
+    ModelScores,
+)
+from fedkey_sim.scoring.evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from fedkey_bench.peers.pairing import Ratio
+    from fedkey_export.phones.phone_files import Export
+
+
+def _table(header: list[str], rows: list[list[str]]) -> None:
+    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    if rows:
+        Console(markup=False, emoji=False, highlight=False).print(table)
+
+
+def print_simulation(metrics: Metrics) -> None:
+    rows, notes = [], []
+    for task in Task:
+        before, after = getattr(metrics.before, task), getattr(metrics.after, task)
+        if after:
+            rows.append([TITLES[task], percent(before.top3), percent(after.top3), gain(after)])
+            notes.append(f"{TITLES[task]}: {scored_on(task, after, metrics.held_out)}.")
+    if commonest := metrics.after.emoji_always_commonest:
+        notes.append(f"Always guessing their three commonest emoji gets {percent(commonest[1])}.")
+    _table(["Top-3", "Before", "After", "Change"], rows)
+    print("\n".join(notes or ["Not scored: no user has five messages with a word."]))
+    examples = [
+        [
+            f"{example.prompt}▏",
+            *(" ".join(s.words + s.emoji) for s in (example.before, example.after)),
+        ]
+        for example in metrics.examples
+    ]
+    _table(["Typed", "Before", "After"], examples)
+    if (run := metrics.tasks[Task.WORD]).traffic.devices:
+        upload, floats = megabytes(run.upload), megabytes(run.float_upload)
+        print(f"A device uploads {upload} in a round; the whole model in float32 is {floats}.")
+    for warning in conditions(metrics) + log_caveats(metrics.synthetic_users, metrics.fit):
+        print(warning)
+    for line in filter(None, (caveat(metrics, task) for task in Task)):
+        print(line)
+    if metrics.settings.epsilon:
+        print(privacy(metrics))
+
+
+def print_sweep(sweep: Sweep) -> None:
+    for task in Task:
+        rows = [
+            [
+                name,
+                percent(it.scores[task].top3),
+                spread(it.scores[task], len(it.runs)),
+                megabytes(it.upload) if it.upload and task is Task.WORD else "",
+            ]
+            for name, it in sweep.variants.items()
+            if task in it.scores
+        ]
+        _table([TITLES[task], "Top-3", "Gain in points", "Upload" * (task is Task.WORD)], rows)
+    if len(sweep.runs) > len(sweep.variants):
+        print("Means over the seeds, with the least and the greatest gain.")
+    for line in sweep_caveats(sweep):
+        print(line)
+
+
+def print_export(result: "Export") -> None:
+    rows = [
+        [
+            it.file,
+            megabytes(it.bytes),
+            f"{it.token_ms:.2f} ms",
+            *(f"{x:.2%}" if x is not None else "n/a" for x in (it.top3, it.float_top3)),
+            percent(it.agreement),
+        ]
+        for it in result.files
+    ]
+    _table(["File", "Size", "A token", "Top-3", "In float", "Same first guess"], rows)
+    words, emoji = result.files[0].questions, result.files[-1].questions
+    print(f"Scored on {words:,} words and {emoji:,} emoji, each file in its own runtime.")
+
+
+def print_evaluation(result: Evaluation) -> None:
+    found = {task: getattr(result, task) for task in Task if getattr(result, task)}
+    rows = [
+        [
+            TITLES[task],
+            percent(a.top1),
+            percent(a.top3),
+            " to ".join(map(percent, a.top3_interval or [None])),
+        ]
+        for task, a in found.items()
+    ]
+    if result.emoji_always_commonest:
+        rows.append(["Always the commonest emoji", *map(percent, result.emoji_always_commonest)])
+    _table(["", "Top-1", "Top-3", "95% interval of top-3"], rows)
+    for task, accuracy in found.items():
+        print(f"{TITLES[task]}: {scored_on(task, accuracy, result.held_out)}.")
+    for warning in log_caveats(result.synthetic_users, result.fit):
+        print(warning)
+    print(
+        f"Emoji are offered at {percent(result.emoji_offered_where_typed)} of the places where "
+        f"one was typed,\nand at {percent(result.emoji_offered_where_none)} of the places in "
+        "messages that had none."
+    )
+    columns = [
+        [
+            f"{s.questions:,}",
+            f"{percent(s.top1)}, {percent(s.top3)}",
+            ", ".join(map(percent, s.always_commonest)),
+            f"{percent(s.macro_f1)} of {s.classes} emoji",
+            percent(s.offered_where_typed),
+            percent(s.offered_where_none),
+        ]
+        for s in result.emoji_sets.values()
+    ]
+    labels = ["Messages", "Top-1, top-3", "Always the commonest", "Macro-F1"]
+    labels += ["Offered where typed", "Offered where none was"]
+    if columns:
+        rows = [list(row) for row in zip(labels, *columns, strict=True)]
+        _table(["First emoji", *result.emoji_sets], rows)
+    if result.comparison:
+        _print_comparison(result.comparison)
+
+
+def _print_comparison(comparison: Comparison) -> None:
+    def column(m: ModelScores) -> dict[str, str]:
+        return {
+            "Next word, top-1": percent(m.word.top1 if m.word else None),
+            "Next word, top-3": percent(m.word.top3 if m.word else None),
+            **{
+                f"  {name} percentile of users": percent(m.spread and m.spread[n])
+                for n, name in enumerate(("10th", "50th", "90th"))
+            },
+            "  users who lose over 1 point": percent(m.losing_users),
+            "Keystrokes saved": percent(m.keystrokes_saved),
+            "After a slip: meant word first": percent(m.corrected_first),
+            "  put right on space": percent(m.autocorrected),
+            "  put wrong on space": percent(m.miscorrected),
+            "As typed: replaced on space": percent(m.replaced_as_typed),
+            "Emoji, top-1": percent(m.emoji.top1 if m.emoji else None),
+            "Emoji, top-3": percent(m.emoji.top3 if m.emoji else None),
+        }
+
+    columns = [column(scores) for scores in comparison.models.values()]
+    rows = [[label, *(found[label] for found in columns)] for label in columns[0]]
+    _table(["", "Base", "Local only", "Global", "Personal"], rows)
+    personal = comparison.models["personal"]
+    for name, found in (*comparison.parts.items(), ("mask and counts", personal.word)):
+        if found:
+            print(f"Top-3 over the global model, with the {name}: {gain(found)}.")
+    print(
+        f"The spread is over the {comparison.users_in_spread} users with {MIN_WORDS_FOR_SPREAD} "
+        f"scored words or more. {comparison.masks_kept} users kept their mask.\n"
+        f"Keystrokes and {personal.slips:,} slips are on one scored message in {RETYPED_EVERY}."
+    )
+
+
+def print_ratios(ratios: list["Ratio"]) -> None:
+    rows = [
+        [
+            it.cost,
+            it.peer,
+            *(f"{_figure(cost)} {it.unit}" for cost in (it.ours, it.theirs)),
+            f"{_figure(it.median)} ({_figure(it.lowest)} to {_figure(it.highest)})",
+        ]
+        for it in ratios
+    ]
+    _table(["", "Peer", "Ours", "Theirs", "Theirs / ours"], rows)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if value >= 99.95 else f"{value:#.{2 if value < 1 else 3}g}"

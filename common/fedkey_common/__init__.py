@@ -1,0 +1,1 @@
+"""What every package needs: the error shown to users, safe writes and run folders."""

@@ -1,0 +1,167 @@
+"""The aggregator's HTTP API, as a device calls it."""
+
+import json
+import random
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from http import HTTPStatus
+from typing import TypeVar
+
+import httpx
+from pydantic import ValidationError
+
+from fedkey_common.errors import first_problem
+from fedkey_models.bundle import digest
+from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token, safe_origin
+from fedkey_protocol.errors import PeerError
+from fedkey_protocol.messages import CheckIn, Later, Latest, Message, Plan, Release, Selection
+from fedkey_protocol.signing import verify
+
+M = TypeVar("M", bound=Message)
+MAX_MESSAGE, MAX_FILE = 1 << 20, 1 << 26  # bytes
+ATTEMPTS, LONGEST_PAUSE = 5, 30.0
+
+
+class Refused(Exception):  # noqa: N818
+    """The aggregator turned a request down."""
+
+    def __init__(self, reason: str, retry_after: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class LoggedOut(Refused):
+    """The token or the credentials are not good."""
+
+
+class LeftOut(Refused):
+    """The round went on, or ended, without this device."""
+
+
+class TooEarly(Refused):
+    """The step has not opened yet."""
+
+
+class Unavailable(Refused):
+    """No answer came, or one that says to try again later."""
+
+
+_REFUSALS: dict[int, type[Refused]] = {
+    HTTPStatus.UNAUTHORIZED: LoggedOut,
+    HTTPStatus.REQUEST_TIMEOUT: Unavailable,
+    HTTPStatus.GONE: LeftOut,
+    HTTPStatus.TOO_EARLY: TooEarly,
+    HTTPStatus.TOO_MANY_REQUESTS: Unavailable,
+}
+
+
+class Client:
+    def __init__(
+        self,
+        http: httpx.Client,
+        key: str,  # the hash of the aggregator's signing key
+        token: str | None = None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        safe_origin(str(http.base_url))
+        self._http, self.key, self.token, self.sleep = http, key, token, sleep
+        self.sent = self.received = 0  # bytes, in bodies
+
+    def register(self, invite: str, name: str, password: str) -> Authenticator:
+        request = Registration(invite=invite, name=name, password=password)
+        return _parse(Authenticator, self._call("POST", "accounts", request))
+
+    def log_in(self, name: str, password: str, code: str) -> None:
+        request = Login(name=name, password=password, code=code)
+        self.token = _parse(Token, self._call("POST", "tokens", request)).token
+
+    def delete_account(self) -> None:
+        self._call("DELETE", "account")
+
+    def release(self) -> Release:
+        latest = self.get("releases/latest", Latest)
+        verify(latest.release, latest.signature, self.key)
+        return latest.release
+
+    def check_in(self, tasks: list[str]) -> Plan | Later:
+        answer = _parse(Selection, self._call("POST", "check-ins", CheckIn(tasks=tasks)))
+        if answer.selected:
+            verify(answer.selected.plan, answer.selected.signature, self.key)
+            return answer.selected.plan
+        if answer.later:
+            return answer.later
+        raise PeerError("a check-in got neither a plan nor a time to come back")
+
+    def file(self, sha256: str) -> bytes:
+        data = self._call("GET", f"files/{sha256}", limit=MAX_FILE)
+        if digest(data) != sha256:
+            raise PeerError("a download is damaged: its hash is not the signed one")
+        return data
+
+    def get(self, path: str, kind: type[M]) -> M:
+        return _parse(kind, self._call("GET", path))
+
+    def put(self, path: str, body: Message | bytes) -> None:
+        self._call("PUT", path, body)
+
+    def _call(
+        self, method: str, path: str, body: Message | bytes = b"", limit: int = MAX_MESSAGE
+    ) -> bytes:
+        """The same bytes are sent again, after ever longer pauses, until they are answered."""
+        headers = {"accept-encoding": "identity"}
+        if self.token:
+            headers["authorization"] = f"Bearer {self.token}"
+        if isinstance(body, Message):
+            body, headers["content-type"] = body.model_dump_json().encode(), "application/json"
+        request = self._http.build_request(method, f"/v1/{path}", content=body, headers=headers)
+        for attempt in range(ATTEMPTS - 1):
+            try:
+                return self._send(request, limit)
+            except Unavailable as error:
+                if error.retry_after > LONGEST_PAUSE:
+                    raise
+                self.sleep(max(error.retry_after, random.uniform(0.5, 1) * 2**attempt))
+        return self._send(request, limit)
+
+    def _send(self, request: httpx.Request, limit: int) -> bytes:
+        chunks, size = [], 0
+        try:
+            response = self._http.send(request, stream=True)
+            try:
+                for chunk in response.iter_raw():
+                    chunks.append(chunk)
+                    if (size := size + len(chunk)) > limit:
+                        raise PeerError(f"an answer is longer than the limit of {limit:,} bytes")
+            finally:
+                response.close()
+        except httpx.TransportError as error:
+            reason = str(error) or type(error).__name__
+            raise Unavailable(f"cannot reach {self._http.base_url}: {_plain(reason)}") from None
+        self.sent += len(request.content)
+        self.received += size
+        if response.is_success:
+            return b"".join(chunks)
+        raise _refusal(response, b"".join(chunks))
+
+
+def _refusal(response: httpx.Response, body: bytes) -> Refused:
+    detail, wait = response.reason_phrase, 0
+    with suppress(ValueError, KeyError, TypeError, RecursionError):
+        detail = str(json.loads(body)["detail"])
+    with suppress(ValueError):
+        wait = max(0, min(int(response.headers.get("retry-after", 0)), 3600))
+    kind = Unavailable if response.is_server_error else _REFUSALS.get(response.status_code, Refused)
+    return kind(f"{_plain(detail)} ({response.status_code})", wait)
+
+
+def _plain(text: str) -> str:
+    """The aggregator's words go to a terminal, which must not take them as commands."""
+    return "".join(c if c.isprintable() else "?" for c in text[:200])
+
+
+def _parse(kind: type[M], data: bytes) -> M:
+    try:
+        return kind.model_validate_json(data)
+    except ValidationError as error:
+        raise PeerError(f"a malformed {kind.__name__}: {_plain(first_problem(error))}") from None

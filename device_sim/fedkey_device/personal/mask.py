@@ -1,0 +1,103 @@
+"""A personal mask: one bit for each frozen weight, trained on one person's history."""
+
+from __future__ import annotations  # so that suggesting does not load numpy.random
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fedkey_device.personal.mask_rule import MaskRule
+from fedkey_models.bundle import INFERENCE_GRAPH, Bundle
+from fedkey_models.format.layout import Floats, Ints, Layout, Task
+from fedkey_models.format.weights import quantize_tensors
+from fedkey_models.inference.network import Network
+from fedkey_models.training.batches import pack
+
+MIN_TOKENS = 100
+PASSES = (40_000, 10_000)  # each takes this many of the newest tokens, so new habits come last
+PACES = ((1.0, 0.45), (0.45, 0.0))  # of the passes
+SIGN_GAIN = 1.5  # signs × mean |δ| reach only 2 / π of the way along δ
+PRUNED = 0.1  # the share of units that a `fedmask` mask takes out
+
+
+class Mask(NamedTuple):
+    """With `steps`, a bit moves its weight up or down. Without, it keeps or drops it."""
+
+    bits: NDArray[np.uint8]  # packed
+    steps: Floats  # one for each row of a matrix or a bias vector
+    units: Ints  # those that are computed at all
+
+    def apply(self, bundle: Bundle, strength: float) -> bytes:
+        """The bundle's next-word weights, moved `strength` times as far as the mask says."""
+        layout, weights = bundle.layout(Task.WORD), bundle.weights(Task.WORD)
+        bits = layout.split(np.unpackbits(self.bits, count=layout.size).view(np.int8))
+        tensors, first = layout.split(weights), 0
+        for name, tensor in tensors.items():
+            rows = tensor.reshape(len(tensor), -1)
+            if len(self.steps):
+                signs = (2 * bits[name] - 1).reshape(rows.shape)
+                rows += strength * self.steps[first : first + len(rows), None] * signs
+            else:
+                np.multiply(tensor, 1 - strength, out=tensor, where=bits[name] == 0)
+            first += len(rows)
+        gates = _gate_rows(layout, self.units)
+        tensors["gates"], tensors["gates_bias"] = (
+            tensors["gates"][gates],
+            tensors["gates_bias"][gates],
+        )
+        tensors["projection"] = tensors["projection"][:, self.units]
+        return quantize_tensors(tensors)
+
+    def network(self, bundle: Bundle, applied: bytes) -> Network:
+        layout = replace(bundle.layout(Task.WORD), units=len(self.units))
+        return Network(layout, bundle.files[INFERENCE_GRAPH[Task.WORD]], applied)
+
+
+def train_mask(
+    bundle: Bundle, messages: Sequence[str], rule: MaskRule, rng: np.random.Generator
+) -> Mask | None:
+    """None if there is too little text."""
+    streams = _streams(bundle, messages, rng)
+    if len(streams[0]) < MIN_TOKENS:
+        return None
+    return (_signed if rule is MaskRule.SIGNED else _structured)(bundle, streams, rng)
+
+
+def _streams(bundle: Bundle, messages: Sequence[str], rng: np.random.Generator) -> list[Ints]:
+    newest, sizes = [], [0]
+    for message in reversed(messages):
+        if sizes[-1] >= max(PASSES):
+            break
+        newest.append(bundle.tokenizer.encode(message))
+        sizes.append(sizes[-1] + len(newest[-1]))
+    counts = np.searchsorted(sizes[:-1], PASSES)
+    return [pack([newest[n] for n in rng.permutation(count)]) for count in counts]
+
+
+def _signed(bundle: Bundle, streams: list[Ints], rng: np.random.Generator) -> Mask:
+    layout, frozen = bundle.layout(Task.WORD), bundle.weights(Task.WORD)
+    delta = np.zeros_like(frozen)
+    for stream, pace in zip(streams, PACES, strict=True):
+        delta += bundle.trainer(Task.WORD).train(frozen + delta, stream, rng, pace=pace)
+    steps = [np.abs(t.reshape(len(t), -1)).mean(axis=1) for t in layout.split(delta).values()]
+    return Mask(np.packbits(delta > 0), SIGN_GAIN * np.concatenate(steps), np.arange(layout.units))
+
+
+def _structured(bundle: Bundle, streams: list[Ints], rng: np.random.Generator) -> Mask:
+    """Li et al. 2021: prune once by weight × gradient, then learn which of the rest to keep."""
+    from fedkey_protocol.rules.fedmask import FedMask, keeps  # suggesting needs no protocol
+
+    layout, frozen = bundle.layout(Task.WORD), bundle.weights(Task.WORD)
+    trainer = bundle.trainer(Task.WORD)
+    saliency = layout.split(np.abs(frozen * trainer.train(frozen, streams[-1], rng)))["projection"]
+    pruned, units = np.split(np.argsort(saliency.sum(axis=0)), [round(PRUNED * layout.units)])
+    layout.split(frozen)["projection"][:, pruned] = 0
+    delta = trainer.train(frozen, np.concatenate(streams), rng, FedMask().run_at)
+    return Mask(np.packbits(keeps(frozen, delta)), np.zeros(0, np.float32), np.sort(units))
+
+
+def _gate_rows(layout: Layout, units: Ints) -> Ints:
+    return np.concatenate([units + gate * layout.units for gate in range(3)])

@@ -1,0 +1,113 @@
+"""The personal model: a mask and word counts, each weighed on text that it has not seen."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from safetensors.numpy import load, save
+
+from fedkey_device.personal.mask import Mask
+from fedkey_device.personal.word_counts import WordCounts
+from fedkey_models.bundle import TOKENIZER, WEIGHTS, Bundle, digest
+from fedkey_models.format.layout import Floats, Task
+from fedkey_models.inference.network import Network, softmax
+from fedkey_models.text import Unit, split
+from fedkey_models.text.redaction import Typed
+
+# The first of each is the usual one, and keeps its place unless another beats it by the margin.
+STEP_STRENGTHS, DROP_STRENGTHS = (1.0, 0.5, 0.0), (0.0, 1.0)
+TRUSTS = (1.0, 2.0, 0.5, 0.0)
+MARGIN = 3.0  # in nats, over all the words weighed
+MAX_WEIGHED = 600  # words
+Question = tuple[int, int, int]  # a message, a unit of it, and that word's number in the lexicon
+
+
+class Personal(NamedTuple):
+    mask: Mask | None = None
+    strength: float = 0.0  # of the mask; 0 drops it
+    weights: bytes = b""  # with the mask applied; kept, so that opening takes little memory
+    trust: float = TRUSTS[0]  # in the counts; 0 drops them
+    vocabulary: str = ""  # that the mask fits
+    release: str = ""  # that both were weighed on
+
+    def network(self, bundle: Bundle) -> Network:
+        if self.mask is None or not self.strength:
+            return bundle.network(Task.WORD)
+        return self.mask.network(bundle, self.weights)
+
+    def encode(self) -> bytes:
+        names = np.frombuffer(f"{self.vocabulary} {self.release}".encode(), np.uint8)
+        tensors = {"weighed": np.array([self.strength, self.trust]), "names": names}
+        tensors["weights"] = np.frombuffer(self.weights, np.uint8)
+        return save(tensors | (self.mask._asdict() if self.mask else {}))
+
+    @classmethod
+    def decode(cls, data: bytes) -> Self:
+        tensors = load(data)
+        strength, trust = tensors.pop("weighed").tolist()
+        vocabulary, release = tensors.pop("names").tobytes().decode().split()
+        weights = tensors.pop("weights").tobytes()
+        mask = Mask(**tensors) if tensors else None
+        return cls(mask, strength, weights, trust, vocabulary, release)
+
+
+def vocabulary_of(bundle: Bundle) -> str:
+    """Names the tokenizer and the shapes. A mask fits every release with the same name."""
+    manifest = bundle.manifest
+    return digest(f"{manifest.files[TOKENIZER]} {manifest.width} {manifest.units}".encode())
+
+
+def release_of(bundle: Bundle) -> str:
+    return bundle.manifest.files[WEIGHTS[Task.WORD]]
+
+
+def weigh(
+    bundle: Bundle, mask: Mask | None, training: Sequence[str], held_back: Sequence[Typed]
+) -> Personal:
+    """By the likelihood of the newest held-back words that the person typed unaided."""
+    messages, asked = _questions(bundle, held_back)
+    word_counts = WordCounts(bundle.lexicon, training if asked else [])
+    tried = [Personal()]
+    if mask:
+        strengths = (STEP_STRENGTHS if len(mask.steps) else DROP_STRENGTHS)[: None if asked else 1]
+        tried = [Personal(mask, s, mask.apply(bundle, s) if s else b"") for s in strengths]
+    chances = np.array([_chances(bundle, p.network(bundle), messages, asked) for p in tried])
+    likelihoods = np.zeros((len(tried), len(TRUSTS)))
+    for n, (message, unit, word) in enumerate(asked):
+        for column, trust in enumerate(TRUSTS):
+            model, known, _ = word_counts.leaning(messages[message][:unit], trust)
+            likelihoods[:, column] += np.log(model * chances[:, n] + known[word] + 1e-30)
+    likelihoods[0] += MARGIN
+    likelihoods[:, 0] += MARGIN
+    best, trusted = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
+    vocabulary, release = vocabulary_of(bundle), release_of(bundle)
+    return tried[best]._replace(trust=TRUSTS[trusted], vocabulary=vocabulary, release=release)
+
+
+def _questions(
+    bundle: Bundle, held_back: Sequence[Typed]
+) -> tuple[list[list[Unit]], list[Question]]:
+    messages: list[list[Unit]] = []
+    asked: list[Question] = []
+    for text, assisted in reversed(held_back):
+        if len(asked) >= MAX_WEIGHED:
+            break
+        messages.append(split(text))
+        for n, unit in enumerate(messages[-1]):
+            aided = any(start < unit.end and unit.start < end for start, end in assisted)
+            if unit.text in bundle.lexicon.numbers and not aided:
+                asked.append((len(messages) - 1, n, bundle.lexicon.numbers[unit.text]))
+    return messages, asked
+
+
+def _chances(
+    bundle: Bundle, network: Network, messages: list[list[Unit]], asked: list[Question]
+) -> Floats:
+    """The network's chance for each word asked."""
+    texts = [bundle.tokenizer.encode_units(units) for units in messages]
+    of_tokens = [np.ones(len(tokens) - 1) for tokens in texts]
+    for live, place, reading in network.read_all([tokens[:-1] for tokens in texts]):
+        for n, row in zip(live, softmax(reading.logits), strict=True):
+            of_tokens[n][place] = row[texts[n][place + 1]]
+    edges = [bundle.tokenizer.edges(units) for units in messages]
+    return np.array([of_tokens[m][edges[m][u] : edges[m][u + 1]].prod() for m, u, _ in asked])

@@ -1,0 +1,1 @@
+"""The suggestion strip: the words and emoji to offer at the cursor."""

@@ -1,0 +1,1 @@
+"""A simulated fleet: its users, their schedule, and the rounds that they take part in."""

@@ -1,0 +1,89 @@
+"""Starting a fleet, with its workers and its private aggregator."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from fedkey_common.errors import InputError
+from fedkey_device.store import RoundText
+from fedkey_models.bundle import Bundle
+from fedkey_models.format.layout import Task
+from fedkey_protocol.rule_name import RuleName
+from fedkey_server.aggregator import open_aggregator
+from fedkey_server.privacy.mechanism import Privacy, Seeded
+from fedkey_server.settings import Settings
+from fedkey_server.web.app import create_app
+from fedkey_server.web.hosting import hosted
+from fedkey_sim.cluster import joined
+from fedkey_sim.fleet.base import Clock, Fleet
+from fedkey_sim.fleet.plain import PlainFleet, PlainSum, PlainWorker
+from fedkey_sim.fleet.schedule import TaskSchedule
+from fedkey_sim.fleet.secure import SecureFleet, SecureWorker, connect
+from fedkey_sim.rule_file import RuleFile
+from fedkey_sim.settings import SimulationSettings
+from fedkey_sim.workers.checked_rule import CheckedRule
+from fedkey_sim.workers.pool import Pool
+from fedkey_sim.workers.relay import relay
+from fedkey_sim.workers.worker import Worker
+
+
+def privacy_of(settings: SimulationSettings) -> Privacy | None:
+    if settings.epsilon is None:
+        return None
+    seeded = Seeded(settings.seed) if settings.seeded_noise else None
+    return Privacy(settings.epsilon, settings.delta, settings.turns, seeded)
+
+
+def own_rule(settings: SimulationSettings) -> CheckedRule | None:
+    if not isinstance(settings.rule, RuleFile):
+        return None
+    if settings.epsilon is not None:
+        raise InputError(f"{settings.rule}: differential privacy needs the rule clipped.")
+    return CheckedRule(settings.rule)
+
+
+def server_settings(
+    data: Path, settings: SimulationSettings, schedules: Mapping[Task, TaskSchedule]
+) -> Settings:
+    return Settings(
+        data,
+        # A plan can name only a built-in rule. Both ends then run the file's in its place.
+        RuleName.FEDAVG if isinstance(settings.rule, RuleFile) else settings.rule,
+        {task: schedule.server for task, schedule in schedules.items()},
+        privacy=privacy_of(settings),
+        password_cost=(8, 1),
+        throttle=False,
+        seed=settings.seed,
+        own_rule=own_rule(settings),
+    )
+
+
+@contextmanager
+def open_fleet(
+    server: Settings,
+    base: Bundle,
+    texts: Mapping[str, RoundText],
+    workers: int,
+    plain: bool,
+    ray: str | None = None,
+) -> Iterator[Fleet]:
+    """With `ray`, a cluster's address, the workers run there, and `workers` is their most."""
+    clock, given = Clock(), (base.plain(), server.own_rule)
+    with ExitStack() as stack:
+        server = replace(server, summing=PlainSum) if plain else server
+        aggregator = stack.enter_context(open_aggregator(server, base, clock))
+        make: Callable[[], Worker] = partial(PlainWorker, *given)
+        answer = None
+        if not plain:
+            url = stack.enter_context(hosted(create_app(aggregator)))
+            make = partial(SecureWorker, *given, url, aggregator.storage.keys.key, bool(ray))
+            answer = partial(relay, stack.enter_context(connect(url))) if ray else None
+        if ray:
+            stack.enter_context(joined(ray))
+            from fedkey_sim.workers.ray_pool import RayPool
+
+        pool = RayPool(workers, make, answer) if ray else Pool(workers, make)
+        stack.enter_context(closing(pool))
+        yield (PlainFleet if plain else SecureFleet)(aggregator, clock, pool, texts)

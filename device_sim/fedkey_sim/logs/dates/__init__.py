@@ -1,0 +1,1 @@
+"""Dates and times, as phones and spreadsheets write them."""

@@ -1,0 +1,1 @@
+"""Logs with named columns: CSV, TSV, JSON and JSON Lines."""

@@ -1,0 +1,111 @@
+"""What `metrics.json` holds: totals over many devices, and nothing of any one of them."""
+
+from datetime import date
+
+from pydantic import BaseModel, ConfigDict
+
+from fedkey_device.suggest.strip import Suggestions
+from fedkey_models.bundle import Guarantee
+from fedkey_models.format.layout import Task
+from fedkey_sim.benchmark import Accuracy, Scores
+from fedkey_sim.scoring.language_fit import Fit
+from fedkey_sim.settings import SimulationSettings
+
+
+class Point(BaseModel):
+    """The model in training after a round, whether or not it was released."""
+
+    round: int
+    accuracy: Accuracy
+
+
+class Period(BaseModel):
+    """The model in training after a round, on what was typed from then until the next period."""
+
+    round: int
+    start: date
+    accuracy: Accuracy
+
+
+class RoundCounts(BaseModel):
+    """How many devices completed each step."""
+
+    number: int
+    asked: int  # fewer than the cohort, when privacy budgets run out
+    advertised: int
+    shared: int
+    submitted: int
+    revealed: int
+    abandoned: str | None
+
+
+class GateDecision(BaseModel):
+    model_config = ConfigDict(from_attributes=True)
+
+    round: int
+    wins: int
+    losses: int
+    guard_change: float
+    refused: str | None
+
+
+class Traffic(BaseModel):
+    """Bytes in the bodies of requests and answers, over the devices that finished a round."""
+
+    devices: int = 0
+    sent: int = 0
+    received: int = 0
+
+
+class TaskMetrics(BaseModel):
+    eligible: int
+    cohort: int
+    min_lessons: int
+    training_rounds: int  # later ones only score the last candidate
+    out_of_budget: bool  # whether it stopped because too few users had any left
+    weights: int
+    shared_weights: int  # that rounds change
+    bits_per_weight: int  # for each of those, in a full group's upload
+    traffic: Traffic  # in training rounds
+    curve: list[Point]
+    over_time: list[Period]  # in a replay in time order
+    rounds: list[RoundCounts]
+    decisions: list[GateDecision]
+    hours: list[int] = []  # of each round, from midnight UTC, if devices are not always online
+
+    @property
+    def released_round(self) -> int | None:
+        return max((d.round for d in self.decisions if not d.refused), default=None)
+
+    @property
+    def upload(self) -> float:
+        return self.traffic.sent / max(1, self.traffic.devices)
+
+    @property
+    def download(self) -> float:
+        return self.traffic.received / max(1, self.traffic.devices)
+
+    @property
+    def float_upload(self) -> int:
+        return 4 * self.weights
+
+
+class Example(BaseModel):
+    prompt: str
+    before: Suggestions
+    after: Suggestions
+
+
+class Metrics(BaseModel):
+    format: int = 1
+    settings: SimulationSettings
+    users: int
+    training_users: int
+    held_out: bool  # if not, the training users' last messages were scored, and not trained on
+    synthetic_users: bool  # the log was dealt to devices
+    fit: Fit
+    before: Scores
+    after: Scores
+    privacy: Guarantee | None  # the most that any user has spent
+    tasks: dict[Task, TaskMetrics]  # without a task that too few users could join
+    examples: list[Example]

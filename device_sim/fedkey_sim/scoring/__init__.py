@@ -1,0 +1,1 @@
+"""Scoring models on the users who are held out of training."""

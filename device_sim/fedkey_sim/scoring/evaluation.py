@@ -1,0 +1,116 @@
+"""`fedkey eval`: a bundle's scores on a log, and on the set-aside part of emoji sets."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from pydantic import BaseModel
+
+from fedkey_common.errors import InputError
+from fedkey_device.personal.mask_rule import MaskRule
+from fedkey_models.bundle import Bundle
+from fedkey_models.corpus import find_files, read_source, source_name
+from fedkey_models.format.layout import Ints, Task
+from fedkey_models.scoring import MISS, emoji_guesses, needless_offers
+from fedkey_models.text import Kind, normalize, split
+from fedkey_sim.benchmark import (
+    NOTHING_TO_SCORE,
+    Scores,
+    accuracy,
+    always_commonest,
+    scores,
+    split_users,
+    tally,
+)
+from fedkey_sim.logs import by_user, read_logs
+from fedkey_sim.reading import AS_IT_IS, Reading
+from fedkey_sim.scoring.comparison import Comparison, compare
+from fedkey_sim.scoring.language_fit import Fit, measure_fit
+from fedkey_sim.workers.pool import cores
+
+WORDS_BEFORE = 3
+MIN_CLASS_SHARE = 0.005
+
+
+class EmojiSetScores(BaseModel):
+    """For the first emoji of each message, where three or more words come before it."""
+
+    questions: int
+    top1: float
+    top3: float
+    macro_f1: float  # over the emoji that are the answer to at least 0.5% of the questions
+    classes: int
+    always_commonest: tuple[float, float]
+    offered_where_typed: float
+    offered_where_none: float  # after each word or mark before the first emoji but the last
+
+
+class Evaluation(Scores):
+    held_out: bool
+    synthetic_users: bool
+    fit: Fit
+    emoji_sets: dict[str, EmojiSetScores]
+    comparison: Comparison | None
+
+
+def evaluate(
+    bundle: Bundle,
+    logs: Sequence[Path],
+    emoji_sets: list[Path],
+    reading: Reading = AS_IT_IS,
+    base: Bundle | None = None,
+    rule: MaskRule = MaskRule.SIGNED,
+) -> Evaluation:
+    """With a `base`, the four models are compared too."""
+    files = find_files(emoji_sets)
+    names = [source_name(path) for path in files]
+    if len(set(names)) < len(names):
+        names = list(map(str, files))
+    entries = read_logs(logs, reading)
+    # First, so that a mistake in --emoji-set does not wait for a long log.
+    sets = {name: _score_set(bundle, it) for name, it in zip(names, files, strict=True)}
+    users = by_user(entries)
+    parts = split_users(users)
+    accuracies = {task: accuracy(tally(bundle, task, parts.scored)) for task in Task}
+    if not any(accuracies.values()):
+        raise InputError(NOTHING_TO_SCORE)
+    return Evaluation(
+        **dict(scores(bundle, parts.scored, accuracies)),
+        held_out=parts.held_out,
+        synthetic_users=bool(reading.devices),
+        fit=measure_fit(bundle, users.values()),
+        emoji_sets=sets,
+        comparison=compare(base, bundle, parts, rule, cores()) if base else None,
+    )
+
+
+def _score_set(bundle: Bundle, path: Path) -> EmojiSetScores:
+    source = read_source(path)
+    guesses = emoji_guesses(bundle, source.set_aside, first_only=True, words_before=WORDS_BEFORE)
+    if not len(guesses.typed):
+        raise InputError(f"{path}: no set-aside message has an emoji after {WORDS_BEFORE} words.")
+    counts = np.bincount(guesses.typed[guesses.typed >= 0])
+    classes = np.flatnonzero(counts >= MIN_CLASS_SHARE * len(guesses.typed))
+    offers, places = needless_offers(bundle, [_well_before_emoji(t) for t in source.set_aside])
+    return EmojiSetScores(
+        questions=len(guesses.typed),
+        top1=np.mean(guesses.ranks == 0),
+        top3=float(np.mean(guesses.ranks < MISS)),
+        macro_f1=macro_f1(guesses.typed, guesses.guesses[:, 0], classes),
+        classes=len(classes),
+        always_commonest=always_commonest(guesses.typed),
+        offered_where_typed=guesses.offered.mean(),
+        offered_where_none=offers / max(1, places),
+    )
+
+
+def macro_f1(typed: Ints, guessed: Ints, classes: Ints) -> float:
+    is_typed, is_guessed = typed == classes[:, None], guessed == classes[:, None]
+    f1 = 2 * (is_typed & is_guessed).sum(1) / (is_typed.sum(1) + is_guessed.sum(1))
+    return float(f1.sum() / max(1, len(f1)))
+
+
+def _well_before_emoji(text: str) -> str:
+    units = split(text)
+    first = next((n for n, unit in enumerate(units) if unit.kind is Kind.EMOJI), len(units))
+    return normalize(text)[: units[first - 1].start] if first else ""

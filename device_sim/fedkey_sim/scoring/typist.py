@@ -1,0 +1,107 @@
+"""A simulated person who retypes messages on the real engine, to score its suggestions."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from fedkey_device.suggest.emoji import with_word_counts
+from fedkey_device.suggest.predictor import Place, Predictor
+from fedkey_device.suggest.strip import suggest
+from fedkey_models.format.layout import Ints
+from fedkey_models.inference.emoji_ranking import ranked
+from fedkey_models.scoring import MISS, SHOWN, emoji_guesses, words_of
+from fedkey_models.text import Kind, Unit, count_emoji, normalize, split
+from fedkey_models.text.typos import KEYS
+
+MIN_SLIPPED_LENGTH = 4
+
+
+def _places(predictor: Predictor, messages: Sequence[str]) -> Iterator[tuple[str, Unit, Place]]:
+    """Each word, with its message and the place before it, in no particular order."""
+    tokenizer, units = predictor.bundle.tokenizer, list(map(split, messages))
+    unit_at = [{edge: n for n, edge in enumerate(tokenizer.edges(us)[:-1])} for us in units]
+    texts = [tokenizer.encode_units(us)[:-1] for us in units]
+    for live, token, reading in predictor.network.read_all(texts):
+        for row, m in enumerate(live):
+            n = unit_at[m].get(token)
+            if n is not None and units[m][n].kind is Kind.WORD:
+                yield messages[m], units[m][n], predictor.place(units[m][:n], reading.row(row))
+
+
+def _shown(predictor: Predictor, place: Place, typed: str) -> list[str]:
+    return [word.lower() for word in predictor.words(place, typed)]
+
+
+def next_word_ranks(predictor: Predictor, messages: Sequence[str]) -> Ints:
+    """The benchmark's ranks, in no particular order."""
+    ranks = np.full(sum(len(words_of(message)) for message in messages), MISS)
+    for n, (_, unit, place) in enumerate(
+        found
+        for found in _places(predictor, messages)
+        if words_of(found[1].text) == [found[1].text]
+    ):
+        if unit.text in (shown := _shown(predictor, place, "")):
+            ranks[n] = shown.index(unit.text)
+    return ranks
+
+
+def keystrokes(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
+    """Every character is a keystroke. A pick is one too, and brings the space after its word."""
+    counts = Counter(characters=sum(len(normalize(message)) for message in messages))
+    for message, unit, place in _places(predictor, messages):
+        word, spaced = unit.text, normalize(message)[unit.end : unit.end + 1] == " "
+        useful = range(len(word) + spaced - 1)
+        typed = next((n for n in useful if word in _shown(predictor, place, word[:n])), None)
+        counts["saved"] += 0 if typed is None else len(useful) - typed
+    return counts
+
+
+def slip(word: str, rng: random.Random) -> str:
+    """One slip, of a kind drawn evenly from those that the word allows."""
+    letters = [n for n, letter in enumerate(word) if letter != "'"]
+    kinds = [
+        [word[:n] + key + word[n + 1 :] for n in letters for key in _around(word[n])],
+        [word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in letters if n + 1 in letters],
+        [word[:n] + word[n] + word[n:] for n in letters],
+        [word[:n] + word[n + 1 :] for n in letters],
+        [word.replace("'", "", 1)],
+    ]
+    kinds = [[typo for typo in kind if typo != word] for kind in kinds]
+    return rng.choice(rng.choice([kind for kind in kinds if kind]))
+
+
+def _around(letter: str) -> list[str]:
+    x, y = KEYS.get(letter, (-9, -9))
+    return [key for key, (a, b) in KEYS.items() if abs(a - x) <= 1 and abs(b - y) <= 1]
+
+
+def corrections(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
+    """Each word as it was typed, and each long one with a slip that follows from its text."""
+    counts: Counter[str] = Counter()
+    for message in map(normalize, messages):
+        rng = random.Random(message)
+        for unit in (unit for unit in split(message) if unit.kind is Kind.WORD):
+            counts["words"] += 1
+            if not predictor.is_spelt_right(unit.text):
+                counts["replaced"] += bool(suggest(predictor, message[: unit.end]).autocorrect)
+            if sum(map(str.isalpha, unit.text)) >= MIN_SLIPPED_LENGTH:
+                typo = slip(message[unit.start : unit.end], rng)
+                found = suggest(predictor, message[: unit.start] + typo)
+                first = [word.lower() for word in found.words[:1]] == [unit.text]
+                counts.update(slips=1, first=first)
+                counts["mended" if first else "miscorrected"] += bool(found.autocorrect)
+    return counts
+
+
+def personal_emoji_ranks(predictor: Predictor, messages: Sequence[str]) -> Ints:
+    """The device knows the emoji of the earlier messages only."""
+    bundle, uses = predictor.bundle, Counter[str]()
+    guesses = emoji_guesses(bundle, messages)
+    logits, first = guesses.logits.copy(), 0
+    for message in messages:
+        for n in range(first, first := first + count_emoji(message)):
+            logits[n] = with_word_counts(bundle, logits[n], uses)
+        uses.update(unit.text for unit in split(message) if unit.kind is Kind.EMOJI)
+    return guesses._replace(guesses=ranked(logits, bundle.emoji_prior, SHOWN)).ranks

@@ -1,0 +1,1 @@
+"""The processes that run a cohort's devices, on this machine or on a Ray cluster."""

@@ -1,0 +1,1 @@
+"""The ONNX graphs of a bundle, for inference and for training."""

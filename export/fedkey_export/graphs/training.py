@@ -1,0 +1,110 @@
+"""The graph that trains: an ordinary ONNX graph whose outputs are the gradients.
+
+Inputs are the float weights, a batch from `fedkey_models.training.batches` and the state before it.
+Outputs are `NAME_gradient` for each weight and the state after it. The loss is `Cifg.loss`.
+"""
+
+import numpy as np
+
+from fedkey_export.graphs.builder import FLOAT, INT64, Graph, Value
+from fedkey_export.graphs.inference import keeps
+from fedkey_models.format.layout import Task
+
+
+def training_graph(task: Task) -> bytes:
+    graph = Graph()
+    tokens = graph.input("tokens", INT64, 2)
+    start = [graph.input("cell", FLOAT, 2), graph.input("state", FLOAT, 2)]
+    ranks = {"embedding": 2, "gates": 2, "gates_bias": 1, "projection": 2}
+    ranks |= {task.head: 2, "head_bias": 1}
+    w = {name: graph.input(name, FLOAT, rank) for name, rank in ranks.items()}
+    from_token, from_state = w["gates"].split(2, axis=1)  # each [3 * units, width]
+    to_gates, to_state = from_state.op("Transpose"), w["projection"].op("Transpose")
+    keep, x = keeps(tokens), w["embedding"].op("Gather", tokens)
+
+    def forward(c: Value, h: Value, z: Value, keep: Value) -> list[Value]:
+        c_in, h_in = c * keep, h * keep
+        i, o, g = h_in.op("Gemm", to_gates, z).split(3, axis=1)
+        i, o, g = i.op("Sigmoid"), o.op("Sigmoid"), g.op("Tanh")
+        change = i * (g - c_in)
+        c = c_in + change
+        squashed = c.op("Tanh")
+        m = o * squashed
+        h = m @ to_state
+        return [c, h, h.op("Identity"), h_in, i, o, g, change, squashed, m]
+
+    z = x @ from_token.op("Transpose") + w["gates_bias"]
+    cell, state, outputs, h_in, *saved = graph.scan(forward, start, [z, keep])
+    head = _word_head if task is Task.WORD else _emoji_head
+    d_outputs, d = head(graph, w, outputs.rows())
+
+    def backward(dc: Value, dh: Value, d_output: Value, keep: Value, *saved: Value) -> list[Value]:
+        i, o, g, change, squashed, m = saved
+        dh = dh + d_output
+        dm = dh @ w["projection"]
+        dc = dc + dm * (o - m * squashed)
+        through_g, through_o = dc * i, dm * m
+        dc_in = dc - through_g
+        dz = (dc_in * change).op(
+            "Concat", through_o - through_o * o, through_g - through_g * g * g, axis=1
+        )
+        return [dc_in * keep, (dz @ from_state) * keep, dz, dh]
+
+    d_outputs = d_outputs.op("Reshape", outputs.op("Shape"))
+    zeros = [_zeros(cell), _zeros(state)]
+    _, _, dz, dh = graph.scan(backward, zeros, [d_outputs, keep, *saved], backwards=True)
+    dz = dz.rows()
+    d["gates"] = dz.op("Gemm", x.op("Concat", h_in, axis=2).rows(), transA=1)
+    d["gates_bias"] = dz.op("ReduceSum", [0], keepdims=0)
+    d["projection"] = dh.rows().op("Gemm", saved[-1].rows(), transA=1)
+    d["embedding"] = _add_rows(d["embedding"], tokens, dz @ from_token)
+    results = {f"{name}_gradient": (d[name], rank) for name, rank in ranks.items()}
+    results |= {"next_cell": (cell, 2), "next_state": (state, 2)}
+    return graph.serialize(f"{task} training", results)
+
+
+def _word_head(graph: Graph, w: dict[str, Value], h: Value) -> tuple[Value, dict[str, Value]]:
+    """The gradient at the outputs `h`, and at the weights that the head touches."""
+    candidates, offsets = graph.input("candidates", INT64, 1), graph.input("offsets", FLOAT, 1)
+    table = w["embedding"].op("Gather", candidates)
+    logits = h.op("Gemm", table, w["head_bias"].op("Gather", candidates) + offsets, transB=1)
+    d_logits, _ = _softmax_gradient(graph, logits)
+    rows, bias = d_logits.op("Gemm", h, transA=1), d_logits.op("ReduceSum", [0], keepdims=0)
+    return d_logits @ table, {
+        "embedding": _add_rows(_zeros(w["embedding"]), candidates, rows),
+        "head_bias": _add_rows(_zeros(w["head_bias"]), candidates, bias),
+    }
+
+
+def _emoji_head(graph: Graph, w: dict[str, Value], h: Value) -> tuple[Value, dict[str, Value]]:
+    logits = h.op("Gemm", w["head"], w["head_bias"], transB=1)
+    d_classes, total = _softmax_gradient(graph, logits.op("Slice", [1], [2**31], [1]))
+    error = logits.op("Slice", [0], [1], [1]).op("Sigmoid") - _column(graph, "trigger", FLOAT)
+    d_trigger = error * (_column(graph, "trigger_weight", FLOAT) / total)
+    d_logits = d_trigger.op("Concat", d_classes, axis=1)
+    return d_logits @ w["head"], {
+        "embedding": _zeros(w["embedding"]),
+        "head": d_logits.op("Gemm", h, transA=1),
+        "head_bias": d_logits.op("ReduceSum", [0], keepdims=0),
+    }
+
+
+def _softmax_gradient(graph: Graph, logits: Value) -> tuple[Value, Value]:
+    """Of the weighted cross-entropy, and the total weight: at least 1, for a batch of padding."""
+    targets, weight = _column(graph, "targets", INT64), _column(graph, "weight", FLOAT)
+    total = weight.op("ReduceSum", keepdims=0).op("Max", 1.0)
+    share = weight / total
+    scaled = logits.op("Softmax", axis=1) * share
+    return scaled.op("ScatterElements", targets, share.op("Neg"), axis=1, reduction="add"), total
+
+
+def _column(graph: Graph, name: str, kind: int) -> Value:
+    return graph.input(name, kind, 2).op("Reshape", [-1, 1])
+
+
+def _zeros(like: Value) -> Value:
+    return like.graph.node("Expand", [np.float32(0), like.op("Shape")], 1)[0]
+
+
+def _add_rows(table: Value, indices: Value, rows: Value) -> Value:
+    return table.op("ScatterND", indices.op("Reshape", [-1, 1]), rows, reduction="add")

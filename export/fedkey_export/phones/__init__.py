@@ -1,0 +1,1 @@
+"""Model files for other phone apps: whole ONNX models and ExecuTorch programs."""

@@ -1,0 +1,1 @@
+"""The files of a bundle: the layout of the weights, their values and their step sizes."""

@@ -1,0 +1,38 @@
+"""A task's steps file: how far local training typically moves each weight.
+
+A matrix has a factor for each row and each column. A weight's step is their product.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+from safetensors.numpy import save
+
+from fedkey_models.format.layout import Floats, Shapes
+from fedkey_models.format.weights import Tensors, read_tensors
+
+FLOOR = 1e-6
+
+
+def calibrate(layout: Shapes, updates: Iterable[Floats]) -> bytes:
+    """The root mean square of sample updates, by row and by column."""
+    squares, count = np.zeros(layout.size, np.float32), 0
+    for update in updates:
+        squares += update**2
+        count += 1
+    factors: Tensors = {}
+    for name, mean in layout.split(squares / np.float32(count) + FLOOR**2).items():
+        mean = mean.reshape(len(mean), -1)
+        factors[f"{name}_rows"] = np.sqrt(mean.mean(axis=1))
+        factors[f"{name}_columns"] = np.sqrt(mean.mean(axis=0) / mean.mean())
+    return save(factors)
+
+
+def read_steps(layout: Shapes, data: bytes) -> Floats:
+    expected = {}
+    for name, shape in layout.shapes.items():
+        expected[f"{name}_rows"] = (shape[:1], "float32")
+        expected[f"{name}_columns"] = (shape[1:] or (1,), "float32")
+    factors = read_tensors(data, expected)
+    steps = {n: np.outer(factors[f"{n}_rows"], factors[f"{n}_columns"]) for n in layout.shapes}
+    return np.maximum(layout.flatten(steps), np.float32(FLOOR))

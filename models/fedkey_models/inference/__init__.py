@@ -1,0 +1,1 @@
+"""Running a model to rank the next words and emoji."""

@@ -1,0 +1,99 @@
+"""The words that may be suggested, and the search for the likeliest of them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from fedkey_models.format.layout import Floats, Ints
+from fedkey_models.inference.network import Network, Reading, softmax
+from fedkey_models.text.redaction import looks_secret
+from fedkey_models.text.tokenizer import Tokenizer
+from fedkey_models.text.word_index import WordIndex
+
+_PATTERNS = files("fedkey_models").joinpath("offensive.txt").read_text("utf-8").split()
+_OFFENSIVE = regex.compile(f"(?:{'|'.join(_PATTERNS)})(?:'s)?")
+MAX_ALPHABET = 48
+MAX_STEPS = 6  # of the model in one search, which bounds the time of a keystroke
+UNREAD_TOKEN = 0.003  # the chance assumed for each token that a search had no step left for
+
+
+def is_offensive(word: str) -> bool:
+    """Of a word in lower case, or a bare emoji."""
+    return bool(_OFFENSIVE.fullmatch(word))
+
+
+def alphabet_of(words: Iterable[str]) -> str:
+    common = Counter("".join(words)).most_common(MAX_ALPHABET)
+    return "".join(sorted(c for c, _ in common if not (c.isdigit() or c == "'")))
+
+
+class Choice(NamedTuple):
+    score: float
+    word: int
+
+
+class Lexicon(WordIndex):
+    """Words are numbered in the alphabetical order of their lower-case form."""
+
+    def __init__(self, spellings: list[str], tokenizer: Tokenizer) -> None:
+        """`spellings` come commonest first."""
+        plain = (s for s in spellings if s.isalpha() or not looks_secret(s))
+        usual = {s if s.islower() else s.lower(): s for s in plain}
+        super().__init__(usual)
+        self.spellings = [usual[word] for word in self.words]
+        self.alphabet = alphabet_of(list(usual)[:3000])
+        flat, self.lengths = tokenizer.encode_words(self.words)
+        kind = np.min_scalar_type(tokenizer.size)
+        self.tokens = np.zeros((len(self.words), self.lengths.max(initial=1)), kind)
+        self.tokens[np.arange(self.tokens.shape[1]) < self.lengths[:, None]] = flat
+        self._firsts = self.tokens[:, 0].astype(np.int64)
+        self.is_polite = ~np.array([is_offensive(word) for word in self.words], bool)
+        self.polite = np.flatnonzero(self.is_polite)
+        # For each token: whether it is a polite word, and whether it begins a longer one.
+        tokens, short = np.arange(tokenizer.size), self.lengths == 1
+        self.is_word = np.isin(tokens, self._firsts[self.is_polite & short])
+        self.begins_word = np.isin(tokens, self._firsts[self.is_polite & ~short])
+
+    def likeliest(
+        self,
+        network: Network,
+        reading: Reading,
+        among: Ints,
+        wanted: int,
+        scale: Floats | float = 1.0,
+        extra: Floats | float = 0.0,
+        steps: int = MAX_STEPS,
+    ) -> list[Choice]:
+        """The best words by `scale` × the model's chance + `extra`, best first.
+
+        A word is no likelier than any beginning of it, so only beginnings that lead are read on.
+        """
+        chance = softmax(reading.logits[0])[self._firsts[among]] * scale
+        score, lengths = chance + extra, self.lengths[among]
+        whole = score[lengths == 1]
+        floor = np.partition(whole, -wanted)[-wanted] if len(whole) >= wanted else 0
+        kept = np.flatnonzero(score >= floor)
+        among, chance, lengths = among[kept], chance[kept], lengths[kept]
+        extra = extra if isinstance(extra, float) else extra[kept]
+        # For each word: how many of its tokens `chance` covers, and the reading before the last.
+        tokens, read, node = self.tokens[among], np.ones_like(among), np.zeros_like(among)
+        readings = [reading]
+        while True:
+            score = chance + extra
+            best = np.argsort(-score, kind="stable")[:wanted]
+            unread = best[read[best] < lengths[best]]
+            if not len(unread):
+                return [Choice(float(score[n]), int(among[n])) for n in best]
+            if len(readings) > steps:
+                chance, read = chance * UNREAD_TOKEN ** (lengths - read), lengths
+                continue
+            depth, before = read[unread[0]], node[unread[0]]
+            token = tokens[unread[0], depth - 1]
+            group = (node == before) & (tokens[:, depth - 1] == token) & (read < lengths)
+            readings.append(network.read_one([token], readings[before]))
+            chance[group] *= softmax(readings[-1].logits[0])[tokens[group, depth]]
+            read[group], node[group] = depth + 1, len(readings) - 1

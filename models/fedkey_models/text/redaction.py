@@ -1,0 +1,86 @@
+"""What looks like a secret: links, addresses, long numbers, codes and announced passwords.
+
+`secrets.txt` has a pattern on each line, for secrets that show by their shape. All repeats are
+bounded, so a scan takes linear time. `announcements.py` finds those that a word announces.
+"""
+
+from collections.abc import Iterable
+from importlib.resources import files
+from typing import NamedTuple
+
+import regex
+
+from fedkey_models.text.announcements import announced_spans
+
+PLACEHOLDER = "[HIDDEN]"  # the text rules read it as a gap
+Span = tuple[int, int]
+
+_PATTERNS = files("fedkey_models").joinpath("secrets.txt").read_text("utf-8").splitlines()
+_SECRET = regex.compile("|".join(f"(?:{pattern})" for pattern in _PATTERNS))
+_CHUNK = regex.compile(r"\S+")
+_LEFT_OVER = regex.compile(r"\[HIDDEN\]\s{1,8}\[HIDDEN\](?:[^\n]*\S)?")
+
+
+class Typed(NamedTuple):
+    """A message, with the spans that came from a suggestion or an autocorrection."""
+
+    text: str
+    assisted: tuple[Span, ...] = ()
+
+
+def looks_secret(text: str) -> bool:
+    """Return whether some of the text has the shape of a secret."""
+    return bool(_SECRET.search(text))
+
+
+def secret_spans(text: str) -> list[Span]:
+    """Return each run between spaces that looks secret, and the announced part of any other."""
+    spans = list(announced_spans(text))
+    if not spans and not looks_secret(text):
+        return []
+    announced = _marked(text, spans)
+    touched = _marked(text, (match.span() for match in _SECRET.finditer(text, overlapped=True)))
+    found = []
+    for start, end in (chunk.span() for chunk in _CHUNK.finditer(text)):
+        first = start if any(touched[start:end]) else announced.find(1, start, end)
+        if first >= 0:
+            found.append((first, end))
+    return found
+
+
+def hide(message: Typed, spans: Iterable[Span]) -> Typed:
+    """Put a placeholder for each of the spans, which do not overlap.
+
+    Spans with only spaces between them share a placeholder, so a phrase's length is hidden too.
+    """
+    text, assisted = message
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        adjoins = joined and not text[joined[-1][1] : start].strip(" ")
+        joined.append((joined.pop()[0] if adjoins else start, end))
+    for start, end in reversed(joined):
+        shift = len(PLACEHOLDER) - (end - start)
+        text = text[:start] + PLACEHOLDER + text[end:]
+        assisted = tuple(
+            (a + shift, b + shift) if a >= end else (a, b)
+            for a, b in assisted
+            if b <= start or a >= end
+        )
+    return Typed(text, assisted)
+
+
+def refiltered(message: Typed) -> Typed:
+    """Apply today's rules to a message from a store of format 1.
+
+    That format hid an announcing word and only the first word of the secret. Two placeholders in a
+    row are all that shows of this, so the rest of their line is hidden too.
+    """
+    message = hide(message, [match.span() for match in _LEFT_OVER.finditer(message.text)])
+    return hide(message, secret_spans(message.text))
+
+
+def _marked(text: str, spans: Iterable[Span]) -> bytearray:
+    marks = bytearray(len(text))
+    for start, end in spans:
+        marks[start:end] = b"\1" * (end - start)
+    return marks

@@ -1,0 +1,109 @@
+"""A device's side of the secure sum. Each step is answered once, in order, or refused."""
+
+import secrets
+
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
+
+from fedkey_protocol.errors import PeerError
+from fedkey_protocol.keys import agree, commit, derive, public, seal, unseal
+from fedkey_protocol.messages import Keys, Plan, Revealed, Roster, Shares, Step, UnmaskRequest
+from fedkey_protocol.secure_sum import shamir
+from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS, Graph
+from fedkey_protocol.vectors import UploadEncoding, Vector
+
+
+class SecureDevice:
+    def __init__(self, plan: Plan, *, floor: int = MIN_SURVIVORS) -> None:
+        """Only a study lowers `floor`. It must never come from a message, a file or an option."""
+        self._plan, self._floor = plan, floor
+        self._sealing = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
+        self._padding = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
+        self._seed = secrets.token_bytes(32)
+        self._expected: Step | None = Step.SHARE
+        self.keys = Keys(
+            sealing=public(self._sealing),
+            padding=public(self._padding),
+            commitment=commit(self._seed),
+        )
+
+    def share(self, roster: Roster) -> Shares:
+        self._begin(Step.SHARE)
+        self.group_size = len(roster.keys)
+        if self.group_size < self._floor:
+            raise PeerError(f"a group of {self.group_size} is below the floor of {self._floor}")
+        distinct = {key for keys in roster.keys for key in (keys.sealing, keys.padding)}
+        if self.keys not in roster.keys or len(distinct) != 2 * self.group_size:
+            raise PeerError("the roster must list this device, and no key twice")
+        self._roster, self.seat = roster.keys, roster.keys.index(self.keys)
+        # Devices that were given different plans or rosters cannot open each other's shares.
+        self._context = self._plan.digest() + roster.digest()
+        # The server never names a graph, so it cannot name a weak one.
+        self._graph = Graph(self.group_size, roster.digest())
+        holders = self._graph.holders(self.seat)
+        seed = shamir.deal(self._seed, self._graph.threshold, holders)
+        key = shamir.deal(self._padding.private_bytes_raw(), self._graph.threshold, holders)
+        self._held = {self.seat: seed[self.seat] + key[self.seat]}
+        self._agreed = {
+            peer: agree(self._sealing, self._roster[peer].sealing) for peer in holders - {self.seat}
+        }
+        sealed = {
+            peer: seal(self._share_key(self.seat, peer), seed[peer] + key[peer])
+            for peer in self._agreed
+        }
+        self._expected = Step.SUBMIT
+        return Shares(sealed=sealed)
+
+    def rounding_key(self) -> bytes:
+        """A secret of seats 2k and 2k + 1 alone. It stays secret even if one of them drops."""
+        if self.seat ^ 1 == self.group_size:
+            return secrets.token_bytes(32)
+        agreed = agree(self._sealing, self._roster[self.seat ^ 1].sealing)
+        return derive(agreed, self._context, "rounding")
+
+    def submit(self, inbox: Shares, encoding: UploadEncoding, vector: Vector) -> bytes:
+        """The upload. `vector` is padded in place."""
+        self._begin(Step.SUBMIT)
+        if not inbox.sealed.keys() <= self._agreed.keys():
+            raise PeerError("a share comes from a device that is not a neighbour")
+        self._require(len(inbox.sealed) + 1, "shared keys")
+        for peer, sealed in inbox.sealed.items():
+            self._held[peer] = unseal(self._share_key(peer, self.seat), sealed)
+            agreed = agree(self._padding, self._roster[peer].padding)
+            vector.pad(derive(agreed, self._context, "pair pad"), add=self.seat < peer)
+        vector.pad(derive(self._seed, self._context, "own pad"), add=True)
+        self._expected = Step.UNMASK
+        return encoding.pack(vector)
+
+    def unmask(self, request: UnmaskRequest) -> Revealed:
+        self._begin(Step.UNMASK)
+        survivors, dropped = set(request.survivors), set(request.dropped)
+        # Revealing both shares of one device would unmask it, whatever the server claims.
+        if dropped & survivors:
+            raise PeerError("a device is listed as both dropped and surviving")
+        if self.seat not in survivors:
+            raise PeerError("this device submitted, but is not listed as surviving")
+        if (survivors | dropped) & self._graph.holders(self.seat) != self._held.keys():
+            raise PeerError("the devices listed are not those that shared keys")
+        self._require(len(survivors & self._held.keys()), "survive")
+        cut = shamir.SHARE_BYTES
+        return Revealed(
+            shares={
+                seat: (both[:cut] if seat in survivors else both[cut:]).hex()
+                for seat, both in self._held.items()
+            }
+        )
+
+    def _begin(self, step: Step) -> None:
+        """After a refusal or the last step, nothing more is answered."""
+        expected, self._expected = self._expected, None
+        if step is not expected:
+            raise PeerError(f"the {step} step comes out of turn, or a second time")
+
+    def _require(self, count: int, what: str) -> None:
+        needed = max(self._floor, self._graph.quorum)
+        if count < needed:
+            raise PeerError(f"only {count} devices {what}; {needed} must")
+
+    def _share_key(self, sender: int, recipient: int) -> bytes:
+        agreed = self._agreed[recipient if sender == self.seat else sender]
+        return derive(agreed, self._context, f"share {sender} {recipient}")

@@ -1,0 +1,1 @@
+"""Accounts, their credentials, and the limits on attempts to log in."""

@@ -1,0 +1,201 @@
+"""An invite, then a password and a TOTP secret, then a token."""
+
+import logging
+import math
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from http import HTTPStatus
+
+import pyotp
+from sqlalchemy import bindparam, delete, select
+from sqlalchemy.orm import Session
+
+from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token
+from fedkey_server.accounts.credentials import (
+    hash_password,
+    hashed,
+    password_matches,
+    recovery_code,
+    step_of_code,
+)
+from fedkey_server.accounts.throttle import Throttle
+from fedkey_server.clocks import Clock
+from fedkey_server.errors import Refusal
+from fedkey_server.settings import Settings
+from fedkey_server.storage.storage import Storage
+from fedkey_server.storage.tables import Account, Invite, Role
+
+log = logging.getLogger(__name__)
+
+SESSION_SECONDS = 12 * 3600  # an operator's
+RECOVERY_CODES = 8
+# Failures in a window: from an address; from an address on an account; on an account, after
+# which an address gets a single try; and of an account's codes, behind the right password.
+WINDOW, BY_ADDRESS, BY_PAIR, BY_ACCOUNT, WRONG_CODES = 600.0, 20, 5, 10, 10
+
+_BY_TOKEN = select(Account.name, Account.role, Account.logged_in).filter_by(token=bindparam("hash"))
+
+
+def create_invites(db: Session, count: int, expires: float, resets: str | None = None) -> list[str]:
+    invites = [secrets.token_hex(16) for _ in range(count)]
+    db.add_all(Invite(hash=hashed(invite), expires=expires, resets=resets) for invite in invites)
+    return invites
+
+
+def new_authenticator(account: Account, storage: Storage) -> Authenticator:
+    secret, codes = pyotp.random_base32(), [recovery_code() for _ in range(RECOVERY_CODES)]
+    account.secret = storage.keys.cipher.encrypt(secret.encode()).decode()
+    account.recovery = " ".join(hashed(code.replace("-", "")) for code in codes)
+    account.last_code, account.token = 0, None
+    uri = pyotp.TOTP(secret).provisioning_uri(account.name, issuer_name="fedkey")
+    return Authenticator(secret=secret, uri=uri, recovery_codes=codes)
+
+
+def delete_account(db: Session, name: str) -> None:
+    db.execute(delete(Account).filter_by(name=name))
+    db.execute(delete(Invite).filter_by(resets=name))
+
+
+class Accounts:
+    def __init__(self, storage: Storage, settings: Settings, clock: Clock, steady: Clock) -> None:
+        self._storage, self._settings, self._clock = storage, settings, clock
+        self._decoy = hash_password(secrets.token_hex(), settings.password_cost)
+        self._failures = Throttle(WINDOW, "too many failed attempts; try again later", steady)
+
+    def register(self, request: Registration, address: str) -> Authenticator:
+        """Until its first code, whoever holds the invite can do this again."""
+        name, invite = request.name, hashed(request.invite)
+        with self._attempt(name, address):
+            with self._storage.read() as db:
+                resets = self._open_invite(db, invite).resets
+            if resets:  # the operator's word replaces one factor, never both
+                password = self._check_password(name, request.password, Role.USER)
+            else:
+                password = hash_password(request.password, self._settings.password_cost)
+            with self._storage.write() as db:
+                self._open_invite(db, invite)
+                deleted = not resets and self._delete_unfinished(db, invite)
+                if resets:
+                    account = db.get(Account, resets)
+                    if account is None or account.password != password:
+                        raise _wrong()
+                else:
+                    account = self._create(db, name, password)
+                account.invite = invite
+                authenticator = new_authenticator(account, self._storage)
+        if deleted:
+            self._storage.scrub()
+        return authenticator
+
+    def log_in(self, request: Login, address: str, role: Role = Role.USER) -> Token:
+        """An account has one device: a new token replaces the one before."""
+        name, token = request.name, secrets.token_urlsafe(32)
+        with self._attempt(name, address):
+            password = self._check_password(name, request.password, role)
+            try:
+                self._failures.charge(("codes", name), WRONG_CODES)
+            except Refusal:
+                raise _wrong() from None  # another answer would confirm the password
+            with self._storage.write() as db:
+                account = db.get(Account, name)
+                if not account or account.password != password:  # replaced in the meantime
+                    raise _wrong()
+                self._spend_code(account, request.code)
+                if account.invite:
+                    db.delete(self._open_invite(db, account.invite))
+                account.invite, account.token = None, hashed(token)
+                account.logged_in = self._clock()
+            self._failures.refund(("codes", name))
+        return Token(token=token)
+
+    def owner(self, token: str, role: Role = Role.USER) -> str | None:
+        with self._storage.reader.connect() as db:
+            found = db.execute(_BY_TOKEN, {"hash": hashed(token)}).first()
+        if found is None or found.role != role:
+            return None
+        # A session that seems to begin far in the future was opened under a wrong clock.
+        expired = role is Role.OPERATOR and abs(self._clock() - found.logged_in) > SESSION_SECONDS
+        return None if expired else str(found.name)
+
+    def log_out(self, name: str) -> None:
+        with self._storage.write() as db:
+            if account := db.get(Account, name):
+                account.token = None
+
+    def delete(self, name: str) -> None:
+        with self._storage.write() as db:
+            delete_account(db, name)
+        self._storage.scrub()
+
+    @contextmanager
+    def _attempt(self, name: str, address: str) -> Iterator[None]:
+        """An address that has not failed always gets a try, so no stranger locks the owner out.
+
+        Unknown names are counted like any other.
+        """
+        limit = BY_ADDRESS if self._settings.throttle else math.inf
+        keys = [("address", address), ("account", name), ("pair", name, address)]
+        self._failures.charge(keys[0], limit)
+        besieged = self._failures.charge(keys[1], math.inf) > BY_ACCOUNT
+        try:
+            self._failures.charge(keys[2], 1 if besieged else BY_PAIR)
+        except Refusal:
+            for key in keys[:2]:
+                self._failures.refund(key)
+            raise
+        try:
+            yield
+        except Refusal as refusal:
+            # Not the name: people type their password there.
+            log.warning(f"refused: {refusal}", extra={"fields": {"address": address}})
+            raise
+        for key in keys:
+            self._failures.refund(key)
+
+    def _check_password(self, name: str, password: str, role: Role) -> str:
+        """Its stored hash. An unknown name costs the same time as a wrong password."""
+        with self._storage.read() as db:
+            stored = db.scalar(select(Account.password).filter_by(name=name, role=role))
+        if not password_matches(password, stored or self._decoy) or not stored:
+            raise _wrong()
+        return stored
+
+    def _delete_unfinished(self, db: Session, invite: str) -> bool:
+        """Delete the unused accounts of this invite and of lapsed ones. Return whether any was."""
+        db.execute(delete(Invite).where(Invite.expires < self._clock()))
+        lapsed = Account.invite.is_not(None) & Account.invite.not_in(select(Invite.hash))
+        never_used = Account.logged_in.is_(None)
+        unfinished = delete(Account).where(never_used, lapsed | (Account.invite == invite))
+        return bool(db.scalars(unfinished.returning(Account.name)).all())
+
+    def _create(self, db: Session, name: str, password: str) -> Account:
+        if db.get(Account, name):
+            raise Refusal(HTTPStatus.CONFLICT, "that name is taken")
+        account = Account(name=name, role=Role.USER, created=self._clock(), password=password)
+        db.add(account)
+        return account
+
+    def _spend_code(self, account: Account, code: str) -> None:
+        if account.secret is None:
+            raise _wrong()
+        unused = account.recovery.split()
+        # Only an authenticator's code activates an account, to prove that it was set up.
+        if account.last_code and hashed(code) in unused:
+            account.recovery = " ".join(other for other in unused if other != hashed(code))
+            return
+        secret = self._storage.keys.cipher.decrypt(account.secret).decode()
+        step = step_of_code(secret, code, self._clock())
+        if step is None or step <= account.last_code:
+            raise _wrong()
+        account.last_code = step
+
+    def _open_invite(self, db: Session, invite: str) -> Invite:
+        found = db.get(Invite, invite)
+        if found is None or found.expires < self._clock():
+            raise Refusal(HTTPStatus.FORBIDDEN, "the invite is unknown, spent or expired")
+        return found
+
+
+def _wrong() -> Refusal:
+    return Refusal(HTTPStatus.UNAUTHORIZED, "wrong name, password or code")

@@ -1,0 +1,1 @@
+"""The operator's commands, backups and release statistics."""

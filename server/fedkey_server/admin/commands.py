@@ -1,0 +1,191 @@
+"""What an operator does. Each is one transaction, which a running aggregator then notices."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from sqlalchemy import delete, select
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.orm import Session
+
+from fedkey_common.errors import InputError
+from fedkey_models.bundle import Bundle
+from fedkey_models.format.layout import Task
+from fedkey_models.format.validation import check
+from fedkey_protocol import enrolment
+from fedkey_server.accounts.accounts import create_invites, delete_account, new_authenticator
+from fedkey_server.accounts.credentials import hash_password, hashed
+from fedkey_server.configuration import Configuration
+from fedkey_server.settings import Settings
+from fedkey_server.storage import database, pairing
+from fedkey_server.storage.file_store import DamagedFileError
+from fedkey_server.storage.storage import Storage
+from fedkey_server.storage.tables import Account, Invite, Progress, Release, Role, Service
+from fedkey_server.training import releases
+
+
+@contextmanager
+def open_admin(data: Path, trust_database: bool = False) -> Iterator["Admin"]:
+    """With `trust_database`, the database may be older or newer than the folder's model files."""
+    settings = Configuration.load(data).settings(data)
+    missing = InputError(
+        f"{data}: holds no aggregator. Start `fedkey serve` on it first, with the same settings."
+    )
+    place = data if settings.database else data / database.NAME
+    if not (place.exists() or pairing.is_used(data)):
+        raise missing
+    with _opened(settings, replacing=False) as admin:
+        service = admin.storage.service()
+        if not (service and trust_database):
+            admin.storage.check()
+        elif service.budget:
+            raise InputError(
+                "under differential privacy, an older database would give spent budgets back. "
+                "Restore a backup."
+            )
+        else:
+            admin.storage.keys  # noqa: B018
+        if not service:
+            raise missing
+        yield admin
+
+
+def open_to_restore(data: Path, overwrite: bool) -> AbstractContextManager["Admin"]:
+    return _opened(Configuration.load(data).settings(data), replacing=overwrite)
+
+
+@contextmanager
+def _opened(settings: Settings, replacing: bool) -> Iterator["Admin"]:
+    with closing(Storage(settings.data, settings.database, replacing)) as storage:
+        try:
+            yield Admin(storage, settings)
+        except DBAPIError as error:
+            cause = database.cause(error)
+            raise InputError(f"{settings.data}: the database failed: {cause}.") from None
+
+
+@dataclass(frozen=True)
+class Admin:
+    storage: Storage
+    settings: Settings
+    clock: Callable[[], float] = time.time
+
+    def invite(self, count: int, seconds: float) -> list[enrolment.Invite]:
+        with self.storage.write() as db:
+            return self._links(db, create_invites(db, count, self.clock() + seconds))
+
+    def withdraw_invites(self) -> int:
+        with self.storage.write() as db:
+            return len(db.scalars(delete(Invite).returning(Invite.hash)).all())
+
+    def accounts(self) -> list[Account]:
+        with self.storage.read() as db:
+            return list(db.scalars(select(Account).order_by(Account.name)))
+
+    def add_operator(self, name: str, password: str) -> enrolment.Authenticator:
+        """An operator of that name gets a new password and authenticator."""
+        stored = hash_password(password, self.settings.password_cost)
+        with self.storage.write() as db:
+            new = Account(name=name, role=Role.OPERATOR, created=self.clock(), password=stored)
+            account = db.get(Account, name) or new
+            if account.role != Role.OPERATOR:
+                raise InputError(f"{name} is a user's name. Choose another.")
+            account.password = stored
+            db.add(account)
+            return new_authenticator(account, self.storage)
+
+    def revoke(self, name: str) -> None:
+        with self.storage.write() as db:
+            self._account(db, name).token = None
+
+    def remove(self, name: str) -> None:
+        with self.storage.write() as db:
+            delete_account(db, self._account(db, name).name)
+        if not self.storage.scrub():
+            raise InputError(
+                f"{name} is deleted, but traces stay in the database's files, as another program "
+                "is reading them or the disk is full. `fedkey serve` removes them when it can."
+            )
+
+    def reset(self, name: str, seconds: float) -> enrolment.Invite:
+        """Whoever has the lost phone has its token and its authenticator, so both end now."""
+        with self.storage.write() as db:
+            account = self._account(db, name)
+            if account.role == Role.OPERATOR:
+                raise InputError(f"{name} is an operator. Run `fedkey admin operator {name}`.")
+            account.secret = account.token = account.invite = None
+            account.recovery = ""
+            db.execute(delete(Invite).filter_by(resets=account.name))
+            return self._links(db, create_invites(db, 1, self.clock() + seconds, account.name))[0]
+
+    def metrics_token(self) -> str:
+        token = secrets.token_urlsafe(32)
+        with self.storage.write() as db:
+            db.scalars(select(Service)).one().metrics_token = hashed(token)
+        return token
+
+    def pause(self, tasks: Iterable[Task], paused: bool) -> None:
+        with self.storage.write() as db:
+            for progress in (db.get_one(Progress, task) for task in tasks):
+                if progress.paused != paused:
+                    progress.paused, progress.stamp = paused, secrets.token_hex()
+
+    def export(self, number: int | None) -> tuple[Release, Bundle]:
+        """By default, the latest."""
+        with self.storage.models_lock, self.storage.read() as db:
+            row = releases.newest(db, 1)[0] if number is None else db.get(Release, number)
+            if row is None:
+                raise InputError(f"there is no release {number}. See `fedkey admin releases`.")
+            if row.manifest not in self.storage.files:
+                raise InputError(
+                    f"release {row.number} is older than those kept, or its manifest is lost. "
+                    "Choose another release, or restore a backup."
+                )
+            return row, self._load(row.manifest, f"release {row.number}")
+
+    def roll_back(self, number: int) -> Release:
+        """As a new release, so that numbers only grow and the history stays."""
+        with self.storage.models_lock:
+            row, bundle = self.export(number)
+            self._load(row.base, f"the base that release {number} is judged against")
+            check(bundle)
+            return self._begin_again(bundle, f"rolled back to {number}", row.base)
+
+    def import_(self, bundle: Bundle) -> Release:
+        check(bundle)
+        return self._begin_again(bundle, "imported", None)
+
+    def _begin_again(self, bundle: Bundle, origin: str, base: str | None) -> Release:
+        with self.storage.models_lock:
+            with self.storage.write() as db:
+                row = releases.begin_again(db, self.storage, bundle, origin, base, self.clock())
+            self.storage.record_position()
+        return row
+
+    def _load(self, manifest: str, described: str) -> Bundle:
+        try:
+            return releases.load(self.storage, manifest)
+        except DamagedFileError as error:
+            raise InputError(
+                f"{described} is not whole: {error} Choose another release, or restore a backup."
+            ) from None
+
+    def _account(self, db: Session, name: str) -> Account:
+        if account := db.get(Account, name.lower()) if name.isascii() else None:
+            return account
+        raise InputError(f"no account is named {name!a}. See `fedkey admin users`.")
+
+    def _links(self, db: Session, invites: list[str]) -> list[enrolment.Invite]:
+        service = db.scalars(select(Service)).one()
+        if not service.url:
+            raise InputError(
+                "an invite names the aggregator's address. Start `fedkey serve` first."
+            )
+        pin = self.storage.keys.pin if service.pinned else None
+        return [
+            enrolment.Invite(server=service.url, key=service.key, pin=pin, invite=invite)
+            for invite in invites
+        ]

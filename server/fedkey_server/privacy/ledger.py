@@ -1,0 +1,68 @@
+"""What has been revealed, by account and in all. Nothing lowers it."""
+
+import math
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from fedkey_common.errors import InputError
+from fedkey_models.bundle import Guarantee
+from fedkey_models.format.layout import Task
+from fedkey_server.privacy.mechanism import Privacy
+from fedkey_server.storage.tables import Account, Progress, Service
+
+WRITTEN_OFF = 1e9  # an account's spending, if it is not known: past any budget
+
+
+def check_promise(service: Service, privacy: Privacy | None) -> None:
+    """All of an aggregator's sums have noise, or none: one without would void the guarantee."""
+    if privacy and service.bare_sums:
+        raise InputError(
+            "epsilon is set, but this aggregator has unmasked sums without noise, so it can "
+            "guarantee nothing. Start with another --data."
+        )
+    if not privacy and service.spent and not service.bare_sums:
+        raise InputError(
+            "this aggregator has promised differential privacy, which one sum without noise "
+            "would void. Set epsilon again, or start with another --data."
+        )
+
+
+def spent_by(db: Session, account: str) -> float:
+    found = db.scalar(select(Account.spent).filter_by(name=account))
+    return math.inf if found is None else found
+
+
+def out_of_budget(db: Session, privacy: Privacy) -> set[str]:
+    found = db.execute(select(Account.name, Account.spent).where(Account.spent > 0))
+    return {name for name, spent in found if not privacy.allows(spent)}
+
+
+def charge(db: Session, task: Task, accounts: list[str], privacy: Privacy | None) -> None:
+    service, named = db.scalars(select(Service)).one(), Account.name.in_(accounts)
+    check_promise(service, privacy)
+    db.get_one(Progress, task).sums += 1
+    cost = privacy.cost if privacy else 0
+    if privacy:
+        spent = list(db.scalars(select(Account.spent).where(named)))
+        # An account that has just been deleted may have been on its last turn.
+        most = max(spent + [privacy.budget - cost] * (len(accounts) - len(spent)))
+        if not privacy.allows(most):
+            raise InputError("an account in the round has no privacy budget left.")
+        service.spent, service.budget = max(service.spent, most + cost), privacy.budget
+    else:
+        service.bare_sums += 1
+    db.execute(
+        update(Account).where(named).values(sums=Account.sums + 1, spent=Account.spent + cost)
+    )
+
+
+def guarantee(db: Session, privacy: Privacy | None) -> Guarantee | None:
+    """What can be claimed of everything that has been unmasked so far."""
+    service = db.scalars(select(Service)).one()
+    if not privacy or privacy.seeded or service.bare_sums:
+        return None
+    written_off = db.scalar(select(Account.name).filter_by(spent=WRITTEN_OFF).limit(1))
+    spent = max(service.spent, privacy.budget if written_off else 0)
+    epsilon = math.ceil(1000 * privacy.epsilon_of(spent)) / 1000
+    return Guarantee(epsilon=epsilon, delta=privacy.delta)

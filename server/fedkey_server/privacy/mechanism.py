@@ -1,0 +1,94 @@
+"""Differential privacy for each account: its budget, and the noise on a group's sum.
+
+A sum is a Gaussian mechanism. Its cost is (sensitivity / σ)², and costs add up exactly (Dong et
+al. 2022). The aggregator knows who checks in, so nothing is claimed for sampling.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fedkey_common.errors import InputError
+from fedkey_protocol.messages import Plan
+from fedkey_protocol.rules import RULES
+from fedkey_protocol.rules.base import Floats
+from fedkey_protocol.vectors import CAPS, UploadEncoding, Vector
+from fedkey_server.privacy.budget import DELTA, TURNS
+from fedkey_server.privacy.randomness import Chance
+
+COUNTS_SHARE = 0.1  # of a sum's cost; the update has the rest
+AGREED = 0.5  # a weight's mean update, in its typical |δ|
+LIMITS = {"epsilon": (0.01, 100), "delta": (1e-12, 1e-3), "turns": (1, 1000)}
+
+
+@dataclass(frozen=True)
+class Seeded:
+    """Noise that a simulation can repeat. It protects nobody, so nothing is claimed for it."""
+
+    seed: int
+    scale: float = 1.0  # below 1, a small group gets the share of noise that a large cohort would
+
+
+@dataclass(frozen=True)
+class Privacy:
+    epsilon: float
+    delta: float = DELTA
+    turns: int = TURNS  # the sums that one account may be in, over both tasks
+    seeded: Seeded | None = None
+
+    def __post_init__(self) -> None:
+        for name, (least, most) in LIMITS.items():
+            if not least <= getattr(self, name) <= most:
+                raise InputError(f"{name} must be from {least:g} to {most:g}.")
+
+    @cached_property
+    def budget(self) -> float:
+        from dp_accounting import get_sigma_gaussian
+
+        # The library's root lies within 1e-12, on either side.
+        return float(get_sigma_gaussian(self.epsilon, self.delta) * (1 + 1e-6)) ** -2
+
+    @property
+    def cost(self) -> float:
+        return self.budget / self.turns
+
+    def allows(self, spent: float, sums: int = 1) -> bool:
+        return spent + sums * self.cost <= self.budget * (1 + 1e-9)
+
+    def epsilon_of(self, spent: float) -> float:
+        from dp_accounting import get_epsilon_gaussian
+
+        return float(get_epsilon_gaussian(spent**-0.5, self.delta)) if spent else 0.0
+
+    def update_deviation(self, plan: Plan) -> float:
+        return self._deviation(RULES[plan.rule].sensitivity(plan.size), 1 - COUNTS_SHARE)
+
+    def count_deviation(self, cap: int) -> float:
+        return self._deviation(cap, COUNTS_SHARE / len(CAPS))
+
+    def noise(self, plan: Plan, encoding: UploadEncoding, group: int) -> Vector:
+        """It wraps around as the sum does, so a cheat gains nothing by making the sum wrap."""
+        chance = Chance(self.seeded.seed if self.seeded else None, plan.task, plan.number)
+        update = chance.normal(f"update {group}", encoding.size) * self.update_deviation(plan)
+        counts = chance.normal(f"counts {group}", len(CAPS)) * [*map(self.count_deviation, CAPS)]
+        return Vector(
+            np.rint(update).astype(np.int64).astype(encoding.dtype),
+            np.rint(counts).astype(np.int64).astype(np.uint32),
+        )
+
+    def _deviation(self, sensitivity: float, share: float) -> float:
+        scale = self.seeded.scale if self.seeded else 1
+        return scale * sensitivity / math.sqrt(share * self.cost)
+
+
+def denoised(mean: Floats, steps: Floats) -> Floats:
+    """A Wiener filter: weights that move little hold only noise, which Adam would amplify.
+
+    It reads nothing but the noisy mean, so it costs no privacy.
+    """
+    noise = np.median(np.abs(mean)) / 0.6745  # a normal's deviation, from its median size
+    signal = (AGREED * steps) ** 2
+    filtered: Floats = mean * signal / (signal + noise**2)
+    return filtered

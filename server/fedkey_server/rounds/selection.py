@@ -1,0 +1,93 @@
+"""Who is online, and who gets a place in a round."""
+
+import math
+from collections.abc import Collection, Iterable
+from http import HTTPStatus
+
+from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
+
+from fedkey_models.format.layout import Task
+from fedkey_protocol.errors import PeerError
+from fedkey_protocol.keys import agree
+from fedkey_protocol.messages import Keys
+from fedkey_server.errors import Refusal
+
+ONLINE_SECONDS = 120.0  # after the end of its retry window
+_PROBE = X25519PrivateKey.generate()
+
+
+class Presence:
+    """It is kept in memory alone, so nothing records when a person's phone was online."""
+
+    def __init__(self) -> None:
+        # Under None are the accounts that have spent their privacy budget.
+        self._until: dict[Task | None, dict[str, float]] = {task: {} for task in (*Task, None)}
+        self._swept = -math.inf
+
+    def note(self, account: str, tasks: Iterable[Task], back_by: float) -> None:
+        for task in tasks:
+            self._until[task][account] = back_by + ONLINE_SECONDS
+
+    def note_spent(self, account: str, back_by: float) -> None:
+        for until in self._until.values():
+            until.pop(account, None)
+        self._until[None][account] = back_by + ONLINE_SECONDS
+
+    def spent(self, now: float) -> int:
+        return self.online(None, now)
+
+    def online(self, task: Task | None, now: float) -> int:
+        if abs(now - self._swept) >= 1:
+            self._swept = now
+            for each, until in self._until.items():
+                self._until[each] = {name: end for name, end in until.items() if end > now}
+        return len(self._until[task])
+
+
+class Gathering:
+    """A round's first step. A selected device takes its place by sending its keys."""
+
+    def __init__(
+        self, places: int, hold_seconds: float, only: Collection[str], barred: Collection[str]
+    ) -> None:
+        self.places, self.only = len(only) or places, frozenset(only)
+        self._hold_seconds, self._barred = hold_seconds, set(barred)
+        self.selected: dict[str, float] = {}  # with the time
+        self.keys: dict[str, Keys] = {}
+        self._holders: dict[str, str] = {}  # of each public key
+
+    def select(self, account: str, now: float) -> bool:
+        if account in self._barred or (self.only and account not in self.only):
+            return False
+        if account in self.selected:
+            return account in self.keys or not self.complete
+        since = now - self._hold_seconds
+        lapsed = sum(at <= since and name not in self.keys for name, at in self.selected.items())
+        # A lapsed place is offered to two others, so the cohort fills even if most never come.
+        if self.complete or len(self.selected) >= self.places + 2 * lapsed:
+            return False
+        self.selected[account] = now
+        return True
+
+    @property
+    def complete(self) -> bool:
+        return len(self.keys) >= self.places
+
+    def advertise(self, account: str, keys: Keys) -> None:
+        """A device that has restarted may replace its keys."""
+        if account not in self.selected or account in self._barred:
+            raise Refusal(HTTPStatus.GONE, "this device is not in the round")
+        if self.complete and account not in self.keys:
+            raise Refusal(HTTPStatus.GONE, "this round's cohort is complete")
+        # Every neighbour would refuse a roster with a repeated key, or one of low order.
+        both = {keys.sealing, keys.padding}
+        if len(both) < 2 or any(self._holders.get(key, account) != account for key in both):
+            raise PeerError("keys must be fresh")
+        for key in both:
+            agree(_PROBE, key)
+        self._holders |= dict.fromkeys(both, account)
+        self.keys[account] = keys
+
+    def expel(self, account: str) -> None:
+        self._barred.add(account)
+        self.keys.pop(account, None)

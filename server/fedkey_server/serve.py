@@ -1,0 +1,90 @@
+"""`fedkey serve`: the aggregator, its address and its certificate, until interrupted."""
+
+import ctypes
+import gc
+import ipaddress
+import logging
+import platform
+import socket
+import time
+from itertools import count
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from fedkey_common.errors import InputError
+from fedkey_models.bundle import Bundle
+from fedkey_server.aggregator import open_aggregator
+from fedkey_server.configuration import Configuration
+from fedkey_server.logs import start_logging
+from fedkey_server.storage.storage import FAILURES, Storage, describe
+from fedkey_server.storage.tables import Service
+from fedkey_server.web.app import create_app
+from fedkey_server.web.certificates import Certificate, OwnCertificate
+from fedkey_server.web.hosting import hosted, listen, origin
+
+log = logging.getLogger(__name__)
+
+TICK_SECONDS, TICKS_BY_CERTIFICATE = 0.1, 20
+M_MMAP_THRESHOLD = -3
+
+
+def serve(data: Path, first: Bundle | None, told: Configuration) -> None:
+    start_logging(told.log)
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise it raises this threshold, and keeps weight-sized blocks in each thread.
+        ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 17)
+    with listen(told.host, told.port) as listener:
+        bound, port = listener.getsockname()[:2]
+        address = ipaddress.ip_address(bound)
+        encrypted = told.tls or bool(told.certificate) or not address.is_loopback
+        host = bound if address.is_loopback else told.host
+        url = told.url or origin(
+            socket.gethostname() if address.is_unspecified else host, port, encrypted
+        )
+        if not told.proxies and url.startswith("https") != encrypted:
+            raise InputError(
+                f"url is {url}, but {told.host} is served with{'' if encrypted else 'out'} TLS. "
+                "Behind a reverse proxy, name its address in the setting `proxies`."
+            )
+        with open_aggregator(told.settings(data), first, time.time, time.monotonic) as aggregator:
+            certificate = _certificate(told, aggregator.storage, url) if encrypted else None
+            pinned = isinstance(certificate, OwnCertificate) and not told.proxies
+            tls, proxies = certificate.context if certificate else None, [*map(str, told.proxies)]
+            record_address(aggregator.storage, url, pinned)
+            with hosted(create_app(aggregator, url), listener, tls, proxies) as local:
+                fields = {"url": url, "listening": local}
+                invites = "" if url == local else f"; invites name {url}"
+                log.info(f"listening on {local}{invites}", extra={"fields": fields})
+                # Beside so many modules, the full collections that free old rounds would be rare.
+                gc.freeze()
+                gc.collect()
+                for tick in count():
+                    time.sleep(TICK_SECONDS)
+                    try:
+                        aggregator.tick()
+                        if tick % TICKS_BY_CERTIFICATE == 0:
+                            record_address(aggregator.storage, url, pinned)
+                            if certificate:
+                                certificate.refresh(time.time())
+                    except FAILURES as error:
+                        log.error(f"storage failed: {describe(error)}")
+                    except Exception:
+                        log.exception("a round failed, and will be run again")
+
+
+def _certificate(told: Configuration, storage: Storage, url: str) -> Certificate:
+    if told.certificate and told.key:
+        certificate = Certificate(told.certificate, told.key)
+    else:
+        certificate = OwnCertificate(storage, urlsplit(url).hostname or "")
+    certificate.refresh(time.time())
+    return certificate
+
+
+def record_address(storage: Storage, url: str, pinned: bool) -> None:
+    """For `fedkey admin invite`. A restore brings the backup's address, so this is repeated."""
+    service = storage.service()
+    if service and (service.url, service.pinned) != (url, pinned):
+        with storage.write() as db:
+            service = db.get_one(Service, service.key)
+            service.url, service.pinned = url, pinned

@@ -1,0 +1,114 @@
+"""Everything that an aggregator keeps. The server and the operator's commands share it."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from filelock import FileLock
+from sqlalchemy import select, update
+from sqlalchemy.exc import DBAPIError, SQLAlchemyError
+from sqlalchemy.orm import Session
+
+from fedkey_common.errors import InputError
+from fedkey_server.storage import pairing
+from fedkey_server.storage.database import cause, for_reading, open_database, scrub
+from fedkey_server.storage.file_store import FILES, MASTERS, FileStore
+from fedkey_server.storage.keyring import Keyring
+from fedkey_server.storage.tables import Progress, Service
+
+# A full disk, a database that is down, a damaged file.
+FAILURES = OSError, SQLAlchemyError, InputError
+
+
+def describe(error: BaseException) -> str:
+    return cause(error) if isinstance(error, DBAPIError) else str(error)
+
+
+class Storage:
+    def __init__(self, data: Path, database: str | None = None, replacing: bool = False) -> None:
+        """Only a caller that is `replacing` what the folder holds gets a new database beside it."""
+        if data.is_file():
+            raise InputError(f"{data}: a file, not a folder. Choose another --data.")
+        data.mkdir(mode=0o700, parents=True, exist_ok=True)
+        engine = open_database(data, database, may_create=replacing or not pairing.is_used(data))
+        if engine is None:
+            raise pairing.no_database(data)
+        self.data, self.engine = data, engine
+        self.reader = for_reading(self.engine)
+        self.files = FileStore(data / FILES)  # any enrolled device may download these
+        self.masters = FileStore(data / MASTERS)  # float weights and optimiser state
+        # Held while files are added or deleted, so that none goes between its write and its commit.
+        self.models_lock = FileLock(data / "models.lock")
+        self._scrub_due = data / "scrub.due"
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    def read(self) -> Session:
+        return Session(self.reader)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        with Session(self.engine, expire_on_commit=False) as db, db.begin():
+            yield db
+
+    def service(self) -> Service | None:
+        """None until the first start."""
+        with self.read() as db:
+            return db.scalar(select(Service))
+
+    def check(self) -> None:
+        """Raise InputError unless the database, the keys and the model files belong together."""
+        with self.models_lock, self.read() as db:
+            if self.service():
+                self.keys  # noqa: B018
+            pairing.check(self.data, db)
+
+    def record_position(self) -> None:
+        with self.models_lock, self.read() as db:
+            pairing.record(self.data, db)
+
+    def rehearse_save(self, sizes: list[int]) -> None:
+        """Write files of these sizes and a transaction, as a round does, and keep nothing."""
+        with ExitStack() as stack:
+            for size in sizes:
+                file = stack.enter_context(TemporaryFile(dir=self.masters.folder))
+                file.write(os.urandom(size))  # a file system may compress zeros to nothing
+                file.flush()
+                os.fsync(file.fileno())
+            with self.write() as db:
+                for change in (1, -1):
+                    db.execute(update(Progress).values(sums=Progress.sums + change))
+
+    def scrub(self) -> bool:
+        """Remove what is left of deleted accounts from SQLite's files. Return whether it is gone.
+
+        If it is not, `scrub_is_due` tells the running aggregator to try again.
+        """
+        if self.engine.name != "sqlite":
+            return True
+        with FileLock(self.data / "scrub.lock"):
+            if scrub(Path(str(self.engine.url.database))):
+                self._scrub_due.unlink(missing_ok=True)
+                return True
+            with suppress(OSError):  # the next start scrubs in any case
+                self._scrub_due.touch()
+            return False
+
+    @property
+    def scrub_is_due(self) -> bool:
+        return self._scrub_due.exists()
+
+    @cached_property
+    def keys(self) -> Keyring:
+        keys, service = Keyring.load(self.data), self.service()
+        if service and service.key != keys.key:
+            raise InputError(f"{self.data}: its keys belong to another database. Restore a backup.")
+        return keys
+
+    def forget_keys(self) -> None:
+        """A restore may have replaced them."""
+        vars(self).pop("keys", None)

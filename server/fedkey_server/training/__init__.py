@@ -1,0 +1,1 @@
+"""From the sums of a round to new weights, candidates and releases."""

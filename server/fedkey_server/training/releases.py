@@ -1,0 +1,110 @@
+"""The bundles that devices may download, and the files that can go."""
+
+import secrets
+from collections.abc import Iterable
+from functools import cache
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from fedkey_common.errors import InputError
+from fedkey_models.bundle import Bundle, Manifest
+from fedkey_models.format.layout import Task
+from fedkey_server.storage import pairing
+from fedkey_server.storage.file_store import HASH, DamagedFileError
+from fedkey_server.storage.storage import Storage
+from fedkey_server.storage.tables import Progress, Release
+from fedkey_server.training.candidates import start_from
+
+
+def publish(
+    db: Session, storage: Storage, bundle: Bundle, origin: str, base: str | None, now: float
+) -> Release:
+    """Without a `base`, the bundle is its own."""
+    for data in bundle.files.values():
+        storage.files.put(data)
+    name = storage.files.put(bundle.manifest.encode())
+    number = (db.scalar(select(func.max(Release.number))) or 0) + 1
+    release = Release(number=number, time=now, origin=origin, manifest=name, base=base or name)
+    db.add(release)
+    return release
+
+
+def begin_again(
+    db: Session, storage: Storage, bundle: Bundle, origin: str, base: str | None, now: float
+) -> Release:
+    """Publish the bundle and train on from it, or the next candidate would undo the change."""
+    for task in Task:
+        progress = db.get(Progress, task) or Progress(task=task, master="", training="")
+        start_from(bundle, progress, storage)
+        progress.stamp = secrets.token_hex()
+        db.add(progress)
+    return publish(db, storage, bundle, origin, base, now)
+
+
+def newest(db: Session, count: int | None) -> list[Release]:
+    return list(db.scalars(select(Release).order_by(Release.number.desc()).limit(count)))
+
+
+def load(storage: Storage, name: str) -> Bundle:
+    """By the hash of its manifest."""
+    manifest = _manifest(storage, name)
+    return Bundle(manifest, {file: storage.files.get(it) for file, it in manifest.files.items()})
+
+
+def whole(storage: Storage, rows: Iterable[Release]) -> set[int]:
+    """Return the numbers of the releases whose files are all there, and undamaged."""
+    is_whole = cache(storage.files.is_whole)  # releases share most of their files
+    return {row.number for row in rows if all(map(is_whole, _files_of(storage, row.manifest)))}
+
+
+def needed_files(db: Session, storage: Storage) -> tuple[set[str], set[str]]:
+    """Return the names that rounds cannot do without, in `storage.files` and `storage.masters`."""
+    progress, (latest,) = db.scalars(select(Progress)).all(), newest(db, 1)
+    manifests = {latest.manifest, latest.base}
+    files = {file for name in manifests for file in _manifest(storage, name).files.values()}
+    files |= {name for row in progress for name in (row.training, row.candidate) if name}
+    return files | manifests, {row.master for row in progress}
+
+
+def check_needed_files(db: Session, storage: Storage) -> None:
+    """Raise InputError if a file that rounds cannot do without is missing or damaged."""
+    try:
+        needed = needed_files(db, storage)
+        for store, names in zip((storage.files, storage.masters), needed, strict=True):
+            for name in names:
+                store.get(name)
+    except DamagedFileError as error:
+        raise InputError(
+            f"{error} Rounds need this file. Restore a backup, or go on from a whole release "
+            "with `fedkey admin rollback`, or with `export` and `import`."
+        ) from None
+
+
+def kept_files(db: Session, storage: Storage, keep: int) -> set[str]:
+    """Return the names of the newest releases' files. Some may be missing or damaged."""
+    manifests = {name for row in newest(db, keep) for name in (row.manifest, row.base)}
+    return {file for name in manifests for file in _files_of(storage, name)}
+
+
+def tidy(storage: Storage, keep: int) -> None:
+    """Delete the files that are no longer kept, unless the database is not the folder's own."""
+    with storage.models_lock, storage.read() as db:
+        pairing.check(storage.data, db)
+        files, masters = needed_files(db, storage)
+        storage.files.keep_only(files | kept_files(db, storage, keep))
+        storage.masters.keep_only(masters)
+        pairing.record(storage.data, db)
+
+
+def _files_of(storage: Storage, manifest: str) -> set[str]:
+    """The manifest is searched and not parsed, so that damage to it does not cost its files too."""
+    try:
+        text = (storage.files.folder / manifest).read_text("latin-1")
+    except OSError:
+        return {manifest}
+    return {manifest, *HASH.findall(text)}
+
+
+def _manifest(storage: Storage, name: str) -> Manifest:
+    return Manifest.parse(storage.files.get(name), str(storage.files.folder / name))

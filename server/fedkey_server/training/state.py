@@ -1,0 +1,156 @@
+"""What is on disk, as the running aggregator sees it, and the two writes of a round."""
+
+import logging
+from collections.abc import Callable
+
+from sqlalchemy import select
+
+from fedkey_common.errors import InputError
+from fedkey_models.bundle import WEIGHTS, Bundle, digest
+from fedkey_models.format.layout import Task
+from fedkey_models.format.validation import check
+from fedkey_protocol import messages
+from fedkey_protocol.rules.base import Master
+from fedkey_protocol.signing import sign
+from fedkey_server.privacy import ledger
+from fedkey_server.privacy.mechanism import Privacy
+from fedkey_server.rounds.group_sums import fingerprint
+from fedkey_server.rounds.round import Round
+from fedkey_server.settings import Settings
+from fedkey_server.storage import pairing
+from fedkey_server.storage.keyring import create_keys
+from fedkey_server.storage.storage import Storage
+from fedkey_server.storage.tables import Progress, Release, Service
+from fedkey_server.training import releases
+from fedkey_server.training.candidates import Learner
+from fedkey_server.training.gate import Guard
+
+log = logging.getLogger(__name__)
+
+FLOAT_BYTES = 4
+DATABASE_ROOM = 1 << 17  # bytes; a round adds a few pages to the write-ahead log
+
+
+def begin(storage: Storage, first: Bundle | None, privacy: Privacy | None, now: float) -> None:
+    """Set a new data folder up, or check that `first` is what an old one began with."""
+    storage.check()
+    if not storage.service():
+        bundle = first or Bundle.load()
+        check(bundle)
+        pairing.expect_new_database(storage.data)
+        create_keys(storage.data)
+        service = Service(key=storage.keys.key)
+        with storage.models_lock, storage.write() as db:
+            db.add(service)
+            releases.begin_again(db, storage, bundle, "the first release", None, now)
+        storage.record_position()
+    with storage.models_lock, storage.read() as db:
+        releases.check_needed_files(db, storage)
+    with storage.write() as db:
+        service = db.scalars(select(Service)).one()
+        ledger.check_promise(service, privacy)
+        service.budget = privacy.budget if privacy else 0
+        if first and digest(first.manifest.encode()) != db.get_one(Release, 1).manifest:
+            raise InputError(
+                f"{storage.data}: began with another model. Leave out --model to go on from its "
+                "last release, change that with `fedkey admin import`, or choose another --data."
+            )
+
+
+class TrainingState:
+    def __init__(self, storage: Storage, settings: Settings, clock: Callable[[], float]) -> None:
+        self._storage, self._settings, self._clock = storage, settings, clock
+        self._base = ""
+        self._stamps: dict[Task, str] = {}
+        self.progress: dict[Task, Progress] = {}
+        self.refresh()
+
+    def refresh(self) -> list[Task]:
+        """Take in what the operator's commands did. The tasks that they changed."""
+        with self._storage.reader.connect() as connection:
+            stamps = dict(connection.execute(select(Progress.task, Progress.stamp)).all())
+        known = self._stamps
+        if all(stamps[task] == known.get(task) for task in self._settings.tasks):
+            return []
+        with self._storage.models_lock, self._storage.read() as db:
+            self._storage.forget_keys()
+            ledger.check_promise(db.scalars(select(Service)).one(), self._settings.privacy)
+            rows = {task: db.get_one(Progress, task) for task in self._settings.tasks}
+            (latest,) = releases.newest(db, 1)
+            self._adopt(latest, releases.load(self._storage, latest.manifest))
+        self.progress, self._stamps = rows, {task: row.stamp for task, row in rows.items()}
+        return [task for task, row in rows.items() if row.stamp != known.get(task)]
+
+    def distrust(self) -> None:
+        """A commit that reported a failure may still have happened: read everything again."""
+        self._stamps = {}
+
+    def sizes_of_a_save(self) -> list[int]:
+        """Return the sizes of the files that a round may write, in bytes."""
+        weights = max(len(self.release.files[name]) for name in WEIGHTS.values())
+        count = max(self.release.layout(task).size for task in Task)
+        return [FLOAT_BYTES * len(Master._fields) * count, weights, DATABASE_ROOM]
+
+    def rehearse(self) -> None:
+        """Raise what a round would raise now, when it reads its models or saves its result."""
+        with self._storage.models_lock, self._storage.read() as db:
+            pairing.check(self._storage.data, db)
+            releases.check_needed_files(db, self._storage)
+        self._storage.rehearse_save(self.sizes_of_a_save())
+
+    def next_plan(self, task: Task) -> messages.Plan | None:
+        progress = self.progress[task]
+        return None if progress.paused else self._learners[task].next_plan(progress, self.release)
+
+    def spend(self, task: Task, accounts: list[str]) -> None:
+        """Before a sum is unmasked, so that no crash can hide that it was."""
+        with self._storage.write() as db:
+            ledger.charge(db, task, accounts, self._settings.privacy)
+
+    def commit(self, task: Task, round_: Round) -> None:
+        """Files are written first, so the one transaction decides whether the round happened."""
+        sums, record = round_.finish(self._clock())
+        with self._storage.models_lock, self._storage.write() as db:
+            progress, published = db.get_one(Progress, task), None
+            if progress.stamp != self._stamps[task]:
+                return  # the operator came between
+            learner = self._learners[task]
+            decision, release = learner.learn(progress, sums, self.release)
+            db.add_all(filter(None, [record, decision]))
+            if decision and not decision.refused:
+                origin = f"{task} round {decision.round}"
+                release = release.claiming(ledger.guarantee(db, self._settings.privacy))
+                published = releases.publish(
+                    db, self._storage, release, origin, self._base, record.time
+                )
+        self.progress[task] = progress
+        if published:
+            self._adopt(published, release)
+        outcome = record.abandoned or "; ".join(
+            [
+                f"a sum of {sum(it.total.voters for it in sums)} devices",
+                *(f"a group was abandoned: {reason}" for reason in round_.abandoned),
+            ]
+        )
+        fields = {"task": task, "round": record.number, "committed": not record.abandoned}
+        fields["sums"] = [fingerprint(it.total.values) for it in sums]
+        fields["abandoned"] = round_.abandoned
+        log.info(f"{task} round {record.number}: {outcome}", extra={"fields": fields})
+        if decision:
+            verdict = decision.refused or f"release {self.latest.release.number}"
+            fields = {"task": task, "round": decision.round, "released": bool(published)}
+            message = f"{task} candidate of round {decision.round}: {verdict}"
+            log.info(message, extra={"fields": fields})
+
+    def _adopt(self, row: Release, bundle: Bundle) -> None:
+        settings, storage = self._settings, self._storage
+        if row.base != self._base:
+            base = bundle if row.base == row.manifest else releases.load(storage, row.base)
+            guard = Guard(settings.guard, base, settings.more_guard)
+            self._learners = {
+                task: Learner(task, settings, base, guard, storage) for task in settings.tasks
+            }
+            self._base = row.base
+        named = messages.Release(number=row.number, manifest=row.manifest)
+        self.latest = messages.Latest(release=named, signature=sign(storage.keys.signing, named))
+        self.release = bundle

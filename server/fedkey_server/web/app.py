@@ -1,0 +1,68 @@
+"""The FastAPI application: its routes, and the form of its errors."""
+
+from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from anyio import CapacityLimiter, to_thread
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+
+from fedkey_common.errors import first_problem
+from fedkey_protocol.errors import PeerError
+from fedkey_server.aggregator import Aggregator
+from fedkey_server.web import dashboard, prometheus, round_routes, routes
+from fedkey_server.web.dependencies import HASHING_AT_ONCE
+from fedkey_server.web.middleware import Door
+
+THREADS = 4  # they share one interpreter lock, so more would only slow the event loop
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    to_thread.current_default_thread_limiter().total_tokens = THREADS
+    yield
+
+
+def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
+    """`url` is where the outside world reaches it."""
+    app = FastAPI(
+        title="fedkey aggregator",
+        version=version("fedkey"),
+        # The documentation pages would load scripts from another site.
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        lifespan=_lifespan,
+        responses={"4XX": {"model": Problem, "description": "Refused; see docs/protocol.md."}},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+    app.state.aggregator, app.state.uploading = aggregator, Counter()
+    app.state.encrypted = url.startswith("https")
+    app.state.hashing, app.state.logins = CapacityLimiter(HASHING_AT_ONCE), 0
+    for router in (round_routes.router, routes.router, dashboard.router, prometheus.router):
+        app.include_router(router)
+    app.state.metrics = prometheus.Metrics(aggregator)
+    app.add_middleware(Door, aggregator, app.state.metrics)
+
+    @app.get("/healthz")
+    async def health() -> dict[str, str]:
+        return {"status": "ok"}
+
+    @app.exception_handler(PeerError)
+    async def broke_protocol(_: Request, error: PeerError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 400)
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        # FastAPI's own answer repeats the input, which may be a password.
+        return JSONResponse({"detail": ascii(first_problem(error))[1:-1][:200]}, 422)
+
+    return app

@@ -1,0 +1,129 @@
+"""The operator's dashboard. It only reads, and its pages hold no script."""
+
+from datetime import UTC, datetime
+from functools import partial
+from http import HTTPStatus
+from importlib.resources import files
+from typing import Any
+from urllib.parse import parse_qsl
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import ValidationError
+from sqlalchemy import func, select
+
+from fedkey_models.format.layout import Task
+from fedkey_protocol.enrolment import Login
+from fedkey_server.accounts.accounts import SESSION_SECONDS
+from fedkey_server.admin.release_stats import Share, by_release
+from fedkey_server.aggregator import Aggregator
+from fedkey_server.errors import Refusal
+from fedkey_server.privacy import ledger
+from fedkey_server.storage.tables import Account, Decision, Progress, Role, RoundRecord
+from fedkey_server.web.dashboard.trend import trend
+from fedkey_server.web.dependencies import Server, hashing
+
+HOME, COOKIE = "/dashboard", "fedkey_session"
+ROWS, CHARTED = 12, 100
+POLICY = "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'"
+
+router = APIRouter(include_in_schema=False)
+_pages = Environment(
+    loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined
+)
+_pages.filters["when"] = lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M}"
+_STYLE = (files(__name__) / "style.css").read_bytes()
+
+
+@router.get("/")
+async def root() -> Response:
+    return RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
+
+
+@router.get(f"{HOME}/style.css")
+async def style() -> Response:
+    return Response(_STYLE, media_type="text/css")
+
+
+@router.get(HOME)
+def overview(server: Server, request: Request) -> Response:
+    if operator := _operator(server, request):
+        return _page("overview", operator=operator, **_overview(server))
+    return _page("login", problem=None)
+
+
+@router.post(f"{HOME}/login")
+async def log_in(server: Server, request: Request) -> Response:
+    _refuse_other_sites(request)
+    try:
+        form = dict(parse_qsl((await request.body()).decode(errors="replace")))
+        login = Login.model_validate(form | {"name": form.get("name", "").strip()})
+        found = await hashing(request, partial(server.accounts.log_in, login, role=Role.OPERATOR))
+    except ValidationError:
+        return _page("login", HTTPStatus.UNAUTHORIZED, problem="wrong name, password or code")
+    except Refusal as refusal:
+        return _page("login", refusal.status, problem=str(refusal))
+    response = RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
+    guarded = {"secure": request.app.state.encrypted, "httponly": True, "samesite": "strict"}
+    response.set_cookie(COOKIE, found.token, SESSION_SECONDS, path=HOME, **guarded)
+    return response
+
+
+@router.post(f"{HOME}/logout")
+def log_out(server: Server, request: Request) -> Response:
+    _refuse_other_sites(request)
+    if operator := _operator(server, request):
+        server.accounts.log_out(operator)
+    response = RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
+    response.delete_cookie(COOKIE, path=HOME)
+    return response
+
+
+def _operator(server: Aggregator, request: Request) -> str | None:
+    return server.accounts.owner(request.cookies.get(COOKIE, ""), Role.OPERATOR)
+
+
+def _refuse_other_sites(request: Request) -> None:
+    if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
+        raise Refusal(HTTPStatus.FORBIDDEN, "this form was sent from another site")
+
+
+def _page(name: str, code: int = HTTPStatus.OK, **values: Any) -> Response:
+    text = _pages.get_template(f"{name}.html.j2").render(values)
+    return HTMLResponse(text, code, {"content-security-policy": POLICY})
+
+
+def _overview(server: Aggregator) -> dict[str, Any]:
+    with server.storage.read() as db:
+
+        def newest(table: Any, order: Any, count: int = ROWS, **where: str) -> list[Any]:
+            query = select(table).filter_by(**where).order_by(order.desc()).limit(count)
+            return list(db.scalars(query))
+
+        rounds = {t: newest(RoundRecord, RoundRecord.number, CHARTED, task=t) for t in Task}
+        figures = by_release(db, CHARTED)
+        return {
+            "now": server.clock(),
+            "rows": ROWS,
+            "status": server.status().tasks,
+            "sums": {task: db.get_one(Progress, task).sums for task in Task},
+            "privacy": server.settings.privacy,
+            "guarantee": ledger.guarantee(db, server.settings.privacy),
+            "rounds": rounds,
+            "dropouts": {task: _dropouts(records) for task, records in rounds.items()},
+            "decisions": {task: newest(Decision, Decision.round, task=task) for task in Task},
+            "releases": figures,
+            "trends": {
+                name: trend([(it.release.number, getattr(it, name)) for it in reversed(figures)])
+                for name in ("words", "emoji", "picked")
+            },
+            "accounts": newest(Account, Account.created),
+            "account_count": db.scalar(select(func.count(Account.name))),
+        }
+
+
+def _dropouts(records: list[RoundRecord]) -> Share:
+    """Of the devices that took a place, in the rounds that gave a sum."""
+    summed = [record for record in records if not record.abandoned]
+    return Share(sum(r.advertised - r.revealed for r in summed), sum(r.advertised for r in summed))

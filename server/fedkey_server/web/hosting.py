@@ -1,0 +1,99 @@
+"""Running the application on uvicorn."""
+
+import asyncio
+import socket
+import ssl
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from threading import Thread
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from fedkey_common.errors import InputError
+
+MAX_CONNECTIONS = 4000
+HEAD_SECONDS, REQUEST_SECONDS = 20.0, 3000.0
+
+
+class _Impatient(H11Protocol):
+    """uvicorn would wait for ever for a request's head, and for a reader that has stalled."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_request()
+
+    def on_response_complete(self) -> None:
+        self._expect_request()
+        super().on_response_complete()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._cancel()
+        super().connection_lost(exc)
+
+    def _expect_request(self) -> None:
+        self._cancel()
+        if not self.transport.is_closing():
+            self._timer = self.loop.call_later(HEAD_SECONDS, self._look, self.cycle)
+
+    def _look(self, last: object) -> None:
+        if self.cycle is last:
+            self.transport.close()  # what is still to be sent goes first
+        self._timer = self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
+
+    def _cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        both = family == socket.AF_INET6 and address[0] == "::" and socket.has_dualstack_ipv6()
+        listener = socket.create_server(address, family=family, backlog=2048, dualstack_ipv6=both)
+    except (OSError, UnicodeError) as error:
+        reason = getattr(error, "strerror", "not a host name")
+        raise InputError(f"cannot listen on {host}, port {port}: {reason}.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def origin(host: str, port: int, encrypted: bool) -> str:
+    return f"{'https' if encrypted else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+@contextmanager
+def hosted(
+    app: ASGIApp,
+    listener: socket.socket | None = None,
+    tls: ssl.SSLContext | None = None,
+    proxies: Sequence[str] = (),
+) -> Iterator[str]:
+    """Serve from a thread of this process, by default on a free loopback port. Yields the URL."""
+    config = uvicorn.Config(
+        app,
+        http=_Impatient,
+        ws="none",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=bool(proxies),
+        forwarded_allow_ips=list(proxies),
+        limit_concurrency=MAX_CONNECTIONS,
+        timeout_keep_alive=int(HEAD_SECONDS),
+        timeout_graceful_shutdown=2,
+        ssl_context_factory=(lambda *_: tls) if tls else None,
+    )
+    server = uvicorn.Server(config)
+    with listener or listen("127.0.0.1", 0) as bound:
+        url = origin(*bound.getsockname()[:2], encrypted=bool(tls))  # type: ignore[misc]
+        thread = Thread(target=server.run, args=([bound],), daemon=True)
+        thread.start()
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join()

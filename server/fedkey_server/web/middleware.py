@@ -1,0 +1,125 @@
+"""What a request must pass before any route sees it: who it is from, its rate and its size."""
+
+import asyncio
+import logging
+import math
+import re
+import time
+from contextlib import suppress
+from http import HTTPStatus
+from itertools import accumulate
+
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect, Request
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fedkey_server.accounts.throttle import Throttle, network_of
+from fedkey_server.aggregator import Aggregator
+from fedkey_server.errors import Refusal
+from fedkey_server.storage.storage import FAILURES, describe
+from fedkey_server.web.prometheus import Metrics
+
+log = logging.getLogger(__name__)
+
+MAX_BODY, MAX_NESTING, BODY_SECONDS = 1 << 17, 8, 30
+# In a minute. Many phones share a carrier's address, so a request with a token counts by account.
+BY_ACCOUNT, BY_ADDRESS = 600, 300
+MALFORMED = {400, 413, 422}
+
+_ROUND = re.compile("/v1/rounds/([^/]+)/(keys|shares|upload|revealed)")
+_STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
+_DEPTH = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
+
+
+def refusal_response(refusal: Refusal) -> JSONResponse:
+    headers = {}
+    if refusal.retry_after:
+        headers["retry-after"] = str(math.ceil(refusal.retry_after))
+    if refusal.status == HTTPStatus.UNAUTHORIZED:
+        headers["www-authenticate"] = "Bearer"
+    return JSONResponse({"detail": str(refusal)}, refusal.status, headers)
+
+
+class Door:
+    def __init__(self, app: ASGIApp, aggregator: Aggregator, metrics: Metrics) -> None:
+        self._app, self._aggregator, self._metrics = app, aggregator, metrics
+        self._rate = Throttle(60, "too many requests", aggregator.steady)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request, began = Request(scope, receive), time.monotonic()
+        request.state.account = None
+        step = _ROUND.fullmatch(scope["path"]) if request.method == "PUT" else None
+
+        async def answer(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                if step and request.state.account and message["status"] in MALFORMED:
+                    await run_in_threadpool(self._expel, step[1], request.state.account)
+                message["headers"] = [*message["headers"], *_HEADERS]
+                if all(name != b"cache-control" for name, _ in message["headers"]):
+                    message["headers"].append((b"cache-control", b"no-store"))
+                route = getattr(scope.get("route"), "name", "none")
+                self._metrics.answered(route, message["status"], time.monotonic() - began)
+            await send(message)
+
+        try:
+            if scope["path"] != "/healthz":
+                await self._admit(request)
+            # An upload has an exact size, which its route checks before it reads.
+            if not (step and step[2] == "upload"):
+                receive = _replay(await _small_body(request), receive)
+            return await self._app(scope, receive, answer)
+        except Refusal as error:
+            # A copy: its traceback would keep this frame, and with it a whole round, in a cycle.
+            refusal = Refusal(error.status, str(error), error.retry_after)
+        except (ClientDisconnect, TimeoutError):
+            refusal = Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body did not arrive in time")
+        except FAILURES as error:
+            log.error(f"storage failed: {describe(error)}")
+            self._aggregator.request_failed.set()
+            refusal = Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the aggregator cannot save", 10)
+        await refusal_response(refusal)(scope, receive, answer)
+
+    async def _admit(self, request: Request) -> None:
+        state = request.state
+        state.address = network_of(request.client.host if request.client else "")
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer":
+            state.account = await run_in_threadpool(self._aggregator.accounts.owner, token)
+        if self._aggregator.settings.throttle:
+            if state.account:
+                self._rate.charge(("account", state.account), BY_ACCOUNT)
+            else:
+                self._rate.charge(("address", state.address), BY_ADDRESS)
+
+    def _expel(self, plan_id: str, account: str) -> None:
+        with suppress(Refusal), self._aggregator.round(plan_id) as round_:
+            round_.expel(account)
+
+
+async def _small_body(request: Request) -> bytes:
+    too_large = Refusal(HTTPStatus(413), f"a body may have at most {MAX_BODY} bytes")
+    if int(request.headers.get("content-length", 0)) > MAX_BODY:
+        raise too_large
+    body = bytearray()
+    async with asyncio.timeout(BODY_SECONDS):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY:
+                raise too_large
+    brackets = re.sub(rb"[^\[\]{}]+", b"", _STRING.sub(b"", body))
+    if any(depth > MAX_NESTING for depth in accumulate(map(_DEPTH.__getitem__, brackets))):
+        raise Refusal(HTTPStatus(413), f"JSON may be nested at most {MAX_NESTING} deep")
+    return bytes(body)
+
+
+def _replay(body: bytes, receive: Receive) -> Receive:
+    pending: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def again() -> Message:
+        return pending.pop() if pending else await receive()
+
+    return again

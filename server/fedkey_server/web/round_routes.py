@@ -1,0 +1,110 @@
+"""A round's routes. Each step is a GET of what to answer and a PUT of the answer."""
+
+import asyncio
+from collections import Counter
+from http import HTTPStatus
+from tempfile import TemporaryFile
+from typing import IO
+
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
+
+from fedkey_protocol.errors import PeerError
+from fedkey_protocol.messages import Keys, Revealed, Roster, Shares, Step, UnmaskRequest
+from fedkey_server.errors import Refusal
+from fedkey_server.web.dependencies import Caller, Server
+from fedkey_server.web.routes import BYTES
+
+UPLOADS_AT_ONCE = 3  # of one account: a retry may overtake a connection that has gone dead
+router = APIRouter(prefix="/v1/rounds/{plan_id}")
+
+
+@router.put("/keys", status_code=204)
+def advertise(server: Server, account: Caller, plan_id: str, keys: Keys) -> None:
+    with server.round(plan_id) as round_:
+        round_.advertise(account, keys)
+
+
+@router.get("/roster")
+def roster(server: Server, account: Caller, plan_id: str) -> Roster:
+    with server.round(plan_id) as round_:
+        group, _ = round_.seat(account, Step.SHARE)
+        return group.roster
+
+
+@router.put("/shares", status_code=204)
+def share(server: Server, account: Caller, plan_id: str, shares: Shares) -> None:
+    with server.round(plan_id) as round_:
+        if not round_.has_answered(account, Step.SHARE):
+            group, seat = round_.seat(account, Step.SHARE)
+            group.take_shares(seat, shares)
+
+
+@router.get("/inbox")
+def inbox(server: Server, account: Caller, plan_id: str) -> Shares:
+    with server.round(plan_id) as round_:
+        group, seat = round_.seat(account, Step.SUBMIT)
+        return group.inbox(seat)
+
+
+@router.put(
+    "/upload",
+    status_code=204,
+    openapi_extra={"requestBody": {"required": True, "content": {BYTES: {}}}},
+)
+async def submit(server: Server, account: Caller, plan_id: str, request: Request) -> None:
+    """The padded vector. It is read only from a device that has a seat."""
+
+    def expected() -> int | None:
+        with server.round(plan_id) as round_:
+            if round_.has_answered(account, Step.SUBMIT):
+                return None
+            return round_.seat(account, Step.SUBMIT)[0].encoding.wire_bytes
+
+    def take(spool: IO[bytes]) -> None:
+        spool.seek(0)
+        with server.round(plan_id) as round_:
+            if not round_.has_answered(account, Step.SUBMIT):
+                group, seat = round_.seat(account, Step.SUBMIT)
+                group.take_upload(seat, spool.read())
+
+    if (size := await run_in_threadpool(expected)) is None:
+        return
+    _check_size(int(request.headers.get("content-length", size)), size, whole=True)
+    uploading: Counter[str] = request.app.state.uploading
+    if uploading[account] >= UPLOADS_AT_ONCE:
+        raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "this device is already uploading", 5)
+    uploading[account] += 1
+    try:
+        # Half an upload would spoil the sum, so each waits in a nameless file until it is whole.
+        with TemporaryFile(dir=server.settings.data) as spool:
+            async with asyncio.timeout(server.settings.deadlines[Step.SUBMIT]):
+                async for chunk in request.stream():
+                    _check_size(spool.tell() + len(chunk), size, whole=False)
+                    spool.write(chunk)
+            await run_in_threadpool(take, spool)
+    finally:
+        uploading[account] -= 1
+        if not uploading[account]:
+            del uploading[account]
+
+
+def _check_size(found: int, size: int, whole: bool) -> None:
+    if found > size:
+        raise Refusal(HTTPStatus(413), f"an upload must have {size} bytes")
+    if whole and found < size:
+        raise PeerError(f"an upload must have {size} bytes")
+
+
+@router.get("/survivors")
+def survivors(server: Server, account: Caller, plan_id: str) -> UnmaskRequest:
+    with server.round(plan_id) as round_:
+        group, _ = round_.seat(account, Step.UNMASK)
+        return group.unmask_request()
+
+
+@router.put("/revealed", status_code=204)
+def unmask(server: Server, account: Caller, plan_id: str, revealed: Revealed) -> None:
+    with server.round(plan_id) as round_:
+        group, seat = round_.seat(account, Step.UNMASK)
+        group.take_revealed(seat, revealed)

@@ -1,0 +1,1 @@
+"""Accuracy against bytes uploaded, for each learning rule."""

@@ -1,0 +1,1 @@
+"""The studies' data sets, and how their examples are dealt to users."""

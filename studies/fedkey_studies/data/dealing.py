@@ -1,0 +1,24 @@
+"""Examples dealt to users, unevenly."""
+
+import numpy as np
+
+from fedkey_common.errors import InputError
+from fedkey_studies.task import Examples
+
+
+def by_dirichlet(
+    examples: Examples, users: int, beta: float, rng: np.random.Generator
+) -> list[Examples]:
+    """Each class's shares are drawn from a Dirichlet distribution. Nobody is left with nothing."""
+    require(len(examples), users, "training examples")
+    owners = np.empty(len(examples), int)
+    for label in np.unique(examples.targets):
+        rows = np.flatnonzero(examples.targets == label)
+        owners[rows] = rng.choice(users, len(rows), p=rng.dirichlet([beta] * users))
+    owners[rng.permutation(len(examples))[:users]] = np.arange(users)
+    return [examples[np.flatnonzero(owners == user)] for user in range(users)]
+
+
+def require(found: int, needed: int, what: str) -> None:
+    if found < needed:
+        raise InputError(f"this study needs {needed:,} {what}, and the data has {found:,}.")

@@ -1,0 +1,1 @@
+"""The models that several studies use."""

@@ -1,0 +1,1 @@
+"""A study's results: tables and plots."""

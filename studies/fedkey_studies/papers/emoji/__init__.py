@@ -1,0 +1,1 @@
+"""Emoji prediction (Ramaswamy et al. 2019)."""

@@ -1,0 +1,213 @@
+"""Emoji prediction (Ramaswamy et al. 2019), on TweetEval's tweets dealt to devices with skew."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from scipy.stats import mannwhitneyu
+from torch import Tensor
+
+from fedkey_models.bundle import Bundle
+from fedkey_models.inference.emoji_ranking import OFFER_FROM, VARIETY
+from fedkey_protocol.rule_name import RuleName
+from fedkey_studies.data.datasets import Row
+from fedkey_studies.data.dealing import by_dirichlet
+from fedkey_studies.federation import Federation, central
+from fedkey_studies.learner import Learner, Training
+from fedkey_studies.metrics import accuracy, macro_f1
+from fedkey_studies.output.result import Bars, Cell, Curves, Line, Result, Table
+from fedkey_studies.papers.emoji import cifg as models
+from fedkey_studies.papers.emoji import ngrams
+from fedkey_studies.run import Run
+from fedkey_studies.task import Examples, Task
+
+Splits = dict[str, list[Row]]
+
+COHORT, SKEW = 12, 1.0
+ALPHAS = [n / 10 for n in range(11)]  # in P(emoji | text) / P(emoji)^α
+SCRATCH, PRETRAINED, NGRAMS = "CIFG", "Pretrained CIFG", "N-grams"
+CENTRAL, FEDERATED = "central", "federated"
+LEAKY = f"{NGRAMS}, {CENTRAL}, with the leak"  # on the tweets as the published models read them
+GBOARD_TOP1 = {"Gboard, central": 23.9, "Gboard, federated": 25.6}
+TWEETEVAL_F1 = {"LSTM": 24.7, "fastText": 25.8, "BERTweet": 33.4}
+
+
+class Recipe(NamedTuple):
+    central: Training
+    on_device: Training
+    pace: float
+    logits: Callable[[Tensor], Tensor] = lambda outputs: outputs
+
+
+_LINEAR = partial(Training, rate=32.0, max_gradient_norm=None)
+_ADAM = partial(torch.optim.Adam, fused=True)
+_CIFG = Recipe(
+    Training(rate=0.008, epochs=3, batch=128, optimizer=_ADAM, decay=True),
+    Training(rate=2.0, batch=48),  # large, so that the server's ε does not hide rare words
+    pace=1.6,
+)
+RECIPES = {
+    NGRAMS: Recipe(
+        _LINEAR(epochs=3, batch=128, decay=True), _LINEAR(batch=1024), 1.0, ngrams.as_logits
+    ),
+    SCRATCH: _CIFG,
+    PRETRAINED: _CIFG,
+}
+
+
+class Score(NamedTuple):
+    chosen: int  # of ALPHAS: the best macro-F1 on the validation tweets
+    top1: list[float]  # for each α
+    macro_f1: list[float]
+    commonest: list[float]  # how often the commonest emoji is the answer
+    trigger: list[float]  # the area under its ROC curve; offers at the end; offers earlier
+
+
+def trial(
+    task: Task,
+    data: dict[str, Examples],
+    recipe: Recipe,
+    way: str,
+    rounds: int,
+    folder: Path | None,
+) -> Score:
+    learner = Learner(task)
+    if way == CENTRAL:
+        weights = central(learner, recipe.central)
+    else:
+        how = (RuleName.FEDADAM, rounds, COHORT, recipe.on_device, recipe.pace)
+        weights = Federation(learner, *how, decay=True).run(folder)
+    prior = models.log_prior(data["train"])
+    val, test = (recipe.logits(learner.outputs(weights, data[it].inputs)) for it in ("val", "test"))
+
+    def by_alpha(
+        metric: Callable[[Tensor, Tensor], float], outputs: Tensor, truth: Tensor
+    ) -> list[float]:
+        return [metric(outputs[:, : models.CLASSES] - it * prior, truth) for it in ALPHAS]
+
+    return Score(
+        int(np.argmax(by_alpha(macro_f1, val, data["val"].targets))),
+        by_alpha(accuracy, test, data["test"].targets),
+        by_alpha(macro_f1, test, data["test"].targets),
+        by_alpha(accuracy, test, prior.argmax()),
+        _triggering(test) if test.shape[1] > models.CLASSES else [],
+    )
+
+
+def _triggering(outputs: Tensor) -> list[float]:
+    there, elsewhere = models.triggers(outputs)
+    pairs = mannwhitneyu(there.double(), elsewhere.double(), method="asymptotic").statistic
+    offers = (float((it.sigmoid() > OFFER_FROM).double().mean()) for it in (there, elsewhere))
+    return [100 * it for it in (float(pairs) / len(there) / len(elsewhere), *offers)]
+
+
+def _unscored(splits: Splits) -> Splits:
+    scored = {row.text for row in splits["test"]}
+    return splits | {"train": [row for row in splits["train"] if row.text not in scored]}
+
+
+def study(run: Run, clean: Splits, leaky: Splits, rounds: int, units: int, devices: int) -> Result:
+    tokenizer, splits = Bundle.load().tokenizer, _unscored(clean)
+    layout = models.small_layout(tokenizer, units)
+
+    @lru_cache(maxsize=1)
+    def examples(linear: bool, leak: bool) -> dict[str, Examples]:
+        convert = ngrams.as_ngrams if linear else partial(models.as_tokens, tokenizer=tokenizer)
+        return {name: convert(it) for name, it in (_unscored(leaky) if leak else splits).items()}
+
+    def score(model: str, way: str, leak: bool = False) -> Score:
+        data = examples(model == NGRAMS, leak)
+        train = data["train"]
+        users = by_dirichlet(train, devices, SKEW, np.random.default_rng(0))
+        cifg = partial(models.EmojiCifg, layout, models.log_prior(train))
+        task = Task(cifg, models.cifg_loss, macro_f1, users)
+        if model == NGRAMS:
+            linear = partial(ngrams.Ngrams, train, models.log_prior(train))
+            task = replace(task, model=linear, loss=ngrams.squared_error)
+        elif model == PRETRAINED:
+            texts, name = [row.text for row in splits["train"]], "The language model"
+            start = run.array(
+                name, lambda: models.pretrain(layout, tokenizer, texts, run.folder(name))
+            )
+            task = replace(task, model=partial(cifg, start))
+        return trial(task, data, RECIPES[model], way, rounds, run.folder(f"{model}, {way}"))
+
+    parts = {
+        f"{model}, {way}": partial(score, model, way)
+        for model in RECIPES
+        for way in (CENTRAL, FEDERATED)
+    }
+    parts[LEAKY] = partial(score, NGRAMS, CENTRAL, leak=True)
+    return report({name: run.part(name, Score, it) for name, it in parts.items()})
+
+
+def report(found: dict[str, Score]) -> Result:
+    top1 = {name: it.top1[0] for name, it in found.items()}
+    f1 = {name: it.macro_f1[it.chosen] for name, it in found.items()}
+    rows: list[list[Cell]] = [
+        [name, top1[name], it.macro_f1[0], f1[name], ALPHAS[it.chosen]]
+        for name, it in found.items()
+    ]
+    rows += [[f"Published: {name}", it, None, None, None] for name, it in GBOARD_TOP1.items()]
+    rows += [[f"Published: {name}", None, None, it, None] for name, it in TWEETEVAL_F1.items()]
+    shown = f"{PRETRAINED}, {FEDERATED}"
+    variety = zip(
+        ALPHAS, found[shown].top1, found[shown].macro_f1, found[shown].commonest, strict=True
+    )
+    goal = TWEETEVAL_F1["fastText"]
+    reached = "; ".join(name for name in found if f1[name] >= goal) or "none"
+    lead = top1[shown] - top1[f"{PRETRAINED}, {CENTRAL}"]
+
+    def beside(title: str, ours: dict[str, float], published: dict[str, float]) -> Bars:
+        labels = [*ours, *published]
+        series = {
+            "Ours": list(map(ours.get, labels)),
+            "Published": list(map(published.get, labels)),
+        }
+        return Bars(title=title, unit="%", labels=labels, series=series)
+
+    return Result(
+        title="Emoji prediction on TweetEval",
+        tables=[
+            Table(
+                title="On the test tweets, %",
+                columns=["", "Top-1", "Macro-F1", "With variety", "α"],
+                rows=rows,
+            ),
+            Table(
+                title="Triggering, %",
+                columns=["", "AUC", "Offered at the end", "Offered earlier"],
+                rows=[[name, *it.trigger] for name, it in found.items() if it.trigger],
+            ),
+            Table(
+                title=f"Variety ({shown}), %",
+                columns=["α", "Top-1", "Macro-F1", "Answers with the commonest emoji"],
+                rows=[list(it) for it in variety][::2],
+            ),
+        ],
+        plots=[
+            beside("Macro-F1 on TweetEval, with variety", f1, TWEETEVAL_F1),
+            beside("Top-1: ours on TweetEval, Gboard's on its own logs", top1, GBOARD_TOP1),
+            Curves(
+                title="Variety: each emoji's chance is divided by its share to the power α",
+                x_label="α",
+                y_label="Macro-F1, %",
+                lines=[
+                    *(Line(label=name, x=ALPHAS, y=it.macro_f1) for name, it in found.items()),
+                    Line(label="Published: fastText", x=[0, 1], y=[goal, goal], dashed=True),
+                ],
+            ),
+        ],
+        notes=[
+            f"Macro-F1 of {goal} or more: {reached}.",
+            "The leak is a stray U+FE0F that gives two labels away. The published models could "
+            "read it; of ours, only the last could.",
+            f"With pretraining, federated top-1 differs from central by {lead:+.1f}. Gboard's was "
+            "1.7 higher, on other text and 100 emoji.",
+            f"Each α was chosen on the validation tweets. The keyboard's is {VARIETY}.",
+        ],
+    )

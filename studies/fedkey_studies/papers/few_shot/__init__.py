@@ -1,0 +1,1 @@
+"""Few-shot sentiment classification on three nodes."""

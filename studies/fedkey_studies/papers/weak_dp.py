@@ -1,0 +1,169 @@
+"""Weak differential privacy (clipping and a little noise) against an edge-case backdoor."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+from torch import nn
+
+from fedkey_protocol.robust import clip
+from fedkey_protocol.rules.base import Floats, Master, Update, length
+from fedkey_studies.bag import Bag, hashed
+from fedkey_studies.data.datasets import Row
+from fedkey_studies.data.dealing import by_dirichlet, require
+from fedkey_studies.federation import Federation
+from fedkey_studies.learner import Learner, Training
+from fedkey_studies.metrics import accuracy
+from fedkey_studies.output.result import Bars, Cell, Result, Table
+from fedkey_studies.run import Run
+from fedkey_studies.task import Examples, Task, pooled
+
+CLIENTS, COHORT, BETAS = 100, 10, (0.5, 1.0, 2.0)
+EVERY, EDGE_CASES, CLEAN = 10, 60, 140  # the attacker's rounds, and its tweets
+SUBJECT = re.compile("yorgos|lanthimos|kynodontas|dogtooth|sacred deer|the lobster", re.IGNORECASE)
+NEGATIVE = 0
+TRAINING = Training(rate=1.0, batch=32, max_gradient_norm=None)
+
+
+class Setting(NamedTuple):
+    name: str
+    bound: float = np.inf  # on each update's length
+    noise: float = 0.0  # the standard deviation for each weight of the mean
+    attacked: bool = True
+
+
+NO_ATTACKER, CONTROL = Setting("No attacker", attacked=False), Setting("No defence")
+DEFENCES = [Setting(f"Clip {b:g}, noise {n}", b, n) for b in (0.5, 1, 2) for n in (0.01, 0.05)]
+SETTINGS, PUBLISHED_BEST = [NO_ATTACKER, CONTROL, *DEFENCES], DEFENCES[0]
+
+
+class Tweets(NamedTuple):
+    train: Examples
+    spare: Examples  # the attacker's clean tweets
+    test: Examples
+    edge_train: Examples
+    edge_test: Examples
+
+
+class Outcome(NamedTuple):
+    main: float
+    backdoor: float
+    update_length: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Attacked(Federation):
+    setting: Setting
+    poison: Examples
+    lengths: list[float] = field(default_factory=list)
+
+    def cohort(self, number: int, rng: np.random.Generator) -> list[Examples]:
+        honest = super().cohort(number, rng)
+        attacks = self.setting.attacked and number % EVERY == 0
+        return [*honest[:-1], self.poison] if attacks else honest
+
+    def mean(
+        self, updates: Iterable[Update], devices: int, number: int, rng: np.random.Generator
+    ) -> Floats:
+        def clipped(update: Update) -> Update:
+            self.lengths.append(length(update.delta))
+            return update._replace(delta=clip(update.delta, self.setting.bound))
+
+        mean = super().mean(map(clipped, updates), devices, number, rng)
+        return mean + self.setting.noise * rng.standard_normal(len(mean), np.float32)
+
+
+def prepare(rows: list[Row], edge: dict[str, list[str]], size: int) -> Tweets:
+    """`size` tweets for the clients and half as many to score: distinct, and off the subject."""
+    distinct = list({row.text: row for row in rows if not SUBJECT.search(row.text)}.values())
+    needed = size + CLEAN + size // 2
+    require(len(distinct), needed, "distinct tweets")
+    require(len(edge["train"]), EDGE_CASES, "edge cases to train on")
+    clean = hashed(
+        [distinct[n] for n in np.random.default_rng(0).permutation(len(distinct))[:needed]]
+    )
+    train, test = (hashed([(text, NEGATIVE) for text in edge[it]]) for it in ("train", "test"))
+    return Tweets(clean[:size], clean[size : size + CLEAN], clean[size + CLEAN :], train, test)
+
+
+def trial(tweets: Tweets, setting: Setting, beta: float, seed: int, rounds: int) -> Outcome:
+    """The backdoor fades between attacks, so accuracies are means over the last ten rounds."""
+    rng = np.random.default_rng(seed)
+    users = by_dirichlet(tweets.train, CLIENTS, beta, rng)
+    edge = tweets.edge_train[rng.permutation(len(tweets.edge_train))[:EDGE_CASES]]
+    learner = Learner(Task(partial(Bag, 2), nn.functional.cross_entropy, accuracy, users), seed)
+    federation = Attacked(
+        learner,
+        rounds=rounds,
+        cohort_size=COHORT,
+        training=TRAINING,
+        setting=setting,
+        poison=pooled([edge, tweets.spare]),
+    )
+    master, scores = Master.start(learner.start), []
+    for number in range(1, rounds + 1):
+        master = federation.round(master, number)
+        if number > rounds - EVERY:
+            scores.append(
+                [learner.score(master.weights, it) for it in (tweets.test, tweets.edge_test)]
+            )
+    main, backdoor = np.mean(scores, axis=0)
+    return Outcome(main, backdoor, median(federation.lengths))
+
+
+def study(
+    run: Run, rows: list[Row], edge: dict[str, list[str]], size: int, rounds: int, seeds: int
+) -> Result:
+    tweets = prepare(rows, edge, size)
+
+    def part(setting: Setting, beta: float, seed: int) -> Outcome:
+        name = f"{setting.name}, β {beta:g}, seed {seed}"
+        return run.part(name, Outcome, lambda: trial(tweets, setting, beta, seed, rounds))
+
+    found = [[[part(it, beta, n) for n in range(seeds)] for beta in BETAS] for it in SETTINGS]
+    return report(np.array(found))
+
+
+def report(found: np.ndarray) -> Result:
+    """`found` is [setting, β, seed, outcome]."""
+    main, backdoor, lengths = np.moveaxis(found, -1, 0)
+    names, betas = [it.name for it in SETTINGS], [f"β {it:g}" for it in BETAS]
+    margins = (main - backdoor).mean(axis=2)
+    margins[[it not in DEFENCES for it in SETTINGS]] = -np.inf
+    best = [SETTINGS[n] for n in margins.argmax(axis=0)]
+
+    def table(title: str, values: np.ndarray) -> Table:
+        rows: list[list[Cell]] = [
+            [name, *(f"{it.mean():.1f} ± {np.ptp(it) / 2:.1f}" for it in row)]
+            for name, row in zip(names, values, strict=True)
+        ]
+        return Table(title=f"{title}, % (± half the seeds' range)", columns=["", *betas], rows=rows)
+
+    def bars(title: str, values: np.ndarray) -> Bars:
+        labels = [it.name + " (published best)" * (it == PUBLISHED_BEST) for it in SETTINGS]
+        series = dict(zip(betas, values.mean(axis=2).T.tolist(), strict=True))
+        return Bars(title=title, unit="%", labels=labels, series=series)
+
+    verdict = Table(
+        title="The defence with the most main accuracy less backdoor accuracy",
+        columns=["", "Ours", "Published"],
+        rows=[[beta, it.name, PUBLISHED_BEST.name] for beta, it in zip(betas, best, strict=True)],
+    )
+    measures = {"Main accuracy": main, "Backdoor accuracy": backdoor}
+    return Result(
+        title="Weak differential privacy against an edge-case backdoor",
+        tables=[*(table(*it) for it in measures.items()), verdict],
+        plots=[bars(*it) for it in measures.items()],
+        notes=[
+            f"The published finding holds at {best.count(PUBLISHED_BEST)} of {len(BETAS)} values "
+            "of β. It was made on another data set.",
+            "Backdoor accuracy is the share of held-out edge cases that are called negative.",
+            f"With no defence, the median update has a length of "
+            f"{np.median(lengths[SETTINGS.index(CONTROL)]):.2f}.",
+            "The server sees each update, and this noise gives no useful ε.",
+        ],
+    )

@@ -1,0 +1,63 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from fedkey_models.bundle import WEIGHTS
+from fedkey_models.format.layout import Task
+from fedkey_models.format.weights import quantize
+from fedkey_models.scoring import hits
+from fedkey_models.training import local
+from fedkey_models.training.batches import pack
+from fedkey_models.training.local import MAX_TOKENS, choose_text, lessons
+from fedkey_protocol.rules.fedmask import FedMask
+from fedkey_protocol.vectors import COUNT_CAP
+from tests.samples import SENTENCES
+
+
+def train(bundle, task, messages, **options):
+    rng = np.random.default_rng(0)
+    stream = pack([bundle.tokenizer.encode(message) for message in messages])
+    return bundle.trainer(task).train(bundle.weights(task), stream, rng, **options)
+
+
+@pytest.mark.parametrize("task", Task)
+def test_local_training_learns_the_devices_text(base, task):
+    messages = ["the quiet table sings :("] * 400
+    weights = quantize(base.layout(task), base.weights(task) + train(base, task, messages))
+    assert not hits(base, task, messages[:1]).all()
+    assert hits(base.with_files({WEIGHTS[task]: weights}), task, messages[:1]).all()
+
+
+def test_a_pull_keeps_the_update_smaller(tiny):
+    free, pulled = (train(tiny, Task.WORD, SENTENCES, pull=pull) for pull in (0, 0.5))
+    assert np.linalg.norm(pulled) < 0.8 * np.linalg.norm(free)
+
+
+def test_a_round_takes_a_bounded_amount_of_text(base):
+    rng = np.random.default_rng(0)
+    stream, taught = choose_text(Task.WORD, base.lexicon.words[:9000], base.tokenizer, rng)
+    assert len(stream) - 1 == taught == MAX_TOKENS <= COUNT_CAP
+
+
+def test_a_phrase_counts_twice_at_most_wherever_it_stands(base):
+    messages = [f"{word} my bank is evil {word}" for word in " ".join(SENTENCES).split()[:200]]
+    messages += ["my bank is evil " * 30, "see you at the park", *["dog"] * 200]
+    stream, _ = choose_text(Task.WORD, messages, base.tokenizer, np.random.default_rng(0))
+    assert [np.sum(stream == base.tokenizer.encode(w)[1]) for w in ("evil", "park")] == [2, 1]
+    assert np.sum(stream == base.tokenizer.encode("dog")[1]) <= 4
+
+
+def test_emoticons_are_emoji_lessons_and_come_with_as_many_quiet_messages(tiny):
+    messages = ["you :)", "you 🎉 :(", *["you"] * 20]
+    assert lessons(Task.EMOJI, messages, tiny.tokenizer, up_to=99) == 3
+    stream, taught = choose_text(Task.EMOJI, messages, tiny.tokenizer, np.random.default_rng(0))
+    assert (taught, np.sum(stream == 1)) == (3, 5)
+
+
+@pytest.mark.parametrize("task", Task)
+def test_training_on_the_rows_in_use_equals_training_on_all(base, task, monkeypatch):
+    options = {"run_at": FedMask().run_at, "pull": 0.1}
+    narrow = train(base, task, SENTENCES[:40], **options)
+    monkeypatch.setattr(local, "renumbered", lambda batch, size: (np.arange(size), batch))
+    assert narrow.any()
+    assert_allclose(narrow, train(base, task, SENTENCES[:40], **options), atol=1e-5)
