@@ -17,7 +17,7 @@ CODE_SECONDS = 30
 def hash_password(password: str, cost: tuple[int, int]) -> str:
     memory, passes = cost
     argon = Argon2id(
-        salt=secrets.token_bytes(16), length=32, iterations=passes, encoding=1, memory_cost=memory
+        salt=secrets.token_bytes(16), length=32, iterations=passes, lanes=1, memory_cost=memory
     )
     return argon.derive_phc_encoded(_bytes_of(password))
 
