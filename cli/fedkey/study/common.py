@@ -11,6 +11,7 @@ from typer import Option
 
 from fedkey.options import Command
 from fedkey.terminal.resumable import resumable
+from fedkey.terminal.table import print_table
 from fedkey_common.errors import InputError
 from fedkey_sim.reading import AS_IT_IS, Reading
 
@@ -68,10 +69,6 @@ def conduct(
     reading: Reading = AS_IT_IS,
 ) -> None:
     """`identity` holds whatever the result depends on. Text and models are kept only as hashes."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-
     with studies_extra():
         from fedkey_sim.report.wording import DEALT
         from fedkey_studies.run import PLOT, TABLE, run_study
@@ -90,14 +87,9 @@ def conduct(
         result = run_study(with_caveat, out, kept, overwrite)
     if as_json:
         return print(result.model_dump_json(indent=1))
-    console = Console(markup=False, highlight=False)
-    console.print(result.title, style="bold")
-    for it in result.tables:
-        table = Table(*it.columns, box=box.SIMPLE_HEAD)
-        for column in table.columns[1:]:
-            column.justify = "right"
-        for row in it.spelt():
-            table.add_row(*row)
-        console.print(f"\n{it.title}", table)
-    console.print(*result.notes, sep="\n")
+    print(result.title)
+    for table in result.tables:
+        print(f"\n{table.title}")
+        print_table(table.columns, table.spelt(), align_right=True)
+    print(*result.notes, sep="\n")
     print(f"\nTable: {out / TABLE}\nPlot:  {out / PLOT}")

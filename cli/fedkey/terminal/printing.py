@@ -2,10 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
+from fedkey.terminal.table import print_table
 from fedkey_models.format.layout import Task
 from fedkey_sim.report.metrics import Metrics
 from fedkey_sim.report.sweep_metrics import Sweep
@@ -35,14 +32,6 @@ if TYPE_CHECKING:
     from fedkey_export.phones.phone_files import Export
 
 
-def _table(header: list[str], rows: list[list[str]]) -> None:
-    table = Table(*header, box=box.SIMPLE_HEAD, pad_edge=False)
-    for row in rows:
-        table.add_row(*row)
-    if rows:
-        Console(markup=False, emoji=False, highlight=False).print(table)
-
-
 def print_simulation(metrics: Metrics) -> None:
     rows, notes = [], []
     for task in Task:
@@ -52,7 +41,7 @@ def print_simulation(metrics: Metrics) -> None:
             notes.append(f"{TITLES[task]}: {scored_on(task, after, metrics.held_out)}.")
     if commonest := metrics.after.emoji_always_commonest:
         notes.append(f"Always guessing their three commonest emoji gets {percent(commonest[1])}.")
-    _table(["Top-3", "Before", "After", "Change"], rows)
+    print_table(["Top-3", "Before", "After", "Change"], rows)
     print("\n".join(notes or ["Not scored: no user has five messages with a word."]))
     examples = [
         [
@@ -61,7 +50,7 @@ def print_simulation(metrics: Metrics) -> None:
         ]
         for example in metrics.examples
     ]
-    _table(["Typed", "Before", "After"], examples)
+    print_table(["Typed", "Before", "After"], examples)
     if (run := metrics.tasks[Task.WORD]).traffic.devices:
         upload, floats = megabytes(run.upload), megabytes(run.float_upload)
         print(f"A device uploads {upload} in a round; the whole model in float32 is {floats}.")
@@ -85,7 +74,7 @@ def print_sweep(sweep: Sweep) -> None:
             for name, it in sweep.variants.items()
             if task in it.scores
         ]
-        _table([TITLES[task], "Top-3", "Gain in points", "Upload" * (task is Task.WORD)], rows)
+        print_table([TITLES[task], "Top-3", "Gain in points", "Upload" * (task is Task.WORD)], rows)
     if len(sweep.runs) > len(sweep.variants):
         print("Means over the seeds, with the least and the greatest gain.")
     for line in sweep_caveats(sweep):
@@ -103,7 +92,7 @@ def print_export(result: "Export") -> None:
         ]
         for it in result.files
     ]
-    _table(["File", "Size", "A token", "Top-3", "In float", "Same first guess"], rows)
+    print_table(["File", "Size", "A token", "Top-3", "In float", "Same first guess"], rows)
     words, emoji = result.files[0].questions, result.files[-1].questions
     print(f"Scored on {words:,} words and {emoji:,} emoji, each file in its own runtime.")
 
@@ -121,7 +110,7 @@ def print_evaluation(result: Evaluation) -> None:
     ]
     if result.emoji_always_commonest:
         rows.append(["Always the commonest emoji", *map(percent, result.emoji_always_commonest)])
-    _table(["", "Top-1", "Top-3", "95% interval of top-3"], rows)
+    print_table(["", "Top-1", "Top-3", "95% interval of top-3"], rows)
     for task, accuracy in found.items():
         print(f"{TITLES[task]}: {scored_on(task, accuracy, result.held_out)}.")
     for warning in log_caveats(result.synthetic_users, result.fit):
@@ -146,7 +135,7 @@ def print_evaluation(result: Evaluation) -> None:
     labels += ["Offered where typed", "Offered where none was"]
     if columns:
         rows = [list(row) for row in zip(labels, *columns, strict=True)]
-        _table(["First emoji", *result.emoji_sets], rows)
+        print_table(["First emoji", *result.emoji_sets], rows)
     if result.comparison:
         _print_comparison(result.comparison)
 
@@ -172,7 +161,7 @@ def _print_comparison(comparison: Comparison) -> None:
 
     columns = [column(scores) for scores in comparison.models.values()]
     rows = [[label, *(found[label] for found in columns)] for label in columns[0]]
-    _table(["", "Base", "Local only", "Global", "Personal"], rows)
+    print_table(["", "Base", "Local only", "Global", "Personal"], rows)
     personal = comparison.models["personal"]
     for name, found in (*comparison.parts.items(), ("mask and counts", personal.word)):
         if found:
@@ -194,7 +183,7 @@ def print_ratios(ratios: list["Ratio"]) -> None:
         ]
         for it in ratios
     ]
-    _table(["", "Peer", "Ours", "Theirs", "Theirs / ours"], rows)
+    print_table(["", "Peer", "Ours", "Theirs", "Theirs / ours"], rows)
 
 
 def _figure(value: float) -> str:
