@@ -1,14 +1,15 @@
 import os
+import shutil
 import signal
 
 os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
 
 import pytest
-from filelock import FileLock
 from hypothesis import settings
 
-from fedkey_models.bundle import MANIFEST, Bundle
-from tests.samples import SENTENCES, TINY
+from fedkey_models.bundle import Bundle
+from tests import ROOT
+from tests.samples import SENTENCES
 
 # A background job ignores Ctrl-C, and so would the programs that tests start and interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -25,16 +26,9 @@ def corpus(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def tiny_folder(tmp_path_factory, corpus):
-    """Trained once, by whichever worker asks first."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "tiny"
-    with FileLock(folder.with_suffix(".lock")):
-        if not (folder / MANIFEST).exists():
-            from fedkey_export.assemble import pretrain_bundle
-
-            pretrain_bundle([corpus], folder, TINY, threads=1, overwrite=False)
-    return folder
+def tiny_folder(tmp_path_factory):
+    """A copy of the committed tiny bundle, which tests/data/README.md describes."""
+    return shutil.copytree(ROOT / "tests/data/tiny", tmp_path_factory.mktemp("bundle") / "tiny")
 
 
 @pytest.fixture(scope="session")
