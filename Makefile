@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 ANDROID := $(MAKE) --no-print-directory -C android-harness PYTHON=../$(BIN)/python
 
-.PHONY: help demo studies export apk android-demo android-bench test lint emoji-names constraints
+.PHONY: help demo studies export apk android-demo android-bench keyboard-wheel test test-fast lint emoji-names constraints
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -35,6 +35,13 @@ android-bench: .venv/installed ## time the Java engine's keystrokes and training
 	@android-harness/tools.sh install
 	@$(ANDROID) bench
 
+keyboard-wheel: | $(BIN)/pip ## build the wheel for embedding the keyboard, into dist/
+	$(BIN)/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist ./embed
+
+test-fast: .venv/installed-test ## run the quick tests: no torch, no Java, under two minutes
+	$(BIN)/pytest -q -rfE -n 2 --dist worksteal -m 'not slow' \
+		$(addprefix --ignore=tests/,android bench export studies) $(ARGS)
+
 test: lint ## run the linters and the tests (installs torch and the Android tools)
 	@android-harness/tools.sh install || echo "The Android tests will be skipped."
 	$(BIN)/pytest -q -rfEs -n 3 --dist worksteal $(ARGS)
@@ -63,7 +70,12 @@ $(BIN)/pip:
 	@$(INSTALL) -e .
 	@touch $@
 
+.venv/installed-test: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing fedkey and pytest into .venv"
+	@$(INSTALL) -e '.[test]'
+	@touch $@ .venv/installed
+
 .venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing fedkey, torch and the test tools into .venv"
-	@$(INSTALL) -e '.[studies,export,ray,dev]'
-	@touch $@ .venv/installed
+	@$(INSTALL) -e '.[studies,export,ray,test,dev]'
+	@touch $@ .venv/installed .venv/installed-test

@@ -109,12 +109,13 @@ def test_ctrl_c_leaves_no_process_and_no_typed_text_and_the_run_resumes(tmp_path
     assert not leaks(resumed.stdout + resumed.stderr)
 
 
-def test_the_wheel_alone_runs_a_simulation_without_torch(tmp_path):
+def test_the_wheel_alone_runs_a_simulation_without_the_extras(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     site = tmp_path / "site"
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
-    (site / "torch.py").write_text("raise ImportError")
+    for extra in "babel", "dp_accounting", "onnx", "scipy", "torch":
+        (site / f"{extra}.py").write_text("raise ImportError")
     packages = ROOT.glob("*/fedkey*/py.typed")
     assert {it.name for it in site.glob("fedkey*") if (it / "__init__.py").exists()} == {
         it.parent.name for it in packages
