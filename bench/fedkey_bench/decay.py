@@ -2,8 +2,6 @@
 
 import logging
 import math
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import cast
 
 from pydantic import BaseModel
@@ -14,8 +12,8 @@ from fedkey_models.format.layout import Ints, Task
 from fedkey_server.settings import TASKS, Settings
 from fedkey_server.storage.tables import Decision
 from fedkey_sim.benchmark import Accuracy, accuracy, tuning_split
-from fedkey_sim.fleet.launch import open_fleet, server_settings
 from fedkey_sim.fleet.schedule import plan_tasks
+from fedkey_sim.fleet.training import evenly_spaced, open_training
 from fedkey_sim.settings import SimulationSettings
 
 log = logging.getLogger(__name__)
@@ -48,29 +46,20 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
     asked = math.ceil(TASKS[TASK].cohort * Settings.over_selection)
     settings = SimulationSettings(rounds=rounds, cohort=asked)
     schedule = plan_tasks(texts, len(users), base.tokenizer, settings)[TASK].endless()
-    marks = {-(-n * rounds // POINTS) for n in range(1, POINTS + 1)}
-    with (
-        TemporaryDirectory(prefix="fedkey-bench-") as work,
-        open_fleet(
-            server_settings(Path(work), settings, {TASK: schedule}),
-            base,
-            texts,
-            workers,
-            plain=True,
-        ) as fleet,
-    ):
-        server, first = fleet.aggregator, fleet.score(parts.scored, TASK, {})
-        start = _accuracy(first, first)
-        curve, tallies = [Point(round=0, training=start, release=start)], [first]
-        for number in range(1, rounds + 1):
-            fleet.run_round(schedule, number)
-            if number in marks:
-                models = server.training_weights(TASK), server.release.files[WEIGHTS[TASK]]
-                found = [fleet.score(parts.scored, TASK, {WEIGHTS[TASK]: it}) for it in models]
-                training, release = (_accuracy(counts, first) for counts in found)
-                curve.append(Point(round=number, training=training, release=release))
-                tallies.append(found[1])
-                log.info(f"round {number}: top-3 {training.top3:.2%}, released {release.top3:.2%}")
+    with open_training(base, texts, schedule, workers, plain=True) as training:
+        fleet, server = training.fleet, training.aggregator
+        first = fleet.score(parts.scored, TASK, {})
+        start, tallies = _accuracy(first, first), [first]
+
+        def score(number: int) -> Point:
+            released_files = {WEIGHTS[TASK]: server.release.files[WEIGHTS[TASK]]}
+            trained = _accuracy(fleet.score(parts.scored, TASK, training.trained_files()), first)
+            tallies.append(fleet.score(parts.scored, TASK, released_files))
+            release = _accuracy(tallies[-1], first)
+            log.info(f"round {number}: top-3 {trained.top3:.2%}, released {release.top3:.2%}")
+            return Point(round=number, training=trained, release=release)
+
+        points = training.measure_at(evenly_spaced(POINTS, rounds), score)
         with server.storage.read() as db:
             judged, refused = db.execute(select(func.count(), func.count(Decision.refused))).one()
     return Decay(
@@ -82,7 +71,7 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
         anchor=schedule.server.anchor,
         released=judged - refused,
         refused=refused,
-        curve=curve,
+        curve=[Point(round=0, training=start, release=start), *points.values()],
         since_best=_accuracy(tallies[-1], max(tallies, key=lambda counts: counts[:, 2].sum())),
     )
 

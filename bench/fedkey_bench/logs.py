@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import random
 import subprocess
 import sys
@@ -16,6 +15,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel
 
 from fedkey_common.errors import InputError
+from fedkey_sim.workers.usage import wait_for_usage
 
 log = logging.getLogger(__name__)
 
@@ -120,7 +120,7 @@ def _run(shape: Shape, count: int) -> Run:
             file.writelines(made_up_log(shape, count))
         command, start = [sys.executable, "-m", "fedkey", "logs", str(path)], time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
-            _, _, usage = os.wait4(child.pid, 0)
+            used = wait_for_usage(child.pid)
             seconds, summary = time.perf_counter() - start, child.communicate()[1].decode()
         if f"Messages: {count:,}\n" not in summary:
             raise RuntimeError(f"not all {count:,} messages were read:\n{summary}")
@@ -128,6 +128,6 @@ def _run(shape: Shape, count: int) -> Run:
             messages=count,
             file_mb=path.stat().st_size / 1e6,
             seconds=seconds,
-            cpu_seconds=usage.ru_utime + usage.ru_stime,
-            peak_mb=usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6,
+            cpu_seconds=used.seconds,
+            peak_mb=used.peak_bytes / 1e6,
         )

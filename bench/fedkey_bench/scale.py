@@ -15,9 +15,9 @@ from pydantic import BaseModel
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_sim.fleet.launch import open_fleet, server_settings
 from fedkey_sim.fleet.population import shelved
 from fedkey_sim.fleet.schedule import plan_tasks
+from fedkey_sim.fleet.training import open_training
 from fedkey_sim.logs import Entry
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.workers.pool import Pool
@@ -59,15 +59,16 @@ class _Side:
         server = replace(usual.server, min_lessons=0, rounds=None)
         self._schedule = replace(usual, eligible=list(people.texts), server=server)
         self._devices, self._setup = len(people.users), time.process_time() - start
-        private = server_settings(work, settings, {TASK: self._schedule})
-        fleet = open_fleet(private, base, people.texts, 1, settings.plain)
-        self._fleet = self._stack.enter_context(fleet)
+        training = self._stack.enter_context(
+            open_training(base, people.texts, self._schedule, 1, plain=settings.plain, folder=work)
+        )
+        self._fleet, self._rounds = training.fleet, training.rounds()
         self._seconds: list[float] = []
         self._processor: list[float] = []
 
-    def run_round(self, number: int) -> None:
+    def run_round(self) -> None:
         start, used = time.perf_counter(), self._used().seconds
-        self._fleet.run_round(self._schedule, number)
+        next(self._rounds)
         self._seconds.append(time.perf_counter() - start)
         self._processor.append(self._used().seconds - used)
 
@@ -107,9 +108,9 @@ def bench_scale(
             typed = partial(_log, texts, size, messages)
             make = partial(_Side, base.plain(), settings, typed, work / name)
             sides.append(stack.enter_context(closing(Pool(1, make))))
-        for number in range(1, settings.rounds + 2):
+        for _ in range(settings.rounds + 1):
             for side in sides:
-                side.call_all("run_round", number)
+                side.call_all("run_round")
         small, large = (side.call_all("finish")[0] for side in sides)
     return Scale(
         weights=base.layout(TASK).size,

@@ -22,6 +22,7 @@ from fedkey_sim.fleet.launch import open_fleet, own_rule, privacy_of, server_set
 from fedkey_sim.fleet.population import Population, fingerprint, shelved
 from fedkey_sim.fleet.schedule import check_options, plan_tasks
 from fedkey_sim.fleet.timeline import Timeline
+from fedkey_sim.fleet.training import Training
 from fedkey_sim.logs import read_logs, with_times
 from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.report.metrics import Example, Metrics
@@ -142,7 +143,9 @@ class Simulator:
                 log.info(f"{len(texts):,} of {users:,} users train; scoring the first release")
                 before = {task: fleet.score(parts.scored, task, {}) for task in Task}
                 tasks = {
-                    task: TaskRun(fleet, schedule, parts.scored, before[task], work, timeline).run()
+                    task: TaskRun(
+                        Training(fleet, schedule), parts.scored, before[task], work, timeline
+                    ).run()
                     for task, schedule in schedules.items()
                 }
                 log.info("scoring the last release")

@@ -1,7 +1,6 @@
 """`fedkey bench fleet`: rounds of a simulation, against Flower's simulation runtime and pfl."""
 
 import pickle
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,8 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_peers.turns import Figures, Turns, batches_file
 from fedkey_protocol.rules import adam
-from fedkey_sim.fleet.launch import open_fleet, server_settings
 from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
+from fedkey_sim.fleet.training import open_training
 from fedkey_sim.settings import SimulationSettings
 
 FLEET = "fleet.pickle"
@@ -44,13 +43,14 @@ def plain(folder: Path) -> None:
 
 
 def _run(folder: Path, plain: bool) -> None:
-    turns, numbers = Turns(), count(1)
+    turns = Turns()
     schedule, texts = pickle.loads((folder / FLEET).read_bytes())
-    server = server_settings(folder / f"plain-{plain}", schedule.simulation, {Task.WORD: schedule})
-    with open_fleet(server, Bundle.load(folder / MODEL), texts, 1, plain) as fleet:
+    base, data = Bundle.load(folder / MODEL), folder / f"plain-{plain}"
+    with open_training(base, texts, schedule, 1, plain=plain, folder=data) as training:
+        rounds = training.rounds()
 
         def run_round() -> Figures:
-            if not all(it.finished for it in fleet.run_round(schedule, next(numbers))):
+            if not all(outcome.finished for outcome in next(rounds).outcomes):
                 raise RuntimeError("a device did not finish its round")
             return {}
 

@@ -21,6 +21,7 @@ from fedkey_server.settings import Settings
 from fedkey_server.storage.tables import Account, Release, RoundRecord
 from fedkey_server.training import releases
 from fedkey_server.training.server_step import server_step
+from fedkey_sim.workers.usage import peak_bytes, resident_bytes
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +80,7 @@ def memory(data: Path, base: Bundle, rounds: int) -> Memory:
         resident, tenth = [], max(1, rounds // 10)
         for number in range(1, rounds + 1):
             served.wait_for(number)
-            resident.append(served.megabytes("VmRSS"))
+            resident.append(resident_bytes(served.pid) / 1e6)
             if number % tenth == 0:
                 log.info(f"memory: {resident[-1]:.0f} MB after round {number}")
         return Memory(
@@ -87,7 +88,7 @@ def memory(data: Path, base: Bundle, rounds: int) -> Memory:
             releases=_count(served),
             early_mb=float(np.median(resident[: 2 * tenth][-tenth:])),
             late_mb=float(np.median(resident[-tenth:])),
-            peak_mb=served.megabytes("VmHWM"),
+            peak_mb=peak_bytes(served.pid) / 1e6,
         )
 
 

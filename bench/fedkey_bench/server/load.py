@@ -17,6 +17,7 @@ from fedkey_models.bundle import Bundle
 from fedkey_protocol.vectors import Whole
 from fedkey_server.rounds.group_sums import fingerprint
 from fedkey_sim.workers.pool import Pool
+from fedkey_sim.workers.usage import peak_bytes
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +96,7 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
                 abandoned_rounds=sum(not served.sums[n + 1] for n in range(rounds)),
                 abandoned_groups=[it for n in range(rounds) for it in served.abandoned[n + 1]],
                 wrong_sums=wrong,
-                peak_mb=served.megabytes("VmHWM"),
+                peak_mb=peak_bytes(served.pid) / 1e6,
                 health_probes=len(milliseconds),
                 health_p99_ms=np.quantile(milliseconds, 0.99, method="higher"),
                 health_longest_ms=milliseconds.max(),

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import secrets
 import subprocess
 import sys
@@ -71,11 +70,6 @@ class Served:
     def pid(self) -> int:
         assert self._process
         return self._process.pid
-
-    def megabytes(self, figure: str) -> float:
-        """VmRSS is the resident memory now, VmHWM its peak."""
-        status = Path(f"/proc/{self.pid}/status").read_text()
-        return int(re.findall(rf"{figure}:\s*(\d+) kB", status)[0]) * 1024 / 1e6
 
     def state(self) -> tuple[Progress, Master]:
         with self.storage.models_lock, self.storage.read() as db:
