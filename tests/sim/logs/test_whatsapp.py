@@ -5,7 +5,7 @@ from babel.dates import format_datetime
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fedkey_sim.logs.dates.locales import LOCALES
+from fedkey_sim.logs.dates.from_babel import LOCALES
 
 L, R = "\u200e", "\u200f"
 EVENING = "2024-03-19T21:05:00"

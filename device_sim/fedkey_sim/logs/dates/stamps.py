@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 
 from fedkey_sim.logs.dates.days import DATE
-from fedkey_sim.logs.dates.locales import FILLERS, hours_of, key, month_of
+from fedkey_sim.logs.dates.locales import FILLERS, WEEKDAY, hours_of, key, month_of
 
 MAX_STAMP = 80  # characters
 DIRECTION_MARKS = "\u200e\u200f\u061c\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
@@ -84,7 +84,7 @@ def _mark(text: str) -> str:
     whole = "".join(words)
     if not whole or (whole not in FILLERS and hours_of(whole)):
         return whole
-    return "".join(w for w in words if w not in FILLERS and (hours_of(w) or month_of(w) != 0))
+    return "".join(w for w in words if w not in FILLERS and (hours_of(w) or month_of(w) != WEEKDAY))
 
 
 def _hour(hour: int, mark: str) -> int | None:
