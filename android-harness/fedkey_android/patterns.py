@@ -6,10 +6,9 @@ from itertools import groupby
 import regex
 
 from fedkey_models import scoring, text
-from fedkey_models.inference import lexicon
 from fedkey_models.text import announcements, redaction
 
-# The JVM reads \w and \s as ASCII, and Android's ICU as Unicode, so both are spelt out.
+# The JVM reads \w and \s as ASCII, and Android's ICU as Unicode, so we spell out both classes.
 _WORD = r"\p{L}\p{Nl}\p{M}\p{Nd}\p{Pc}\u200c\u200d\u24b6-\u24e9"
 _WORD += "\U0001f130-\U0001f149\U0001f150-\U0001f169\U0001f170-\U0001f189"
 _SPACE = r"\t-\r\u0085\p{Z}"
@@ -46,14 +45,13 @@ def _members(part: str) -> str | None:
 
 
 def patterns() -> dict[str, str]:
-    """Return each shared pattern by name, as Python has it."""
+    """Return each pattern that belongs to no language pack, by name, as Python has it."""
     return {
         "unit": text._UNIT.pattern,
         "styles": text._STYLES.pattern,
         "drawn_as_text": r"[^\p{Emoji_Presentation}\u200d\u20e3\p{Cf}]",
         "skin_tone": r"\p{Emoji_Modifier}",
-        "offensive": lexicon._OFFENSIVE.pattern,
-        "secret": redaction._SECRET.pattern,
+        "secret_shapes": "|".join(f"(?:{shape})" for shape in redaction._SHAPES),
         "chunk": redaction._CHUNK.pattern,
         "left_over": redaction._LEFT_OVER.pattern,
         "announcer": announcements._ANNOUNCER.pattern,

@@ -1,6 +1,7 @@
 """Writes what the Java engine takes from Python: python -m fedkey_android.shared RESOURCES SOURCE
 
-RESOURCES is a folder for the base bundle and the data tables, and SOURCE is Constants.java.
+RESOURCES is a folder for the base bundle, the language packs and the data tables.
+SOURCE is the path of Constants.java.
 """
 
 import sys
@@ -8,13 +9,14 @@ from pathlib import Path
 
 from fedkey_android.constants import CONSTANTS
 from fedkey_android.java_source import render
+from fedkey_android.languages import language_resources
 from fedkey_models.bundle import Bundle
 
 
 def write(resources: Path, source: Path) -> None:
     Bundle.load().save(resources / "base")
     java, tables = render(CONSTANTS)
-    for name, table in tables.items():
+    for name, table in (tables | language_resources()).items():
         (resources / name).parent.mkdir(exist_ok=True)
         (resources / name).write_text(table)
     # An unchanged file keeps its time, so that make does not compile the engine again.

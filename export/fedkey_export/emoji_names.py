@@ -1,4 +1,4 @@
-"""Prints `fedkey_device/emoji_names.txt`: an emoji, then the words that name it, on each line.
+"""Prints the English pack's `emoji_names.txt`. Each line has an emoji and the words that name it.
 
 The names are Unicode's (CLDR) and the usual short codes, as the `emoji` package has them.
 """

@@ -11,8 +11,12 @@ import regex
 
 from fedkey_android.jvm import HARNESS
 from fedkey_android.patterns import patterns, portable
+from fedkey_models.languages import installed, secret_patterns
 from tests.android.running import needs
 from tests.android.vectors import texts
+
+PATTERNS = patterns() | {"secret_words": "|".join(secret_patterns())}
+PATTERNS |= {f"offensive_{code}": pack.offensive.pattern for code, pack in installed().items()}
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +50,9 @@ def compiled(icu, pattern):
     icu("close", handle)
 
 
-@pytest.mark.parametrize("name", patterns())
+@pytest.mark.parametrize("name", PATTERNS)
 def test_icu_finds_what_python_finds(icu, name):
-    python, found = regex.compile(patterns()[name]), 0
+    python, found = regex.compile(PATTERNS[name]), 0
     with compiled(icu, portable(python.pattern)) as matches:
         for text in texts():
             expected = [match.group() for match in python.finditer(text)]

@@ -138,7 +138,10 @@ def write(base, folder):
             "alphabet": list(lexicon.alphabet),
         },
         "dictionary": {word: base.in_dictionary(word) for word in looked_up},
-        "slips": {typed: _meant(typed, "aeéklms") for typed in ("teh", "cafe", "allk", "𝐛é'")},
+        "slips": {
+            typed: _meant(typed, "aeéklms", lexicon.language)
+            for typed in ("teh", "cafe", "allk", "𝐛é'")
+        },
         "forms": {bare: emoji_form(bare) for bare in tokenizer.emoji},
         "training": list(training(base, folder)),
         "hits": [

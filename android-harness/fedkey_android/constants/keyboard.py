@@ -23,7 +23,6 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "Emoji": {
         "MAX_OWN_SHARE": emoji.MAX_OWN_SHARE,
         "MODEL_WORTH": emoji.MODEL_WORTH,
-        "NAMES": emoji.names(),
     },
     "Forgetting": {
         "IGNORED": Pattern(forgetting.IGNORED),

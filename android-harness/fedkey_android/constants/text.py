@@ -2,13 +2,16 @@
 
 from fedkey_android.java_source import Pattern
 from fedkey_android.patterns import patterns, portable
-from fedkey_models import text
+from fedkey_models import languages, text
 from fedkey_models.inference import lexicon
 from fedkey_models.text import announcements, redaction, tokenizer, typos
 
 CONSTANTS: dict[str, dict[str, object]] = {
     "Announcements": {
         "FOLDED": {chr(code): plain for code, plain in announcements._FOLDED.items()},
+    },
+    "Languages": {
+        "DEFAULT": languages.DEFAULT,
     },
     "Lexicon": {
         "MAX_ALPHABET": lexicon.MAX_ALPHABET,
@@ -32,7 +35,6 @@ CONSTANTS: dict[str, dict[str, object]] = {
     },
     "Typos": {
         "DOUBLED": typos.DOUBLED,
-        "KEYS": typos.KEYS,
         "MISSING": typos.MISSING,
         "MISSING_ACCENT": typos.MISSING_ACCENT,
         "MISSING_APOSTROPHE": typos.MISSING_APOSTROPHE,

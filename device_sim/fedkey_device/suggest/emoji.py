@@ -1,8 +1,6 @@
 """Which emoji to offer: the one that the last word names, then the model's where one fits."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
-from importlib.resources import files
 
 import numpy as np
 
@@ -18,13 +16,6 @@ MODEL_WORTH = 20.0  # the model counts for as much as this many of the person's 
 MAX_OWN_SHARE = 0.5
 
 
-@cache
-def names() -> dict[str, str]:
-    """From a word to the emoji that it names. `make emoji-names` writes the file."""
-    rows = files("fedkey_device").joinpath("emoji_names.txt").read_text("utf-8").splitlines()
-    return {word: emoji for emoji, *words in map(str.split, rows) for word in words}
-
-
 def with_word_counts(bundle: Bundle, logits: Floats, uses: Mapping[str, int]) -> Floats:
     """The model's logits, leaning towards the emoji that this person has used."""
     counts = np.array([uses.get(emoji, 0) for emoji in bundle.tokenizer.emoji], np.float32)
@@ -38,7 +29,7 @@ def choose_emoji(predictor: Predictor, units: Sequence[Unit]) -> list[str]:
     if not units:
         return []
     bundle, word_counts, word = predictor.bundle, predictor.word_counts, units[-1].text
-    named = names().get(word)
+    named = predictor.language.emoji_names.get(word)
     found = {bare_emoji(named): named} if named and predictor.may_offer(word) else {}
     logits = bundle.network(Task.EMOJI).read_one(bundle.tokenizer.encode_units(units)).logits[0]
     if offered(logits):

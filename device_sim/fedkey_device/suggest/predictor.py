@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from fedkey_device.personal.word_counts import Leaning, WordCounts
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Task
-from fedkey_models.inference.lexicon import is_offensive
 from fedkey_models.inference.network import Network, Reading
+from fedkey_models.languages import Language
 from fedkey_models.scoring import SHOWN
 from fedkey_models.text import Unit
 from fedkey_models.text.typos import VOWEL, slips
@@ -57,7 +57,7 @@ class Predictor:
 
     def words(self, place: Place, typed: str) -> list[str]:
         """Next words, or completions and corrections. `typed` is in lower case."""
-        meant = _meant(typed, self.bundle.lexicon.alphabet)
+        meant = _meant(typed, self.bundle.lexicon.alphabet, self.language)
         fits = [_fits(index, typed, meant, whole=False) for index in self._indexes]
         return [word.spelling for word in self._best(place, *fits)]
 
@@ -65,7 +65,7 @@ class Predictor:
         """The word to put in place of a finished one, if it is misspelt and one word is sure."""
         if self.is_spelt_right(typed) or not self.bundle.has_dictionary:
             return None
-        meant = _meant(typed, self.bundle.lexicon.alphabet)
+        meant = _meant(typed, self.bundle.lexicon.alphabet, self.language)
         fits = [_fits(index, typed, meant, whole=True) for index in self._indexes]
         if not (found := self._best(place, *fits)):
             return None
@@ -74,14 +74,18 @@ class Predictor:
         return found[0].spelling if found[0].score >= SURE * total else None
 
     def is_spelt_right(self, word: str) -> bool:
-        stem = word.removesuffix("'s")
+        stem = self.language.stem(word)
         listed = any(w in index.numbers for index in self._indexes for w in (word, stem))
-        return listed or is_offensive(word) or self.bundle.in_dictionary(stem)
+        return listed or self.language.is_offensive(word) or self.bundle.in_dictionary(stem)
 
     def may_offer(self, word: str) -> bool:
         """Of a word in lower case, or a bare emoji."""
-        rude = not self.offensive and is_offensive(word)
+        rude = not self.offensive and self.language.is_offensive(word)
         return not (rude or (self.forgotten and self.forgotten(word)))
+
+    @property
+    def language(self) -> Language:
+        return self.bundle.lexicon.language
 
     @property
     def _indexes(self) -> tuple[WordIndex, WordIndex]:
@@ -116,11 +120,11 @@ class Predictor:
 
 
 @lru_cache(maxsize=1)  # the strip and the correction ask in turn
-def _meant(typed: str, alphabet: str) -> dict[str, float]:
+def _meant(typed: str, alphabet: str, language: Language) -> dict[str, float]:
     """What one slip turns into these letters, with the chance of the likeliest such slip."""
     if len(typed) not in CORRECTED_LENGTHS or typed.isdigit():
         return {}
-    return dict(sorted(slips(typed, alphabet), key=itemgetter(1)))
+    return dict(sorted(slips(typed, alphabet, language), key=itemgetter(1)))
 
 
 def _fits(index: WordIndex, typed: str, meant: dict[str, float], whole: bool) -> Floats:

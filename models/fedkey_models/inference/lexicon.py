@@ -2,28 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
-import regex
 
 from fedkey_models.format.layout import Floats, Ints
 from fedkey_models.inference.network import Network, Reading, softmax
+from fedkey_models.languages import Language, pack_for
 from fedkey_models.text.redaction import looks_secret
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.text.word_index import WordIndex
 
-_PATTERNS = files("fedkey_models").joinpath("offensive.txt").read_text("utf-8").split()
-_OFFENSIVE = regex.compile(f"(?:{'|'.join(_PATTERNS)})(?:'s)?")
 MAX_ALPHABET = 48
 MAX_STEPS = 6  # of the model in one search, which bounds the time of a keystroke
 UNREAD_TOKEN = 0.003  # the chance assumed for each token that a search had no step left for
-
-
-def is_offensive(word: str) -> bool:
-    """Of a word in lower case, or a bare emoji."""
-    return bool(_OFFENSIVE.fullmatch(word))
 
 
 def alphabet_of(words: Iterable[str]) -> str:
@@ -39,8 +31,11 @@ class Choice(NamedTuple):
 class Lexicon(WordIndex):
     """Words are numbered in the alphabetical order of their lower-case form."""
 
-    def __init__(self, spellings: list[str], tokenizer: Tokenizer) -> None:
+    def __init__(
+        self, spellings: list[str], tokenizer: Tokenizer, language: Language | None = None
+    ) -> None:
         """`spellings` come commonest first."""
+        self.language = language = language or pack_for()
         plain = (s for s in spellings if s.isalpha() or not looks_secret(s))
         usual = {s if s.islower() else s.lower(): s for s in plain}
         super().__init__(usual)
@@ -51,7 +46,7 @@ class Lexicon(WordIndex):
         self.tokens = np.zeros((len(self.words), self.lengths.max(initial=1)), kind)
         self.tokens[np.arange(self.tokens.shape[1]) < self.lengths[:, None]] = flat
         self._firsts = self.tokens[:, 0].astype(np.int64)
-        self.is_polite = ~np.array([is_offensive(word) for word in self.words], bool)
+        self.is_polite = ~np.array([language.is_offensive(word) for word in self.words], bool)
         self.polite = np.flatnonzero(self.is_polite)
         # For each token: whether it is a polite word, and whether it begins a longer one.
         tokens, short = np.arange(tokenizer.size), self.lengths == 1

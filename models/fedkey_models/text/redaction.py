@@ -1,7 +1,8 @@
 """What looks like a secret: links, addresses, long numbers, codes and announced passwords.
 
-`secrets.txt` has a pattern on each line, for secrets that show by their shape. All repeats are
-bounded, so a scan takes linear time. `announcements.py` finds those that a word announces.
+`secrets.txt` has a pattern on each line, for secrets that show by their shape, and the language
+packs add their own patterns. All repeats are bounded, so a scan takes linear time.
+`announcements.py` finds the secrets that a word such as "password" announces.
 """
 
 from collections.abc import Iterable
@@ -10,13 +11,14 @@ from typing import NamedTuple
 
 import regex
 
+from fedkey_models.languages import secret_patterns
 from fedkey_models.text.announcements import announced_spans
 
 PLACEHOLDER = "[HIDDEN]"  # the text rules read it as a gap
 Span = tuple[int, int]
 
-_PATTERNS = files("fedkey_models").joinpath("secrets.txt").read_text("utf-8").splitlines()
-_SECRET = regex.compile("|".join(f"(?:{pattern})" for pattern in _PATTERNS))
+_SHAPES = files(__package__).joinpath("secrets.txt").read_text("utf-8").splitlines()
+_SECRET = regex.compile("|".join(f"(?:{pattern})" for pattern in (*_SHAPES, *secret_patterns())))
 _CHUNK = regex.compile(r"\S+")
 _LEFT_OVER = regex.compile(r"\[HIDDEN\]\s{1,8}\[HIDDEN\](?:[^\n]*\S)?")
 

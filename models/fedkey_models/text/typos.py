@@ -1,13 +1,11 @@
-"""What a typed word may have been meant as, and how likely a finger is to make each slip.
-
-`keys.txt` has a keyboard row on each line: its indent in key widths, then its letters.
-"""
+"""What a typed word may have been meant as, and how likely a finger is to make each slip."""
 
 import math
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from importlib.resources import files
+
+from fedkey_models.languages import Language, pack_for
 
 # The chance of each particular slip, against typing the word right.
 NEIGHBOUR = 0.01  # a key one width away; it falls off with distance as a normal distribution does
@@ -18,24 +16,25 @@ VOWEL = 0.002
 OTHER = 0.0001
 MISSING_APOSTROPHE = MISSING_ACCENT = 0.3
 
-_ROWS = [
-    row.split() for row in files("fedkey_models").joinpath("keys.txt").read_text().splitlines()
-]
-KEYS = {key: (float(x) + n, y) for y, (x, keys) in enumerate(_ROWS) for n, key in enumerate(keys)}
+KEYS = pack_for().keys
 
 
 @lru_cache(maxsize=1 << 13)
-def mistaken(meant: str, typed: str) -> float:
-    """The chance to type one letter for another."""
+def mistaken(meant: str, typed: str, language: Language) -> float:
+    """Return the chance of typing one letter in place of another."""
     if unicodedata.normalize("NFD", meant)[0] == typed:
         return MISSING_ACCENT
-    far = math.dist(KEYS[meant], KEYS[typed]) if meant in KEYS and typed in KEYS else math.inf
-    by_ear = VOWEL if meant in "aeiou" and typed in "aeiou" else OTHER
+    keys = language.keys
+    far = math.dist(keys[meant], keys[typed]) if meant in keys and typed in keys else math.inf
+    by_ear = VOWEL if meant in language.vowels and typed in language.vowels else OTHER
     return max(by_ear, NEIGHBOUR * math.exp(1.5 * (1 - far * far)))
 
 
-def slips(typed: str, alphabet: str) -> Iterator[tuple[str, float]]:
-    """Each string that one slip turns into `typed`, with that slip's chance."""
+def slips(
+    typed: str, alphabet: str, language: Language | None = None
+) -> Iterator[tuple[str, float]]:
+    """Yield each string that one slip turns into `typed`, with that slip's chance."""
+    language = language or pack_for()
     for n in range(len(typed) + 1):
         head, here, tail = typed[:n], typed[n : n + 1], typed[n + 1 :]
         if head and here:
@@ -43,15 +42,15 @@ def slips(typed: str, alphabet: str) -> Iterator[tuple[str, float]]:
         for letter in alphabet:
             yield head + letter + here + tail, MISSING_DOUBLE if letter == here else MISSING
             if here and letter != here:
-                yield head + letter + tail, mistaken(letter, here)
+                yield head + letter + tail, mistaken(letter, here, language)
         if here:
-            yield head + tail, _stray(here, head[-1:] + tail[:1])
+            yield head + tail, _stray(here, head[-1:] + tail[:1], language)
         if tail and tail[0] != here:
             yield head + tail[0] + here + tail[1:], SWAPPED
 
 
-def _stray(letter: str, around: str) -> float:
+def _stray(letter: str, around: str, language: Language) -> float:
     if letter in around:
         return DOUBLED
-    near = any(mistaken(other, letter) > NEIGHBOUR / 2 for other in around)
+    near = any(mistaken(other, letter, language) > NEIGHBOUR / 2 for other in around)
     return STRAY_NEIGHBOUR if near else OTHER

@@ -6,9 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fedkey_device.keyboard import Field, Keyboard
-from fedkey_device.suggest.emoji import names
 from fedkey_export.emoji_names import table
-from fedkey_models.inference.lexicon import is_offensive
+from fedkey_models.languages import pack_for
 from fedkey_models.text import Kind, split
 from fedkey_models.text.redaction import looks_secret
 from fedkey_models.text.typos import slips
@@ -113,7 +112,7 @@ def test_a_word_offers_the_emoji_that_it_names(suggest, text, emoji):
 
 def test_the_emoji_names_are_those_of_the_emoji_package_and_each_is_whole():
     rows = [row.split() for row in table().splitlines()]
-    assert names() == {word: emoji for emoji, *words in rows for word in words}
+    assert pack_for("en").emoji_names == {word: emoji for emoji, *words in rows for word in words}
     assert all(len(regex.findall(r"\X", emoji)) == 1 for emoji, *_ in rows)
 
 
@@ -167,6 +166,7 @@ def test_the_word_list_holds_no_fragment_placeholder_secret_or_common_typo(base)
 
 
 def test_the_offensive_list_takes_in_compounds_and_spares_look_alikes():
+    is_offensive = pack_for("en").is_offensive
     assert all(
         map(
             is_offensive,

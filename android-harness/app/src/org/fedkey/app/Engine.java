@@ -4,10 +4,13 @@ import android.widget.Toast;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import org.fedkey.engine.Constants;
 import org.fedkey.engine.device.Releases;
+import org.fedkey.engine.text.Language;
 import org.fedkey.engine.typing.GuestKeyboard;
 import org.fedkey.engine.typing.Keyboard;
 import org.fedkey.engine.typing.Store;
@@ -59,11 +62,19 @@ final class Engine {
 
   private final App app;
   private final ExecutorService thread = Executors.newSingleThreadExecutor();
-  private Parts loaded;
+  private volatile Parts loaded;
 
   Engine(App app) {
     this.app = app;
     run(this::parts, reason -> {});
+  }
+
+  /** Returns the letter keys of the bundle's language, or default keys while the engine loads. */
+  List<String> letterRows() {
+    Parts parts = loaded;
+    return parts == null
+        ? Language.packFor(Constants.Languages.DEFAULT).rows
+        : parts.releases.bundle().lexicon.language.rows;
   }
 
   /** The answer arrives on the main thread, unless it is null. */

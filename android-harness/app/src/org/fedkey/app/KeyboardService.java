@@ -72,7 +72,11 @@ public class KeyboardService extends InputMethodService
     endDraft();
     field = new FieldKind(info);
     selecting = info.initialSelStart != info.initialSelEnd;
+    Engine engine = App.of(this).engine;
+    keys.setLetterRows(engine.letterRows());
     keys.start(field);
+    // The engine may still be loading a bundle of another language.
+    engine.ask(parts -> engine.letterRows(), keys::setLetterRows);
     beginDraft();
   }
 

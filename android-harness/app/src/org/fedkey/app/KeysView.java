@@ -5,15 +5,13 @@ import android.os.SystemClock;
 import android.view.Gravity;
 import android.view.ViewConfiguration;
 import android.widget.LinearLayout;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 import org.fedkey.engine.text.Letters;
-import org.fedkey.engine.text.Typos;
 
-/** The keys: letters where the correction model expects them, and two pages of symbols. */
+/** The keys: the letter rows of the language pack, and two pages of symbols. */
 final class KeysView extends LinearLayout {
   interface Listener {
     void type(String key);
@@ -33,13 +31,14 @@ final class KeysView extends LinearLayout {
     LOCKED
   }
 
-  private static final float WIDTH = 10; // in keys
-  private static final String[] LETTERS = letterRows();
+  private static final float WIDTH = 10; // of a row, in keys of the usual width
+  private static final float MIN_SIDE_KEY = 1.25f; // the least width of shift and backspace
   private static final String[] DIGITS = {"1234567890", "@#$%&-+()/", "*\"':;!?"};
   private static final String[] SYMBOLS = {"~`|•€£¥^°=", "_\\<>[]{}×÷", "©®™§¿¡…"};
 
   private final Listener listener;
   private final Map<KeyView, String> letters = new HashMap<>();
+  private String[] letterRows;
   private FieldKind field;
   private Shift shift = Shift.OFF;
   private long lockBefore; // when another tap on shift no longer locks it
@@ -54,10 +53,21 @@ final class KeysView extends LinearLayout {
     setLayoutDirection(LAYOUT_DIRECTION_LTR);
   }
 
+  /** Sets the letters of each row, and shows them at once if letters are showing. */
+  void setLetterRows(List<String> rows) {
+    String[] next = rows.toArray(new String[0]);
+    if (!Arrays.equals(next, letterRows)) {
+      letterRows = next;
+      if (showsLetters) {
+        show(letterRows);
+      }
+    }
+  }
+
   void start(FieldKind kind) {
     field = kind;
     shift = Shift.OFF;
-    show(kind.isNumeric() ? DIGITS : LETTERS);
+    show(kind.isNumeric() ? DIGITS : letterRows);
   }
 
   /** Whether the field wants a capital next. The person's own shift goes first. */
@@ -85,10 +95,11 @@ final class KeysView extends LinearLayout {
     letGo();
     removeAllViews();
     letters.clear();
-    showsLetters = page == LETTERS;
+    showsLetters = page == letterRows;
+    float keyWidth = keyWidth(page);
     for (int n = 0; n < page.length; n++) {
       LinearLayout row = addRow();
-      float margin = (WIDTH - page[n].length()) / 2;
+      float margin = (WIDTH - keyWidth * page[n].length()) / 2;
       boolean isLast = n == page.length - 1;
       if (isLast && showsLetters) {
         shiftKey = add(row, "", margin, R.color.special_key, this::pressShift);
@@ -99,7 +110,7 @@ final class KeysView extends LinearLayout {
       }
       for (char sign : page[n].toCharArray()) {
         String key = String.valueOf(sign);
-        letters.put(add(row, key, 1, R.color.key, () -> type(key)), key);
+        letters.put(add(row, key, keyWidth, R.color.key, () -> type(key)), key);
       }
       if (isLast) {
         KeyView backspace = add(row, "", margin, R.color.special_key, listener::backspace);
@@ -114,8 +125,8 @@ final class KeysView extends LinearLayout {
 
   private void addBottomRow() {
     LinearLayout row = addRow();
-    String[] other = showsLetters ? DIGITS : LETTERS;
-    add(row, showsLetters ? "?123" : "ABC", 1.5f, R.color.special_key, () -> show(other));
+    Runnable turnPage = () -> show(showsLetters ? DIGITS : letterRows);
+    add(row, showsLetters ? "?123" : "ABC", 1.5f, R.color.special_key, turnPage);
     add(row, field.mark(), 1, R.color.special_key, () -> type(field.mark()));
     KeyView space = add(row, "", 4.5f, R.color.key, this::pressSpace);
     space.setContentDescription(getContext().getString(R.string.space));
@@ -139,14 +150,14 @@ final class KeysView extends LinearLayout {
     setShift(shift == Shift.LOCKED ? shift : Shift.OFF);
     listener.type(cased);
     if (key.equals("'") && !field.isNumeric()) {
-      show(LETTERS);
+      show(letterRows);
     }
   }
 
   private void pressSpace() {
     type(" ");
     if (!showsLetters && field.isProse()) {
-      show(LETTERS);
+      show(letterRows);
     }
   }
 
@@ -194,11 +205,12 @@ final class KeysView extends LinearLayout {
     return key;
   }
 
-  private static String[] letterRows() {
-    List<String> keys = new ArrayList<>(Typos.KEYS.keySet());
-    keys.sort((a, b) -> Float.compare(Typos.KEYS.get(a)[0], Typos.KEYS.get(b)[0]));
-    Map<Float, String> rows = new TreeMap<>();
-    keys.forEach(key -> rows.merge(Typos.KEYS.get(key)[1], key, String::concat));
-    return rows.values().toArray(new String[0]);
+  /** Returns 1, or less if a row would not fit, as the eleven keys of a German row would not. */
+  private static float keyWidth(String[] page) {
+    float width = Math.min(1, (WIDTH - 2 * MIN_SIDE_KEY) / page[page.length - 1].length());
+    for (String row : page) {
+      width = Math.min(width, WIDTH / row.length());
+    }
+    return width;
   }
 }

@@ -7,9 +7,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.fedkey.engine.io.Bytes;
+import org.fedkey.engine.text.Language;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
-import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Tokenizer;
 import org.fedkey.engine.text.WordIndex;
 
@@ -17,14 +17,20 @@ import org.fedkey.engine.text.WordIndex;
 public final class Lexicon {
   private static final int ALPHABET_WORDS = 3000;
 
+  public final Language language;
   public final WordIndex index;
   public final String[] spellings;
   public final boolean[] isPolite;
   public final List<String> alphabet;
   final int[][] tokens;
 
-  /** The file lists spellings, commonest first. */
   Lexicon(byte[] file, Tokenizer tokenizer) {
+    this(file, tokenizer, Language.packFor("en"));
+  }
+
+  /** The file lists spellings, commonest first. */
+  Lexicon(byte[] file, Tokenizer tokenizer, Language language) {
+    this.language = language;
     Map<String, String> usual = new LinkedHashMap<>();
     for (String word : Bytes.text(file).split("\\s+")) {
       if (!word.isEmpty() && (Letters.isLetters(word) || !Redaction.looksSecret(word))) {
@@ -39,7 +45,7 @@ public final class Lexicon {
     for (int n = 0; n < spellings.length; n++) {
       String word = index.words[n];
       spellings[n] = usual.get(word);
-      isPolite[n] = !Text.isOffensive(word);
+      isPolite[n] = !language.isOffensive(word);
       tokens[n] = tokenizer.encodeWord(word);
     }
   }

@@ -2,17 +2,29 @@ package org.fedkey.engine.text;
 
 import static org.fedkey.engine.Constants.Patterns.CHUNK;
 import static org.fedkey.engine.Constants.Patterns.LEFT_OVER;
-import static org.fedkey.engine.Constants.Patterns.SECRET;
+import static org.fedkey.engine.Constants.Patterns.SECRET_SHAPES;
 import static org.fedkey.engine.Constants.Redaction.PLACEHOLDER;
 
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** What looks like a secret: links, addresses, long numbers, codes and announced passwords. */
 public final class Redaction {
+  private static final Pattern SECRET = secretPattern();
+
   private Redaction() {}
+
+  /** People mix languages, so the patterns of every pack apply, whichever bundle is in use. */
+  private static Pattern secretPattern() {
+    StringBuilder all = new StringBuilder(SECRET_SHAPES.pattern());
+    for (String pattern : Language.secretPatterns()) {
+      all.append("|(?:").append(pattern).append(')');
+    }
+    return Pattern.compile(all.toString(), Pattern.UNICODE_CASE);
+  }
 
   public static boolean looksSecret(String text) {
     return SECRET.matcher(text).find();

@@ -1,7 +1,6 @@
 package org.fedkey.engine.text;
 
 import static org.fedkey.engine.Constants.Patterns.DRAWN_AS_TEXT;
-import static org.fedkey.engine.Constants.Patterns.OFFENSIVE;
 import static org.fedkey.engine.Constants.Patterns.SKIN_TONE;
 import static org.fedkey.engine.Constants.Patterns.STYLES;
 import static org.fedkey.engine.Constants.Patterns.UNIT;
@@ -59,11 +58,6 @@ public final class Text {
       }
     }
     return true;
-  }
-
-  /** Of a word in lower case, or a bare emoji. */
-  public static boolean isOffensive(String word) {
-    return OFFENSIVE.matcher(word).matches();
   }
 
   /** One spelling for an emoji: without presentation selector or skin tone. */

@@ -12,7 +12,6 @@ import static org.fedkey.engine.Constants.Typos.SWAPPED;
 
 import java.text.Normalizer;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,14 +21,10 @@ import org.fedkey.engine.Constants;
 public final class Typos {
   public static final float VOWEL = Constants.Typos.VOWEL;
 
-  /** Each letter's key: its distance from the left in key widths, and its row. */
-  public static final Map<String, float[]> KEYS = keys();
-
-
   private Typos() {}
 
-  /** Each string that one slip turns into {@code typed}, with the likeliest such slip's chance. */
-  public static Map<String, Float> meant(String typed, List<String> alphabet) {
+  /** Maps each string that one slip turns into {@code typed} to the likeliest slip's chance. */
+  public static Map<String, Float> meant(String typed, List<String> alphabet, Language language) {
     Map<String, Float> meant = new HashMap<>();
     for (int n = 0; n <= Letters.count(typed); n++) {
       String head = Letters.first(typed, n);
@@ -43,11 +38,11 @@ public final class Typos {
         boolean same = letter.equals(here);
         meant.merge(head + letter + here + tail, same ? MISSING_DOUBLE : MISSING, Math::max);
         if (!here.isEmpty() && !same) {
-          meant.merge(head + letter + tail, mistaken(letter, here), Math::max);
+          meant.merge(head + letter + tail, mistaken(letter, here, language), Math::max);
         }
       }
       if (!here.isEmpty()) {
-        meant.merge(head + tail, stray(here, Letters.last(head, 1), next), Math::max);
+        meant.merge(head + tail, stray(language, here, Letters.last(head, 1), next), Math::max);
       }
       if (!next.isEmpty() && !next.equals(here)) {
         meant.merge(head + next + here + tail.substring(next.length()), SWAPPED, Math::max);
@@ -56,14 +51,15 @@ public final class Typos {
     return meant;
   }
 
-  private static float mistaken(String meant, String typed) {
+  private static float mistaken(String meant, String typed, Language language) {
     boolean mayBeAccented = meant.charAt(0) > 127;
     if (mayBeAccented && Normalizer.normalize(meant, Normalizer.Form.NFD).startsWith(typed)) {
       return MISSING_ACCENT;
     }
-    float byEar = "aeiou".contains(meant) && "aeiou".contains(typed) ? VOWEL : OTHER;
-    float[] a = KEYS.get(meant);
-    float[] b = KEYS.get(typed);
+    boolean vowels = language.vowels.contains(meant) && language.vowels.contains(typed);
+    float byEar = vowels ? VOWEL : OTHER;
+    float[] a = language.keys.get(meant);
+    float[] b = language.keys.get(typed);
     if (a == null || b == null) {
       return byEar;
     }
@@ -71,21 +67,15 @@ public final class Typos {
     return Math.max(byEar, (float) (NEIGHBOUR * Math.exp(1.5 * (1 - squared))));
   }
 
-  private static float stray(String letter, String... around) {
+  private static float stray(Language language, String letter, String... around) {
     if (Arrays.asList(around).contains(letter)) {
       return DOUBLED;
     }
     for (String other : around) {
-      if (!other.isEmpty() && mistaken(other, letter) > NEIGHBOUR / 2) {
+      if (!other.isEmpty() && mistaken(other, letter, language) > NEIGHBOUR / 2) {
         return STRAY_NEIGHBOUR;
       }
     }
     return OTHER;
-  }
-
-  private static Map<String, float[]> keys() {
-    Map<String, float[]> keys = new HashMap<>();
-    Constants.Typos.KEYS.fields().forEach((key, place) -> keys.put(key, place.floats()));
-    return Collections.unmodifiableMap(keys);
   }
 }

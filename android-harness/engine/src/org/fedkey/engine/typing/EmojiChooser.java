@@ -8,10 +8,8 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.fedkey.engine.Constants;
 import org.fedkey.engine.graph.Elementwise;
 import org.fedkey.engine.graph.Tensor;
-import org.fedkey.engine.io.Json;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.model.Ranking;
 import org.fedkey.engine.model.Reader;
@@ -21,8 +19,6 @@ import org.fedkey.engine.text.Unit;
 
 /** Which emoji to offer: the one that the last word names, then the model's where one fits. */
 final class EmojiChooser {
-  private static final Map<String, Json> NAMES = Constants.Emoji.NAMES.fields();
-
   private final Predictor predictor;
   private final Bundle bundle;
   private final Reader reader;
@@ -40,8 +36,9 @@ final class EmojiChooser {
     }
     String word = units.get(units.size() - 1).text;
     Map<String, String> found = new LinkedHashMap<>(); // from the bare emoji to its form
-    if (NAMES.containsKey(word) && predictor.mayOffer(word)) {
-      found.put(Text.bareEmoji(NAMES.get(word).text()), NAMES.get(word).text());
+    String named = bundle.lexicon.language.emojiNamed(word);
+    if (named != null && predictor.mayOffer(word)) {
+      found.put(Text.bareEmoji(named), named);
     }
     float[] logits = reader.read(bundle.tokenizer.encode(units)).logits;
     if (Ranking.offersEmoji(logits)) {

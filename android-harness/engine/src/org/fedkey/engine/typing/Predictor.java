@@ -23,7 +23,6 @@ import org.fedkey.engine.model.Search;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Typos;
-import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Unit;
 import org.fedkey.engine.text.WordIndex;
 
@@ -53,7 +52,7 @@ final class Predictor {
       boolean corrected = Arrays.binarySearch(CORRECTED_LENGTHS, Letters.count(typed)) >= 0;
       meant =
           corrected && !Letters.isDigits(typed)
-              ? Typos.meant(typed, lexicon.alphabet)
+              ? Typos.meant(typed, lexicon.alphabet, lexicon.language)
               : Collections.emptyMap();
     }
 
@@ -146,16 +145,16 @@ final class Predictor {
   }
 
   boolean isSpeltRight(String word) {
-    String stem = Letters.withoutSuffix(word, "'s");
+    String stem = lexicon.language.stem(word);
     return isListed(word)
         || isListed(stem)
-        || Text.isOffensive(word)
+        || lexicon.language.isOffensive(word)
         || bundle.dictionary().contains(stem);
   }
 
   /** Of a word in lower case, or a bare emoji. */
   boolean mayOffer(String word) {
-    return (offensive || !Text.isOffensive(word)) && !forgotten.test(word);
+    return (offensive || !lexicon.language.isOffensive(word)) && !forgotten.test(word);
   }
 
   private boolean isListed(String word) {

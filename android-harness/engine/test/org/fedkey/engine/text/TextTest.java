@@ -64,7 +64,8 @@ public class TextTest {
   @Test
   public void slipsHaveTheChancesOfPython() {
     for (Map.Entry<String, Json> vector : Vectors.json("slips").fields().entrySet()) {
-      Map<String, Float> meant = Typos.meant(vector.getKey(), Arrays.asList("aeéklms".split("")));
+      List<String> alphabet = Arrays.asList("aeéklms".split(""));
+      Map<String, Float> meant = Typos.meant(vector.getKey(), alphabet, Language.packFor("en"));
       assertEquals(vector.getValue().fields().keySet(), meant.keySet());
       meant.forEach(
           (w, chance) -> assertEquals(w, vector.getValue().get(w).number(), chance, 1e-7));

@@ -1,0 +1,85 @@
+package org.fedkey.engine.text;
+
+import static org.fedkey.engine.Constants.Languages.DEFAULT;
+
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.fedkey.engine.io.Json;
+import org.fedkey.engine.io.Resources;
+
+/**
+ * A language pack: what the keyboard knows about a language, apart from its models. The build takes
+ * the packs from {@code fedkey_models.languages}. Any thread may use one.
+ */
+public final class Language {
+  private static final Json INDEX = read("languages.json");
+  private static final Map<String, Language> LOADED = new HashMap<>();
+
+  public final String code;
+
+  /** The letters of each row of keys, from the top. */
+  public final List<String> rows;
+
+  /** For each letter, its key's distance from the left in key widths, and its row. */
+  final Map<String, float[]> keys = new HashMap<>();
+
+  final String vowels;
+  private final List<String> possessives;
+  private final Pattern offensive;
+  private final Map<String, Json> emojiNames;
+
+  private Language(String code) {
+    this.code = code;
+    Json pack = read("languages/" + code + ".json");
+    rows = Collections.unmodifiableList(pack.get("rows").texts());
+    pack.get("keys").fields().forEach((letter, place) -> keys.put(letter, place.floats()));
+    vowels = pack.get("vowels").text();
+    possessives = pack.get("possessives").texts();
+    offensive = Pattern.compile(pack.get("offensive").text(), Pattern.UNICODE_CASE);
+    emojiNames = pack.get("emoji_names").fields();
+  }
+
+  /**
+   * Returns the pack for a code such as "es-MX", or else for "es", or else the default pack. Each
+   * pack is loaded once, so packs can be compared with {@code ==}.
+   */
+  public static synchronized Language packFor(String code) {
+    List<String> codes = INDEX.get("codes").texts();
+    String broader = code.split("-", -1)[0];
+    String found = codes.contains(code) ? code : codes.contains(broader) ? broader : DEFAULT;
+    return LOADED.computeIfAbsent(found, Language::new);
+  }
+
+  /** Returns the secret patterns of all packs. */
+  static List<String> secretPatterns() {
+    return INDEX.get("secrets").texts();
+  }
+
+  /** Returns whether a word in lower case, or a bare emoji, is offensive. */
+  public boolean isOffensive(String word) {
+    return offensive.matcher(word).matches();
+  }
+
+  /** Returns the emoji that a word in lower case names, or null. */
+  public String emojiNamed(String word) {
+    Json emoji = emojiNames.get(word);
+    return emoji == null ? null : emoji.text();
+  }
+
+  /** Returns the word without its possessive ending, if it has one. */
+  public String stem(String word) {
+    for (String ending : possessives) {
+      if (word.endsWith(ending)) {
+        return Letters.withoutSuffix(word, ending);
+      }
+    }
+    return word;
+  }
+
+  private static Json read(String resource) {
+    return Json.parse(Resources.read(resource), resource);
+  }
+}

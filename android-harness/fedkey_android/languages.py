@@ -1,0 +1,24 @@
+"""The language packs as JSON resources, which the Java engine's `Language` class reads."""
+
+import json
+
+from fedkey_android.patterns import portable
+from fedkey_models.languages import Language, installed, secret_patterns
+
+
+def language_resources() -> dict[str, str]:
+    """Return one resource for each pack, by name, and an index with what all bundles need."""
+    index = {"codes": list(installed()), "secrets": list(map(portable, secret_patterns()))}
+    packs = {f"languages/{code}.json": _describe(pack) for code, pack in installed().items()}
+    return {name: json.dumps(value) for name, value in {"languages.json": index, **packs}.items()}
+
+
+def _describe(pack: Language) -> dict[str, object]:
+    return {
+        "rows": [row.letters for row in pack.rows],
+        "keys": pack.keys,
+        "vowels": pack.vowels,
+        "possessives": pack.possessives,
+        "offensive": portable(pack.offensive.pattern),
+        "emoji_names": pack.emoji_names,
+    }
