@@ -111,12 +111,7 @@ def releases(
     data: Data, last: Annotated[int, Option(min=1, max=10**9)] = 20, as_json: Json = False
 ) -> None:
     """List the releases, newest first, with the top-3 accuracy that devices measured."""
-    from fedkey_server.admin.release_stats import by_release
-    from fedkey_server.training.releases import whole
-
-    with _opened(data) as it, it.storage.read() as db:
-        figures = by_release(db, last)
-        kept = whole(it.storage, (found.release for found in figures))
+    with _opened(data) as it:
         rows = [
             {
                 "release": found.release.number,
@@ -126,9 +121,9 @@ def releases(
                     name: getattr(found, name).value if as_json else getattr(found, name)
                     for name in ("words", "emoji", "picked")
                 },
-                "kept": found.release.number in kept,
+                "kept": kept,
             }
-            for found in figures
+            for found, kept in it.release_figures(last)
         ]
     _print(rows, as_json)
 
@@ -177,10 +172,8 @@ def import_(bundle: Annotated[Path, Argument(metavar="BUNDLE")], data: Data) -> 
 @admin.command()
 def backup(file: Path, data: Data) -> None:
     """Write accounts, releases, optimiser state and private keys to one file."""
-    from fedkey_server.admin.backup import back_up
-
     with _opened(data) as it:
-        damaged = back_up(it.storage, it.settings.keep_releases, file)
+        damaged = it.back_up(file)
     print(f"Backup: {file}. It holds the private keys, so keep it as safe as the server.")
     for number in damaged:
         print(f"Release {number} is damaged, so the backup lacks part of it. Rounds do not use it.")
@@ -200,13 +193,12 @@ def restore(
     ] = False,
 ) -> None:
     """Put a backup in place."""
-    from fedkey_server.admin import backup
     from fedkey_server.admin.commands import open_to_restore
 
     if not file.is_file():
         raise InputError(f"{file}: no such file.")
     with open_to_restore(data, overwrite) as it:
-        unknown = backup.restore(it.storage, file, overwrite, no_rounds_since)
+        unknown = it.restore(file, overwrite, no_rounds_since)
     print("Restored. Accounts are as they were then: repeat any revocation or deletion since.")
     if unknown:
         print(

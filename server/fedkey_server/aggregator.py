@@ -8,6 +8,7 @@ import math
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from functools import lru_cache
 from http import HTTPStatus
 from threading import Event, RLock
@@ -27,9 +28,12 @@ from fedkey_protocol.messages import (
 )
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.signing import sign
+from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.accounts.accounts import Accounts
 from fedkey_server.clocks import Clock, NeverBackwards
 from fedkey_server.errors import Refusal
+from fedkey_server.history import History
+from fedkey_server.hooks import NO_HOOKS, SimulationHooks
 from fedkey_server.privacy import ledger
 from fedkey_server.rounds.round import Round, Turn
 from fedkey_server.rounds.selection import Presence
@@ -37,6 +41,7 @@ from fedkey_server.settings import Settings
 from fedkey_server.storage.file_store import DamagedFileError
 from fedkey_server.storage.storage import FAILURES, Storage
 from fedkey_server.training import releases
+from fedkey_server.training.own_model import OwnModelState
 from fedkey_server.training.state import TrainingState, begin
 
 log = logging.getLogger(__name__)
@@ -48,13 +53,17 @@ RETRIES_BETWEEN_CHECKS = 6  # the pause between checks of the storage, in `retry
 
 @contextmanager
 def open_aggregator(
-    settings: Settings, first: Bundle | None, clock: Clock, steady: Clock | None = None
+    settings: Settings,
+    first: Bundle | None,
+    clock: Clock,
+    steady: Clock | None = None,
+    hooks: SimulationHooks = NO_HOOKS,
 ) -> Iterator["Aggregator"]:
     """`first` is the first release of a new data folder; by default, the base bundle."""
     with closing(Storage(settings.data, settings.database)) as storage, exclusively(settings.data):
         begin(storage, first, settings.privacy, clock())
         storage.scrub()  # a kill may have come between a deletion and its scrub
-        yield Aggregator(storage, settings, clock, steady=steady)
+        yield Aggregator(storage, settings, clock, steady=steady, hooks=hooks)
 
 
 class Aggregator:
@@ -67,15 +76,19 @@ class Aggregator:
         *,
         floor: int = MIN_SURVIVORS,
         steady: Clock | None = None,
+        hooks: SimulationHooks = NO_HOOKS,
     ) -> None:
-        """`clock` gives dates. `steady` times deadlines and limits, and by default follows `clock`.
-
-        Only a study lowers `floor`, and its devices must lower theirs too. It is no setting.
-        """
-        self.storage, self.settings, self.clock, self._floor = storage, settings, clock, floor
+        if hooks is NO_HOOKS:
+            hooks = replace(settings.old_hooks(), min_survivors=floor)
+        self.storage, self.settings, self.clock, self.hooks = storage, settings, clock, hooks
+        self.history = History(storage, settings.privacy)
         self.steady = steady or NeverBackwards(clock)
-        self.accounts = Accounts(storage, settings, clock, self.steady)
-        self.committed = committed or TrainingState(storage, settings, clock)
+        self.accounts = Accounts(storage, hooks, clock, self.steady)
+        self.committed = committed or (
+            OwnModelState(storage, settings, hooks, clock, hooks.own_model)
+            if hooks.own_model
+            else TrainingState(storage, settings, hooks, clock)
+        )
         self._lock, self._presence = RLock(), Presence()
         self._rounds: dict[Task, Round] = {}  # the longest open first
         self._committing: Task | None = None
@@ -85,6 +98,17 @@ class Aggregator:
         releases.tidy(storage, settings.keep_releases)
         for task in settings.tasks:
             self.open_round(task)
+
+    @property
+    def key(self) -> str:
+        """The hash of the aggregator's signing key, which devices pin."""
+        return self.history.key
+
+    def full_encoding(self, task: Task, size: int) -> UploadEncoding:
+        """Return the encoding of an update of `size` values in a full cohort's largest group."""
+        cohort, rule = self.settings.tasks[task].cohort, self.hooks.rule(self.settings.rule)
+        largest_group = math.ceil(cohort / self.settings.groups_for(cohort))
+        return UploadEncoding(size, rule.largest, largest_group)
 
     @property
     def release(self) -> Bundle:
@@ -115,7 +139,7 @@ class Aggregator:
             if plan := self.committed.next_plan(task):
                 release, cohort = self.committed.latest.release, self.settings.tasks[task].cohort
                 self._rounds[task] = Round(
-                    plan, release.number, cohort, self._floor, self.settings, resting, earlier
+                    plan, release.number, cohort, self.settings, self.hooks, resting, earlier
                 )
 
     @contextmanager
@@ -250,7 +274,7 @@ class Aggregator:
         )
 
     def _quorum(self, task: Task) -> int:
-        return self.settings.quorum(self.settings.tasks[task].cohort, self._floor)
+        return self.settings.quorum(self.settings.tasks[task].cohort, self.hooks.min_survivors)
 
     def _later(self, task: Task) -> Later:
         """The more devices there are for each place, the wider they are spread."""

@@ -1,7 +1,7 @@
 """The operator's settings: options, then FEDKEY_* variables, then `settings.toml` in the data."""
 
 import tomllib
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -12,18 +12,18 @@ from fedkey_common.errors import InputError, first_problem
 from fedkey_models.format.layout import Task
 from fedkey_protocol.enrolment import Origin
 from fedkey_protocol.messages import Step
-from fedkey_protocol.robust import Combine
 from fedkey_protocol.rule_name import RuleName, rule_for
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_server.privacy.mechanism import Privacy
-from fedkey_server.settings import DEADLINES, TASKS, Settings, TaskSettings
+from fedkey_server.settings import DEADLINES, TASKS, DirectSettings, Seconds, Settings, TaskSettings
 
 FILE = "settings.toml"
 MAX_COHORT = 5000
-Seconds = Annotated[float, Field(gt=0, le=3000)]  # a device waits an hour for a step to open
 
 
-class Configuration(BaseSettings):
+class Configuration(BaseSettings, DirectSettings):
+    """Everything that an operator can set, under the names that settings.toml uses."""
+
     model_config = SettingsConfigDict(env_prefix="FEDKEY_", env_ignore_empty=True, frozen=True)
 
     host: str = "127.0.0.1"
@@ -33,24 +33,16 @@ class Configuration(BaseSettings):
     certificate: Path | None = None
     key: Path | None = None
     proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
-    database: str | None = Field(None, repr=False)
     cohort: int | None = Field(None, ge=MIN_SURVIVORS, le=MAX_COHORT)
-    over_selection: float = Field(Settings.over_selection, ge=1, le=2)
     rule: RuleName | None = None
-    groups: int = Field(Settings.groups, ge=1, le=25)
-    combine: Combine = Settings.combine
-    weak_noise: float = Field(Settings.weak_noise, ge=0, le=10)
     epsilon: float | None = Field(None, gt=0)
     delta: float = Privacy.delta
     turns: int = Privacy.turns
-    guard: Path = Settings.guard
     guard_margin: float = Field(100 * TaskSettings.guard_margin, ge=0, le=100)  # in points
     advertise_seconds: Seconds = DEADLINES[Step.ADVERTISE]
     share_seconds: Seconds = DEADLINES[Step.SHARE]
     submit_seconds: Seconds = DEADLINES[Step.SUBMIT]
     unmask_seconds: Seconds = DEADLINES[Step.UNMASK]
-    retry_seconds: Seconds = Settings.retry_seconds
-    keep_releases: int = Field(Settings.keep_releases, ge=2, le=100_000)
     log: Literal["json", "text"] | None = None
 
     @field_validator("proxies", mode="before")
@@ -93,16 +85,9 @@ class Configuration(BaseSettings):
             data,
             rule_for(self.rule, bool(self.epsilon)),
             tasks,
-            self.guard,
-            groups=self.groups,
-            combine=self.combine,
-            weak_noise=self.weak_noise,
             privacy=Privacy(self.epsilon, self.delta, self.turns) if self.epsilon else None,
             deadlines={step: getattr(self, f"{step}_seconds") for step in Step},
-            over_selection=self.over_selection,
-            retry_seconds=self.retry_seconds,
-            keep_releases=self.keep_releases,
-            database=self.database,
+            **{field.name: getattr(self, field.name) for field in fields(DirectSettings)},
         )
 
 

@@ -7,13 +7,15 @@ import logging
 import platform
 import socket
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
-from fedkey_server.aggregator import open_aggregator
+from fedkey_server.aggregator import Aggregator, open_aggregator
 from fedkey_server.configuration import Configuration
 from fedkey_server.logs import start_logging
 from fedkey_server.storage.storage import FAILURES, Storage, describe
@@ -70,6 +72,20 @@ def serve(data: Path, first: Bundle | None, told: Configuration) -> None:
                         log.error(f"storage failed: {describe(error)}")
                     except Exception:
                         log.exception("a round failed, and will be run again")
+
+
+@contextmanager
+def on_loopback(aggregator: Aggregator, tls: bool = False) -> Iterator[str]:
+    """Serve an open aggregator on a free loopback port, and yield its URL. The caller ticks it.
+
+    With `tls`, it has a self-signed certificate, whose key its invites pin.
+    """
+    certificate = OwnCertificate(aggregator.storage, "127.0.0.1") if tls else None
+    if certificate:
+        certificate.refresh(time.time())
+    with hosted(create_app(aggregator), tls=certificate.context if certificate else None) as url:
+        record_address(aggregator.storage, url, pinned=tls)
+        yield url
 
 
 def _certificate(told: Configuration, storage: Storage, url: str) -> Certificate:

@@ -1,8 +1,11 @@
-"""What an aggregator can be told."""
+"""The aggregator's settings. `configuration.py` reads an operator's choices into them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
 
 from fedkey_models.format.layout import Task
 from fedkey_models.training.withholding import RARE
@@ -14,10 +17,11 @@ from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import UploadEncoding
+from fedkey_server.accounts.credentials import PASSWORD_COST
+from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.mechanism import Privacy
 
-# Argon2id memory in KiB and passes: RFC 9106's second recommended setting.
-PASSWORD_COST = (1 << 16, 3)
+Seconds = Annotated[float, Field(gt=0, le=3000)]  # a device waits an hour for a step to open
 DEADLINES = {Step.ADVERTISE: 60.0, Step.SHARE: 60.0, Step.SUBMIT: 300.0, Step.UNMASK: 60.0}
 SMALLEST_GROUP = 16  # that a cohort is split into; three of them may drop
 
@@ -46,23 +50,39 @@ TASKS = {
 }
 
 
+@dataclass(frozen=True, kw_only=True)
+class DirectSettings:
+    """The settings that an operator writes in the very form in which the aggregator uses them.
+
+    `Settings` and `Configuration` both inherit them. Only `Configuration` checks the bounds.
+    """
+
+    guard: Path = Path(__file__).parent / "guard.txt"
+    # The fewest groups that a cohort is split into, if it is large enough to fill them.
+    groups: Annotated[int, Field(ge=1, le=25)] = FEWEST_GROUPS
+    combine: Combine = Combine.TRIMMED_MEAN
+    # Noise on the combined update, in units of each weight's step size. It guarantees no privacy.
+    weak_noise: Annotated[float, Field(ge=0, le=10)] = 0.0
+    # The places in a round for each device of its cohort, to allow for dropouts.
+    over_selection: Annotated[float, Field(ge=1, le=2)] = 1.3
+    retry_seconds: Seconds = 5.0  # the least that a device waits between check-ins
+    # The files of older releases are deleted.
+    keep_releases: Annotated[int, Field(ge=2, le=100_000)] = 100
+    # A PostgreSQL URL. Without one, the database is an SQLite file in the data folder.
+    database: Annotated[str | None, Field(repr=False)] = field(default=None, repr=False)
+
+
 @dataclass(frozen=True)
-class Settings:
+class Settings(DirectSettings):
+    """Everything that decides how a real aggregator behaves."""
+
     data: Path
     rule: RuleName = RuleName.SIGNED
     tasks: Mapping[Task, TaskSettings] = field(default_factory=TASKS.copy)
-    guard: Path = Path(__file__).parent / "guard.txt"
-    group_size: int = 255  # the most devices in one sum; votes then fit a byte
-    groups: int = FEWEST_GROUPS  # the fewest, for a cohort that fills them
-    combine: Combine = Combine.TRIMMED_MEAN
-    weak_noise: float = 0.0  # on the combined update, in typical |δ|. It is no privacy guarantee.
+    group_size: int = 255  # the most devices in one sum, so that a count of votes fits in a byte
     privacy: Privacy | None = None
     deadlines: Mapping[Step, float] = field(default_factory=DEADLINES.copy)  # in seconds
-    over_selection: float = 1.3  # places in a round, for each device of its cohort
-    retry_seconds: float = 5.0  # the least that a device waits between check-ins
-    keep_releases: int = 100  # the files of older ones are deleted
-    database: str | None = field(default=None, repr=False)  # a URL; otherwise SQLite, in `data`
-    # The rest are for the simulator's private aggregator. `fedkey serve` cannot set them.
+    # These are moving to SimulationHooks.
     password_cost: tuple[int, int] = PASSWORD_COST
     throttle: bool = True
     seed: int | None = None  # of the groups and the weak noise
@@ -71,6 +91,10 @@ class Settings:
     more_guard: Sequence[str] = field(default=(), repr=False)  # text that no file may hold
     summing: type[SecureSum] = SecureSum
     own_rule: Rule | None = None  # runs in place of the one that plans name
+
+    def old_hooks(self) -> SimulationHooks:
+        names = "password_cost throttle seed screening rare more_guard summing own_rule"
+        return SimulationHooks(**{name: getattr(self, name) for name in names.split()})
 
     @property
     def learning_rule(self) -> Rule:

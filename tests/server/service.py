@@ -18,6 +18,7 @@ from fedkey_protocol.messages import Plan, Step
 from fedkey_server.accounts.accounts import create_invites
 from fedkey_server.admin.commands import Admin
 from fedkey_server.aggregator import Aggregator, open_aggregator
+from fedkey_server.hooks import CHEAP_PASSWORDS, SimulationHooks
 from fedkey_server.serve import record_address
 from fedkey_server.settings import Settings, TaskSettings
 from fedkey_server.web.app import create_app
@@ -38,10 +39,10 @@ class Service:
 
     @property
     def admin(self):
-        return Admin(self.aggregator.storage, self.aggregator.settings, self.clock)
+        return Admin.of(self.aggregator)
 
     def client(self, token=None):
-        return Client(self.http, self.aggregator.storage.keys.key, token, sleep=lambda _: None)
+        return Client(self.http, self.aggregator.key, token, sleep=lambda _: None)
 
     def rows(self, table, **where):
         with self.aggregator.storage.read() as db:
@@ -99,11 +100,12 @@ def advance(running):
 
 
 @contextmanager
-def running(data, first, word=None, **options):
+def running(data, first, word=None, seed=None, throttle=True, **options):
     tasks = {Task.WORD: word or TaskSettings(cohort=14), Task.EMOJI: TaskSettings(cohort=14)}
-    settings, clock = Settings(data, tasks=tasks, password_cost=(8, 1), **options), Clock()
+    settings, clock = Settings(data, tasks=tasks, **options), Clock()
+    hooks = SimulationHooks(CHEAP_PASSWORDS, throttle, seed)
     with (
-        open_aggregator(settings, first, clock) as aggregator,
+        open_aggregator(settings, first, clock, hooks=hooks) as aggregator,
         hosted(app := create_app(aggregator)) as url,
         httpx.Client(base_url=url, trust_env=False, timeout=60) as http,
     ):

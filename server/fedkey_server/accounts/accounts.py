@@ -22,7 +22,7 @@ from fedkey_server.accounts.credentials import (
 from fedkey_server.accounts.throttle import Throttle
 from fedkey_server.clocks import Clock
 from fedkey_server.errors import Refusal
-from fedkey_server.settings import Settings
+from fedkey_server.hooks import SimulationHooks
 from fedkey_server.storage.storage import Storage
 from fedkey_server.storage.tables import Account, Invite, Role
 
@@ -58,9 +58,11 @@ def delete_account(db: Session, name: str) -> None:
 
 
 class Accounts:
-    def __init__(self, storage: Storage, settings: Settings, clock: Clock, steady: Clock) -> None:
-        self._storage, self._settings, self._clock = storage, settings, clock
-        self._decoy = hash_password(secrets.token_hex(), settings.password_cost)
+    def __init__(
+        self, storage: Storage, hooks: SimulationHooks, clock: Clock, steady: Clock
+    ) -> None:
+        self._storage, self._hooks, self._clock = storage, hooks, clock
+        self._decoy = hash_password(secrets.token_hex(), hooks.password_cost)
         self._failures = Throttle(WINDOW, "too many failed attempts; try again later", steady)
 
     def register(self, request: Registration, address: str) -> Authenticator:
@@ -72,7 +74,7 @@ class Accounts:
             if resets:  # the operator's word replaces one factor, never both
                 password = self._check_password(name, request.password, Role.USER)
             else:
-                password = hash_password(request.password, self._settings.password_cost)
+                password = hash_password(request.password, self._hooks.password_cost)
             with self._storage.write() as db:
                 self._open_invite(db, invite)
                 deleted = not resets and self._delete_unfinished(db, invite)
@@ -134,7 +136,7 @@ class Accounts:
 
         Unknown names are counted like any other.
         """
-        limit = BY_ADDRESS if self._settings.throttle else math.inf
+        limit = BY_ADDRESS if self._hooks.throttle else math.inf
         keys = [("address", address), ("account", name), ("pair", name, address)]
         self._failures.charge(keys[0], limit)
         besieged = self._failures.charge(keys[1], math.inf) > BY_ACCOUNT

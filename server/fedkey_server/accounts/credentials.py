@@ -12,6 +12,8 @@ from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 from fedkey_models.bundle import digest
 
 CODE_SECONDS = 30
+# Argon2id's memory in KiB and its passes: RFC 9106's second recommended setting.
+PASSWORD_COST = (1 << 16, 3)
 
 
 def hash_password(password: str, cost: tuple[int, int]) -> str:

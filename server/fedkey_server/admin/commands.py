@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 from sqlalchemy import delete, select
 from sqlalchemy.exc import DBAPIError
@@ -17,14 +18,20 @@ from fedkey_models.format.layout import Task
 from fedkey_models.format.validation import check
 from fedkey_protocol import enrolment
 from fedkey_server.accounts.accounts import create_invites, delete_account, new_authenticator
-from fedkey_server.accounts.credentials import hash_password, hashed
+from fedkey_server.accounts.credentials import PASSWORD_COST, hash_password, hashed
+from fedkey_server.admin import backup
+from fedkey_server.admin.release_stats import ReleaseFigures, by_release
 from fedkey_server.configuration import Configuration
+from fedkey_server.history import History
 from fedkey_server.settings import Settings
 from fedkey_server.storage import database, pairing
 from fedkey_server.storage.file_store import DamagedFileError
 from fedkey_server.storage.storage import Storage
 from fedkey_server.storage.tables import Account, Invite, Progress, Release, Role, Service
 from fedkey_server.training import releases
+
+if TYPE_CHECKING:
+    from fedkey_server.aggregator import Aggregator
 
 
 @contextmanager
@@ -72,6 +79,13 @@ class Admin:
     storage: Storage
     settings: Settings
     clock: Callable[[], float] = time.time
+    password_cost: tuple[int, int] = PASSWORD_COST
+
+    @classmethod
+    def of(cls, aggregator: "Aggregator") -> Self:
+        """Return the commands for an aggregator that is open in this process."""
+        cost = aggregator.hooks.password_cost
+        return cls(aggregator.storage, aggregator.settings, aggregator.clock, cost)
 
     def invite(self, count: int, seconds: float) -> list[enrolment.Invite]:
         with self.storage.write() as db:
@@ -82,12 +96,26 @@ class Admin:
             return len(db.scalars(delete(Invite).returning(Invite.hash)).all())
 
     def accounts(self) -> list[Account]:
+        return History(self.storage).accounts()
+
+    def release_figures(self, count: int) -> list[tuple[ReleaseFigures, bool]]:
+        """Return the newest releases' figures, each with whether all of its files are kept."""
         with self.storage.read() as db:
-            return list(db.scalars(select(Account).order_by(Account.name)))
+            figures = by_release(db, count)
+        kept = releases.whole(self.storage, (found.release for found in figures))
+        return [(found, found.release.number in kept) for found in figures]
+
+    def back_up(self, path: Path) -> list[int]:
+        """Write a backup. Return the numbers of the old releases that are damaged in it."""
+        return backup.back_up(self.storage, self.settings.keep_releases, path)
+
+    def restore(self, path: Path, overwrite: bool, no_rounds_since: bool) -> bool:
+        """Put a backup in place. Return whether the privacy budgets had to be written off."""
+        return backup.restore(self.storage, path, overwrite, no_rounds_since)
 
     def add_operator(self, name: str, password: str) -> enrolment.Authenticator:
         """An operator of that name gets a new password and authenticator."""
-        stored = hash_password(password, self.settings.password_cost)
+        stored = hash_password(password, self.password_cost)
         with self.storage.write() as db:
             new = Account(name=name, role=Role.OPERATOR, created=self.clock(), password=stored)
             account = db.get(Account, name) or new

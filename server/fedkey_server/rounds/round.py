@@ -10,6 +10,7 @@ from fedkey_protocol.messages import Keys, Plan, Roster, Step
 from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.errors import Refusal
+from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.randomness import Chance
 from fedkey_server.rounds.group_sums import GroupSum, pooled
 from fedkey_server.rounds.selection import Gathering
@@ -38,13 +39,14 @@ class Round:
         plan: Plan,
         release: int,
         cohort: int,
-        floor: int,
         settings: Settings,
+        hooks: SimulationHooks,
         resting: Collection[str] = (),
         earlier: "Round | None" = None,  # the attempt that this one redraws
     ) -> None:
         self.plan, self._release, self._cohort, self._settings = plan, release, cohort, settings
-        self._floor, self.step = floor, Step.ADVERTISE
+        self._hooks, self._rule, self._floor = hooks, hooks.rule(settings.rule), hooks.min_survivors
+        self.step = Step.ADVERTISE
         self.gathering = Gathering(
             math.ceil(cohort * settings.over_selection),
             HOLD * settings.deadlines[Step.ADVERTISE],
@@ -168,7 +170,7 @@ class Round:
             noise = privacy.noise(self.plan, group.encoding, self._groups.index(group))
             deviation = privacy.update_deviation(self.plan)
         found = GroupSum.of(group.finish(noise), group.encoding, len(group.survivors), deviation)
-        if not self._settings.learning_rule.is_possible(found.total):
+        if not self._rule.is_possible(found.total):
             raise Abandoned("the sum is out of range")
         return found
 
@@ -188,13 +190,13 @@ class Round:
     def _form_groups(self) -> None:
         # Drawn when all are in, so that cheats choose no group by their names or their timing.
         keys, settings = self.gathering.keys, self._settings
-        chance = Chance(settings.seed, self.plan.task, self.plan.number)
+        chance = Chance(self._hooks.seed, self.plan.task, self.plan.number)
         accounts = chance.shuffled("groups", sorted(keys))
         count = settings.groups_for(len(accounts))
         for members in (sorted(accounts[n::count]) for n in range(count)):
-            encoding = UploadEncoding(self.plan.size, settings.learning_rule.largest, len(members))
+            encoding = UploadEncoding(self.plan.size, self._rule.largest, len(members))
             roster = Roster(keys=[keys[a] for a in members])
-            group = settings.summing(self.plan, roster, encoding, floor=self._floor)
+            group = self._hooks.summing(self.plan, roster, encoding, floor=self._floor)
             self._groups.append(group)
             self._places |= {account: (group, seat) for seat, account in enumerate(members)}
         self.active = set(accounts)

@@ -11,6 +11,7 @@ from fedkey_models.format.weights import quantize
 from fedkey_protocol.messages import Plan
 from fedkey_protocol.rules.base import Master
 from fedkey_protocol.vectors import MAX_SCORED
+from fedkey_server.hooks import SimulationHooks
 from fedkey_server.rounds.group_sums import GroupSum, credible, pooled
 from fedkey_server.settings import Settings, TaskSettings
 from fedkey_server.storage.storage import Storage
@@ -41,6 +42,7 @@ def _keep(progress: Progress, master: Master, like: Bundle, storage: Storage) ->
 class Learner:
     task: Task
     server: Settings
+    hooks: SimulationHooks
     base: Bundle
     guard: Guard
     storage: Storage
@@ -59,7 +61,7 @@ class Learner:
             number=progress.round + 1,
             task=self.task,
             rule=self.server.rule,
-            size=0 if past else self.base.update_size(self.task, self.server.rare),
+            size=0 if past else self.base.update_size(self.task, self.hooks.rare),
             min_lessons=self.settings.min_lessons,
             training=progress.training,
             release=release.manifest.files[WEIGHTS[self.task]],
@@ -96,7 +98,9 @@ class Learner:
     def _step(self, progress: Progress, sums: list[GroupSum]) -> None:
         master = Master(**load(self.storage.masters.get(progress.master)))
         totals = [it.total for it in sums]
-        master = server_step(master, totals, self.base, self.task, progress.round, self.server)
+        master = server_step(
+            master, totals, self.base, self.task, progress.round, self.server, self.hooks
+        )
         _keep(progress, master, self.base, self.storage)
         progress.unjudged += 1
 

@@ -8,25 +8,32 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_protocol.robust import combine, screened
 from fedkey_protocol.rules.base import Master, Total
+from fedkey_server.hooks import NO_HOOKS, SimulationHooks
 from fedkey_server.privacy.mechanism import denoised
 from fedkey_server.privacy.randomness import Chance
 from fedkey_server.settings import Settings
 
 
 def server_step(
-    master: Master, totals: Sequence[Total], base: Bundle, task: Task, number: int, server: Settings
+    master: Master,
+    totals: Sequence[Total],
+    base: Bundle,
+    task: Task,
+    number: int,
+    server: Settings,
+    hooks: SimulationHooks = NO_HOOKS,
 ) -> Master:
-    rule, settings, steps = server.learning_rule, server.tasks[task], base.steps(task)
-    sizes = steps[shared := base.shared(task, server.rare)]
+    rule, settings, steps = hooks.rule(server.rule), server.tasks[task], base.steps(task)
+    sizes = steps[shared := base.shared(task, hooks.rare)]
     updates = np.stack([rule.decode(it, sizes) for it in totals])
-    if server.screening:
+    if hooks.screening:
         update = screened(updates, server.combine, sizes, master.momentum[shared])
     else:
         update = combine(updates, server.combine)
     if server.privacy:
         update = denoised(update, sizes)
     if server.weak_noise:
-        noise = Chance(server.seed, task, number).normal("weak noise", len(update))
+        noise = Chance(hooks.seed, task, number).normal("weak noise", len(update))
         update += server.weak_noise * sizes * noise.astype(np.float32)
     mean = np.zeros_like(steps)
     mean[shared] = update

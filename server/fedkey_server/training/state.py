@@ -1,7 +1,6 @@
 """What is on disk, as the running aggregator sees it, and the two writes of a round."""
 
 import logging
-from collections.abc import Callable
 
 from sqlalchemy import select
 
@@ -12,6 +11,8 @@ from fedkey_models.format.validation import check
 from fedkey_protocol import messages
 from fedkey_protocol.rules.base import Master
 from fedkey_protocol.signing import sign
+from fedkey_server.clocks import Clock
+from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy import ledger
 from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.rounds.group_sums import fingerprint
@@ -58,8 +59,12 @@ def begin(storage: Storage, first: Bundle | None, privacy: Privacy | None, now: 
 
 
 class TrainingState:
-    def __init__(self, storage: Storage, settings: Settings, clock: Callable[[], float]) -> None:
-        self._storage, self._settings, self._clock = storage, settings, clock
+    def __init__(
+        self, storage: Storage, settings: Settings, hooks: SimulationHooks, clock: Clock = float
+    ) -> None:
+        if not isinstance(hooks, SimulationHooks):
+            hooks, clock = SimulationHooks(), hooks
+        self._storage, self._settings, self._hooks, self._clock = storage, settings, hooks, clock
         self._base = ""
         self._stamps: dict[Task, str] = {}
         self.progress: dict[Task, Progress] = {}
@@ -146,9 +151,10 @@ class TrainingState:
         settings, storage = self._settings, self._storage
         if row.base != self._base:
             base = bundle if row.base == row.manifest else releases.load(storage, row.base)
-            guard = Guard(settings.guard, base, settings.more_guard)
+            guard = Guard(settings.guard, base, self._hooks.more_guard)
             self._learners = {
-                task: Learner(task, settings, base, guard, storage) for task in settings.tasks
+                task: Learner(task, settings, self._hooks, base, guard, storage)
+                for task in settings.tasks
             }
             self._base = row.base
         named = messages.Release(number=row.number, manifest=row.manifest)

@@ -89,7 +89,7 @@ class Door:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             state.account = await run_in_threadpool(self._aggregator.accounts.owner, token)
-        if self._aggregator.settings.throttle:
+        if self._aggregator.hooks.throttle:
             if state.account:
                 self._rate.charge(("account", state.account), BY_ACCOUNT)
             else:

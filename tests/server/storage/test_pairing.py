@@ -12,6 +12,7 @@ from fedkey_common.errors import InputError
 from fedkey_server.admin.backup import back_up, restore
 from fedkey_server.admin.commands import open_admin, open_to_restore
 from fedkey_server.aggregator import open_aggregator
+from fedkey_server.hooks import CHEAP_PASSWORDS, SimulationHooks
 from fedkey_server.settings import Settings
 from fedkey_server.storage import pairing
 from fedkey_server.storage.database import NAME
@@ -22,8 +23,10 @@ from tests.server.storage.test_storage import EAGER, trained
 
 
 def latest_release(data, first=None, database=None):
-    settings = Settings(data, password_cost=(8, 1), database=database)
-    with open_aggregator(settings, first, Clock()) as aggregator:
+    settings = Settings(data, database=database)
+    with open_aggregator(
+        settings, first, Clock(), hooks=SimulationHooks(CHEAP_PASSWORDS)
+    ) as aggregator:
         aggregator.committed.rehearse()
         return aggregator.committed.latest.release.number
 
