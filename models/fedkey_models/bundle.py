@@ -1,127 +1,60 @@
-"""A bundle: a folder with a manifest, a vocabulary, and graphs and weights for both tasks."""
+"""A bundle: a folder with a manifest, a vocabulary, and graphs and weights for each task."""
 
 import hashlib
-import json
-import re
 from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_common.errors import InputError
 from fedkey_common.files import write_atomically
-from fedkey_models.format.layout import Floats, Layout, Task
+from fedkey_models.format.layout import Floats, Layout, Task, TaskLayout
+from fedkey_models.format.manifest import (
+    DICTIONARY,
+    MANIFEST,
+    TOKENIZER,
+    WORDS,
+    Guarantee,
+    Manifest,
+    bundle_files,
+    graph_files,
+)
+from fedkey_models.format.recipe import RARE
 from fedkey_models.format.step_sizes import read_steps
 from fedkey_models.format.weights import dequantize
 from fedkey_models.inference.lexicon import Lexicon
 from fedkey_models.inference.network import Network
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.training.local import LocalTrainer
-from fedkey_models.training.withholding import RARE, shared_weights
+from fedkey_models.training.withholding import shared_weights
 
-FORMAT = 1
+__all__ = ["DICTIONARY", "MANIFEST", "TOKENIZER", "WORDS", "Bundle", "Guarantee", "Manifest"]
+
 BASE = Path(__file__).parent / "base"
-MANIFEST, TOKENIZER, WORDS = "manifest.json", "tokenizer.model", "words.txt"
-DICTIONARY = "dictionary.txt"  # more words that are spelt right: sorted, each between line feeds
-WEIGHTS = {task: f"{task}.weights.safetensors" for task in Task}
-STEPS = {task: f"{task}.steps.safetensors" for task in Task}
-INFERENCE_GRAPH = {task: f"{task}.onnx" for task in Task}
-TRAINING_GRAPH = {task: f"{task}.training.onnx" for task in Task}
-GRAPHS = (*INFERENCE_GRAPH.values(), *TRAINING_GRAPH.values())
-FILES = (TOKENIZER, WORDS, DICTIONARY, *WEIGHTS.values(), *STEPS.values(), *GRAPHS)
+WEIGHTS = {task: task.weights_file for task in Task}
+STEPS = {task: task.steps_file for task in Task}
+INFERENCE_GRAPH = {task: task.inference_graph for task in Task}
+TRAINING_GRAPH = {task: task.training_graph for task in Task}
+GRAPHS, FILES = graph_files(list(Task)), bundle_files(list(Task))  # that every bundle has
 
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-@dataclass(frozen=True)
-class Guarantee:
-    """The differential privacy that each account has had from the aggregator behind a bundle."""
-
-    epsilon: float
-    delta: float
-
-    def __str__(self) -> str:
-        return f"ε = {self.epsilon:g} at δ = {self.delta:g}"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Manifest:
-    """Checked without pydantic, which would add 7 MB to a keyboard."""
-
-    format: int = FORMAT
-    vocabulary: int
-    width: int
-    units: int
-    emoji_prior: list[float]  # each class's share of public text
-    files: dict[str, str]  # name to SHA-256
-    privacy: Guarantee | None = None
-
-    @classmethod
-    def parse(cls, data: bytes, place: str) -> Self:
-        try:
-            given = json.loads(data)
-            version = given["format"]
-        except (ValueError, KeyError, TypeError, RecursionError):
-            raise InputError(f"{place}: not a bundle's manifest.") from None
-        if version != FORMAT:
-            raise InputError(
-                f"{place}: format {version!r:.20}, but this fedkey reads {FORMAT}. Upgrade fedkey."
-            )
-        for name, (expected, holds) in _FIELDS.items():
-            if not holds(given.get(name)):
-                raise InputError(f"{place}: {name} must be {expected}.")
-        stated: dict[str, Any] = {name: given.get(name) for name in _FIELDS}
-        stated["privacy"] = stated["privacy"] and Guarantee(**stated["privacy"])
-        return cls(**stated)
-
-    def with_files(self, hashes: dict[str, str]) -> Self:
-        return replace(self, files=self.files | hashes)
-
-    def encode(self) -> bytes:
-        stated = {name: value for name, value in asdict(self).items() if value is not None}
-        return json.dumps(stated, indent=1).encode() + b"\n"
-
-
-def _are_shares(value: Any) -> bool:
-    return type(value) is list and all(type(n) in (int, float) and 0 < n <= 1 for n in value)
-
-
-def _are_hashes(value: Any) -> bool:
-    named = type(value) is dict and value.keys() == set(FILES)
-    return named and all(type(h) is str and re.fullmatch("[0-9a-f]{64}", h) for h in value.values())
-
-
-def _is_guarantee(value: Any) -> bool:
-    named = type(value) is dict and value.keys() == {"epsilon", "delta"}
-    return named and all(type(n) in (int, float) and 0 <= n < 1e9 for n in value.values())
-
-
-_FIELDS: dict[str, tuple[str, Callable[[Any], bool]]] = {
-    **dict.fromkeys(
-        ("vocabulary", "width", "units"),
-        ("a whole number above 0", lambda n: type(n) is int and n > 0),
-    ),
-    "emoji_prior": ("a list of shares above 0", _are_shares),
-    "files": (f"the SHA-256 of each of {', '.join(FILES)}", _are_hashes),
-    "privacy": ("absent, or an epsilon and a delta", lambda it: it is None or _is_guarantee(it)),
-}
-
-
 @dataclass(frozen=True, eq=False)
 class Bundle:
+    """A manifest and the contents of its files. Models are built from them on first use."""
+
     manifest: Manifest
     files: dict[str, bytes]
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Bundle":
-        """The bundle in `folder`, or the base bundle that ships in the package."""
+        """Return the bundle in `folder`, or the base bundle that ships in the package."""
         if folder is None:
             return _base()
         if not (folder / MANIFEST).is_file():
@@ -130,7 +63,7 @@ class Bundle:
             raise InputError(f"{folder}: not a bundle, as it has no {MANIFEST}.{hint}")
         try:
             manifest = Manifest.parse((folder / MANIFEST).read_bytes(), str(folder / MANIFEST))
-            files = {name: (folder / name).read_bytes() for name in FILES}
+            files = {name: (folder / name).read_bytes() for name in manifest.files}
         except OSError as error:
             raise InputError(f"{error.filename}: {error.strerror}.") from None
         for name, data in files.items():
@@ -148,15 +81,27 @@ class Bundle:
         return Bundle(self.manifest.with_files(hashes), self.files | files)
 
     def claiming(self, privacy: Guarantee | None) -> "Bundle":
+        """Return a copy whose manifest states this privacy guarantee."""
         return Bundle(replace(self.manifest, privacy=privacy), self.files)
 
     def plain(self) -> "Bundle":
-        """Without what has been built from its files, so that it can go to another process."""
+        """Return a copy without the cached objects, which can be sent to another process."""
         return Bundle(self.manifest, self.files)
 
-    def layout(self, task: Task) -> Layout:
-        m = self.manifest
-        return Layout(task, m.vocabulary, m.width, m.units, len(m.emoji_prior))
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        """The tasks that the bundle has a model for. The first two are WORD and EMOJI."""
+        return tuple(self.manifest.layouts)
+
+    def layout(self, task: Task) -> TaskLayout:
+        return self.manifest.layouts[task]
+
+    def cifg(self, task: Task) -> Layout:
+        """Return the task's layout, or raise InputError if its model is not a CIFG."""
+        layout = self.layout(task)
+        if not isinstance(layout, Layout):
+            raise InputError(f"this needs a CIFG, but the bundle's {task} model is not one.")
+        return layout
 
     @cached_property
     def emoji_prior(self) -> Floats:
@@ -175,7 +120,7 @@ class Bundle:
         return _lexicon(self.files[WORDS], self.tokenizer)
 
     def in_dictionary(self, word: str) -> bool:
-        """A binary search of the file as it is, which spares the memory of a set."""
+        """Look the word up by a binary search of the file, which needs no memory for a set."""
         data, wanted = self.files[DICTIONARY], word.encode()
 
         def line_at(place: int) -> bytes:
@@ -188,27 +133,32 @@ class Bundle:
         return not self.files[DICTIONARY].isspace()
 
     def network(self, task: Task) -> Network:
-        graph, weights = self.files[INFERENCE_GRAPH[task]], self.files[WEIGHTS[task]]
+        graph, weights = self.files[task.inference_graph], self.files[task.weights_file]
         return _network(self.layout(task), graph, weights)
 
     def trainer(self, task: Task) -> LocalTrainer:
-        return _trainer(self.layout(task), self.files[TRAINING_GRAPH[task]], self.tokenizer)
+        return _trainer(self.layout(task), self.files[task.training_graph], self.tokenizer)
 
     def weights(self, task: Task) -> Floats:
-        return dequantize(self.layout(task), self.files[WEIGHTS[task]])
+        return dequantize(self.layout(task), self.files[task.weights_file])
 
     def steps(self, task: Task) -> Floats:
-        return _steps(self.layout(task), self.files[STEPS[task]])
+        """Return each weight's step size: how far local training typically moves it."""
+        return _steps(self.layout(task), self.files[task.steps_file])
 
     def shared(self, task: Task, rare: float = RARE) -> NDArray[np.bool_]:
-        """For each weight, whether rounds change it."""
-        return shared_weights(self.layout(task), self.tokenizer, rare)
+        """Return a boolean mask of the weights that devices upload.
+
+        The recipe says which tokens are rare. Only a study passes another limit as `rare`.
+        """
+        layout = self.layout(task)
+        return shared_weights(layout, self.tokenizer, layout.recipe.rare if rare == RARE else rare)
 
     def update_size(self, task: Task, rare: float = RARE) -> int:
         return int(np.count_nonzero(self.shared(task, rare)))
 
 
-# Releases differ only in their weights, so what is built from a file is shared by its content.
+# Releases differ only in their weights, so objects are cached by the content of their files.
 _tokenizer = lru_cache(maxsize=2)(Tokenizer)
 _network = lru_cache(maxsize=4)(Network)
 _trainer = lru_cache(maxsize=2)(LocalTrainer)

@@ -1,4 +1,4 @@
-"""Whether a bundle's suggestions hold what was typed next. The gate and the benchmark share it."""
+"""Score a bundle's suggestions against what was typed next, for the gate and the benchmark."""
 
 import re
 from collections.abc import Sequence
@@ -11,12 +11,12 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Ints, Task
 from fedkey_models.inference.emoji_ranking import offered, ranked
 from fedkey_models.inference.network import Network
-from fedkey_models.text import Kind, count_emoji, normalize, split
+from fedkey_models.text import Kind, normalize, split
 from fedkey_models.text.tokenizer import FIRST_EMOJI, START
 
 SHOWN = 3
 MISS = SHOWN  # the rank of whatever is not shown
-# The benchmark's word. It also matches inside a URL or an emoticon, where it counts as a miss.
+# What the benchmark counts as a word. A match inside a URL or an emoticon counts as a miss.
 WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 
 
@@ -27,7 +27,7 @@ def words_of(text: str) -> list[str]:
 def word_ranks(
     bundle: Bundle, messages: Sequence[str], network: Network | None = None
 ) -> list[Ints]:
-    """For each message, each word's place among the suggestions before it."""
+    """Return for each message the rank of each word among the suggestions shown before it."""
     network, lexicon = network or bundle.network(Task.WORD), bundle.lexicon
     ranks = [np.full(len(words_of(message)), MISS) for message in messages]
     asked_in = [_word_questions(bundle, message) for message in messages]
@@ -43,7 +43,7 @@ def word_ranks(
                 continue
             if lexicon.lengths[word] == 1 and not lexicon.begins_word[rivals].any():
                 ranks[n][number] = ahead
-            else:  # words of several tokens have a chance, so it takes the full search
+            else:  # a word of several tokens may be among the best, so run the full search
                 found = lexicon.likeliest(network, reading.row(row), lexicon.polite, SHOWN)
                 best = [choice.word for choice in found]
                 ranks[n][number] = best.index(word) if word in best else MISS
@@ -51,7 +51,11 @@ def word_ranks(
 
 
 def _word_questions(bundle: Bundle, message: str) -> tuple[list[int], dict[int, tuple[int, int]]]:
-    """The tokens to read; and by the place of the token before it, each word's number and id."""
+    """Return the tokens to read, and the words that could be suggested.
+
+    A word's key is the position of the token before it. Its value is its index in the message and
+    its index in the lexicon.
+    """
     words, plain = words_of(message), normalize(message)
     tokens, asked, number = [START], {}, 0
     for unit in split(message):
@@ -65,7 +69,7 @@ def _word_questions(bundle: Bundle, message: str) -> tuple[list[int], dict[int, 
 
 
 class EmojiGuesses(NamedTuple):
-    """One row for each question."""
+    """The emoji model's suggestions, with one row for each emoji that was typed."""
 
     typed: Ints  # the class typed, or -1 for an emoji that the model does not know
     guesses: Ints  # [question, SHOWN]
@@ -84,7 +88,7 @@ class EmojiGuesses(NamedTuple):
 def emoji_guesses(
     bundle: Bundle, messages: Sequence[str], first_only: bool = False, words_before: int = 0
 ) -> EmojiGuesses:
-    """What the model would show in front of each emoji that was typed."""
+    """Return what the model would show in front of each emoji that was typed."""
     texts: list[list[int]] = []
     asked_in: dict[tuple[int, int], int] = {}
     for message in messages:
@@ -111,7 +115,10 @@ def emoji_guesses(
 
 
 def needless_offers(bundle: Bundle, messages: Sequence[str]) -> tuple[int, int]:
-    """In the messages with no emoji: after how many words and marks some are offered, of all."""
+    """Count how often emoji are offered in the messages that have none.
+
+    Return the number of words and marks after which emoji are offered, and the number of all.
+    """
     texts, ends = [], []
     for units in map(split, messages):
         if all(unit.kind is not Kind.EMOJI for unit in units):
@@ -126,11 +133,10 @@ def needless_offers(bundle: Bundle, messages: Sequence[str]) -> tuple[int, int]:
 
 
 def questions(task: Task, message: str) -> int:
-    return len(words_of(message)) if task is Task.WORD else count_emoji(message)
+    """Return the number of predictions in the message that the task's model is scored on."""
+    return task.spec.count_questions(message)
 
 
 def hits(bundle: Bundle, task: Task, messages: Sequence[str]) -> NDArray[np.bool_]:
-    """For each word, or each emoji, whether it was among the suggestions."""
-    if task is Task.EMOJI:
-        return emoji_guesses(bundle, messages).ranks < MISS
-    return np.concatenate([np.zeros(0, np.int64), *word_ranks(bundle, messages)]) < MISS
+    """Return for each of the task's questions whether its answer was among the suggestions."""
+    return task.spec.rank(bundle, [messages])[0] < MISS

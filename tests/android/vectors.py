@@ -10,11 +10,11 @@ from fedkey_device.keyboard import Keyboard
 from fedkey_device.suggest.predictor import _meant
 from fedkey_models.bundle import DICTIONARY
 from fedkey_models.format.layout import Task
+from fedkey_models.format.recipe import Recipe
 from fedkey_models.scoring import hits, words_of
 from fedkey_models.text import count_emoji, emoji_form, normalize, split
 from fedkey_models.text.redaction import Typed, hide, refiltered, secret_spans
 from fedkey_models.training.batches import pack, sampling_odds
-from fedkey_models.training.local import SAMPLED_TOKENS
 from fedkey_models.training.withholding import say
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
@@ -119,7 +119,7 @@ def training(base, folder):
 
 def write(base, folder):
     tokenizer, lexicon = base.tokenizer, base.lexicon
-    sampling_odds(tokenizer, SAMPLED_TOKENS).tofile(folder / "odds")
+    sampling_odds(tokenizer, Recipe.sampled_tokens).tofile(folder / "odds")
     for task in Task:
         base.steps(task).tofile(folder / f"{task}.steps")
         (say(task, 40) * base.steps(task)[base.shared(task)]).tofile(folder / f"{task}.sent")

@@ -24,7 +24,7 @@ def copy(tiny_folder, tmp_path):
         ("word.onnx", None, "word.onnx: No such file"),
         ("manifest.json", None, "not a bundle"),
         ("manifest.json", b"[" * 100_000, "not a bundle's manifest"),
-        ("manifest.json", b'{"format": 2}', "format 2.*Upgrade"),
+        ("manifest.json", b'{"format": 3}', "format 3.*Upgrade"),
         ("manifest.json", b'{"format": 1}', "vocabulary must be a whole number"),
     ],
     ids=range(6),

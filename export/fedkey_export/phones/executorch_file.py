@@ -25,7 +25,6 @@ from fedkey_export.phones.shared_table import share_table
 from fedkey_export.phones.trial import Step
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Ints, Task
-from fedkey_models.inference.network import Reading
 from fedkey_models.text.tokenizer import START
 
 
@@ -62,7 +61,7 @@ def _linear(weight: Tensor, bias: Tensor | None) -> nn.Linear:
 
 
 def executorch_file(bundle: Bundle, task: Task, bits: int) -> bytes:
-    layout = bundle.layout(task)
+    layout = bundle.cifg(task)
     weights = layout.split(bundle.weights(task))
     step = OneStep(task, weights, swapped=bits == 4 and layout.width % 2 == 0).eval()
     kind = getattr(torch, f"int{bits}")
@@ -94,12 +93,12 @@ def executorch_step(file: bytes) -> Step:
     """Runs the file on ExecuTorch's own runtime, a row at a time."""
     method = executorch_method(file)
 
-    def step(tokens: Ints, cell: Floats, state: Floats) -> Reading:
+    def step(tokens: Ints, cell: Floats, state: Floats) -> list[Floats]:
         rows = (
             method.execute([torch.from_numpy(part[n : n + 1]) for part in (tokens, cell, state)])
             for n in range(len(tokens))
         )
-        return Reading(*(torch.cat(parts).numpy() for parts in zip(*rows, strict=True)))
+        return [torch.cat(parts).numpy() for parts in zip(*rows, strict=True)]
 
     return step
 

@@ -1,4 +1,4 @@
-"""Runs a task's model on text, in any runtime: its accuracy, its guesses and its speed."""
+"""Run a task's model on text in any runtime, and measure its accuracy, guesses and speed."""
 
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +14,9 @@ from fedkey_models.inference.runtime import open_session
 from fedkey_models.scoring import hits
 from fedkey_models.text.tokenizer import START
 
-Step = Callable[[Ints, Floats, Floats], Reading]  # a token for each row, the cell and the state
+# One step of a CIFG: from a token for each row, the cell and the state, to the logits, the next
+# cell and the next state.
+Step = Callable[[Ints, Floats, Floats], Sequence[Floats]]
 TIMED_TOKENS = 1000
 
 
@@ -25,34 +27,34 @@ class Trial(NamedTuple):
 
 
 def float_step(bundle: Bundle, task: Task) -> Step:
-    """The bundle's weights with no rounding between the layers."""
-    w = bundle.layout(task).split(bundle.weights(task))
+    """Return the reference step: the bundle's weights, with no rounding between the layers."""
+    w = bundle.cifg(task).split(bundle.weights(task))
 
     def sigmoid(x: Floats) -> Floats:
         chance: Floats = (1 + np.tanh(x / 2)) / np.float32(2)
         return chance
 
-    def step(tokens: Ints, c: Floats, h: Floats) -> Reading:
+    def step(tokens: Ints, c: Floats, h: Floats) -> Sequence[Floats]:
         keep = (tokens != START)[:, None]
         z = np.hstack([w["embedding"][tokens], h * keep]) @ w["gates"].T + w["gates_bias"]
         i, o, g = np.split(z, 3, axis=1)
         c = c * keep
         c = c + sigmoid(i) * (np.tanh(g) - c)
         h = (sigmoid(o) * np.tanh(c)) @ w["projection"].T
-        return Reading(h @ w[task.head].T + w["head_bias"], c, h)
+        return h @ w[task.head].T + w["head_bias"], c, h
 
     return step
 
 
 def onnx_step(file: bytes) -> Step:
     session = open_session(file, {})
-    return lambda tokens, cell, state: Reading(
-        *session.run(None, {"tokens": tokens[None], "cell": cell, "state": state})
+    return lambda tokens, cell, state: session.run(
+        None, {"tokens": tokens[None], "cell": cell, "state": state}
     )
 
 
 def trial(bundle: Bundle, task: Task, step: Step, messages: Sequence[str]) -> Trial:
-    network = _Stepping(bundle.layout(task), step)
+    network = _Stepping(bundle.cifg(task), step)
     found = hits(_RunBy(bundle.manifest, bundle.files, network), task, messages)
     times, reading = [], None
     for token in np.arange(TIMED_TOKENS) % bundle.manifest.vocabulary:
@@ -69,15 +71,15 @@ class _Stepping(Network):
         self.guesses: list[Ints] = []
 
     def read(self, tokens: Ints, after: Reading | None = None) -> Reading:
-        rows, layout = tokens.shape[1], self.layout
-        sizes = layout.outputs, layout.units, layout.width
-        reading = after or Reading(*(np.zeros((rows, size), np.float32) for size in sizes))
+        rows = tokens.shape[1]
+        before = after.state if after else self.layout.initial_state(rows)
+        cell, state = before["cell"][:rows], before["state"][:rows]
         for column in tokens:
-            reading = self._step(column, reading.cell[:rows], reading.state[:rows])
-        return reading
+            logits, cell, state = self._step(column, cell, state)
+        return Reading(logits, {"cell": cell, "state": state})
 
     def read_all(self, texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], int, Reading]]:
-        first = int(self.layout.task is Task.EMOJI)  # whose first logit is no class
+        first = 0 if self.layout.task.spec.predicts_tokens else 1  # skip the trigger's logit
         for live, place, reading in super().read_all(texts):
             self.guesses.append(reading.logits[:, first:].argmax(axis=1))
             yield live, place, reading

@@ -1,4 +1,4 @@
-"""Whether a bundle from elsewhere can be used. Matching hashes say only that it arrived whole."""
+"""Check that a bundle from elsewhere works. Matching hashes show only that it arrived whole."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from fedkey_common.errors import InputError
-from fedkey_models import bundle as names
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Task
+from fedkey_models.format.manifest import DICTIONARY, TOKENIZER, WORDS
 from fedkey_models.scoring import SHOWN, hits
 from fedkey_models.text.tokenizer import GAP, START
 from fedkey_models.training.batches import pack
@@ -16,7 +16,7 @@ from fedkey_models.training.local import LocalTrainer
 
 MAX_FILE = 1 << 26  # bytes; devices download nothing larger
 MAX_SPELLING = 200  # characters
-# Far above what training gives, and low enough that no text can overflow a float.
+# These are far above what training gives, and low enough that no text can overflow a float.
 MAX_WEIGHT, MAX_STEP = 1e4, 10.0
 _MESSAGES = ["see you soon 🙂", "Thanks, that works!"]
 
@@ -26,31 +26,31 @@ def check(bundle: Bundle) -> None:
     for name, data in bundle.files.items():
         with _blaming(name):
             _require(len(data) <= MAX_FILE, f"it is past the limit of {MAX_FILE:,} bytes.")
-    with _blaming(names.TOKENIZER):
-        _require(bool(bundle.files[names.TOKENIZER]), "it is empty.")
+    with _blaming(TOKENIZER):
+        _require(bool(bundle.files[TOKENIZER]), "it is empty.")
         stream = pack([bundle.tokenizer.encode(message) for message in _MESSAGES])
-    with _blaming(names.WORDS):
+    with _blaming(WORDS):
         _check_words(bundle)
-    with _blaming(names.DICTIONARY):
-        _check_dictionary(bundle.files[names.DICTIONARY].decode())
-    for task in Task:
-        with _blaming(names.WEIGHTS[task]):
+    with _blaming(DICTIONARY):
+        _check_dictionary(bundle.files[DICTIONARY].decode())
+    for task in bundle.tasks:
+        with _blaming(task.weights_file):
             weights = bundle.weights(task)
             _check_size(weights, MAX_WEIGHT)
-        with _blaming(names.STEPS[task]):
+        with _blaming(task.steps_file):
             _check_size(bundle.steps(task), MAX_STEP)
-        with _blaming(f"{names.INFERENCE_GRAPH[task]} with {names.WEIGHTS[task]}"):
+        with _blaming(f"{task.inference_graph} with {task.weights_file}"):
             _check_predictions(bundle, task)
-        with _blaming(f"{names.TRAINING_GRAPH[task]} with {names.WEIGHTS[task]}"):
-            # Not `bundle.trainer`, whose cache would keep memory that an aggregator never needs.
-            graph = bundle.files[names.TRAINING_GRAPH[task]]
+        with _blaming(f"{task.training_graph} with {task.weights_file}"):
+            # `bundle.trainer` would cache the trainer, which an aggregator never needs again.
+            graph = bundle.files[task.training_graph]
             trainer = LocalTrainer(bundle.layout(task), graph, bundle.tokenizer)
             update = trainer.train(weights, stream, np.random.default_rng(0))
             _require(bool(np.isfinite(update).all() and update.any()), "it learns nothing.")
 
 
 def _check_words(bundle: Bundle) -> None:
-    longest = max(map(len, bundle.files[names.WORDS].decode().split()), default=0)
+    longest = max(map(len, bundle.files[WORDS].decode().split()), default=0)
     _require(longest <= MAX_SPELLING, f"a word has more than {MAX_SPELLING} characters.")
     _require(longest > 0 and len(bundle.lexicon.polite) > 0, "it has no word to suggest.")
 
@@ -69,12 +69,13 @@ def _check_predictions(bundle: Bundle, task: Task) -> None:
     network = bundle.network(task)
     layout, begun = network.layout, network.read(np.full((1, 2), START))
     reading = network.read(np.array([[GAP, GAP], [GAP, layout.vocabulary - 1]]), begun)
-    shapes = [(2, layout.outputs), (2, layout.units), (2, layout.width)]
-    _require([part.shape for part in reading] == shapes, "its outputs have the wrong shapes.")
-    _require(all(np.isfinite(part).all() for part in reading), "its outputs are not finite.")
+    outputs = [reading.logits, *reading.state.values()]
+    shapes = [(2, layout.outputs), *((2, state.size) for state in layout.description.state)]
+    _require([part.shape for part in outputs] == shapes, "its outputs have the wrong shapes.")
+    _require(all(np.isfinite(part).all() for part in outputs), "its outputs are not finite.")
     _require(not np.array_equal(*reading.logits), "it predicts the same after any text.")
     hits(bundle, task, _MESSAGES)
-    if task is Task.WORD:
+    if task is Task.WORD:  # the keyboard also searches this model for words of several tokens
         bundle.lexicon.likeliest(network, begun.row(0), bundle.lexicon.polite, SHOWN)
 
 
@@ -85,6 +86,7 @@ def _require(holds: bool, problem: str) -> None:
 
 @contextmanager
 def _blaming(part: str) -> Iterator[None]:
+    """Turn any failure into an InputError that names the part of the bundle at fault."""
     try:
         with np.errstate(all="ignore"):  # the checks look for overflow themselves
             yield

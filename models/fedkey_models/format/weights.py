@@ -8,12 +8,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from fedkey_common.errors import InputError
-from fedkey_models.format.layout import Floats, Layout
+from fedkey_models.format.layout import Floats, Shapes
 
 Tensors = dict[str, NDArray[Any]]
 
 
-def quantize(layout: Layout, flat: Floats) -> bytes:
+def quantize(layout: Shapes, flat: Floats) -> bytes:
     return quantize_tensors(layout.split(flat))
 
 
@@ -29,7 +29,7 @@ def quantize_tensors(floats: dict[str, Floats]) -> bytes:
     return save(tensors)
 
 
-def read_weights(layout: Layout, data: bytes) -> Tensors:
+def read_weights(layout: Shapes, data: bytes) -> Tensors:
     expected = {}
     for name, shape in layout.shapes.items():
         expected[name] = (shape, "int8" if shape[1:] else "float32")
@@ -38,7 +38,7 @@ def read_weights(layout: Layout, data: bytes) -> Tensors:
     return read_tensors(data, expected)
 
 
-def dequantize(layout: Layout, data: bytes) -> Floats:
+def dequantize(layout: Shapes, data: bytes) -> Floats:
     tensors = read_weights(layout, data)
     flat = layout.flatten(tensors)
     for name, tensor in layout.split(flat).items():
@@ -48,7 +48,7 @@ def dequantize(layout: Layout, data: bytes) -> Floats:
 
 
 def read_tensors(data: bytes, expected: dict[str, tuple[tuple[int, ...], str]]) -> Tensors:
-    """A safetensors file that holds these shapes and types, all finite, and nothing else."""
+    """Read a safetensors file, which must hold exactly the expected tensors, all finite."""
     try:
         tensors: Tensors = load(data)
     except SafetensorError:

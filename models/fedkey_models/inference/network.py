@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fedkey_models.format.layout import Floats, Ints, Layout
+from fedkey_models.format.layout import Floats, Ints, TaskLayout
 from fedkey_models.format.weights import read_weights
 from fedkey_models.inference.runtime import open_session
 
@@ -13,36 +13,45 @@ BATCH = 64
 
 
 class Reading(NamedTuple):
-    """Where the model stands after some tokens. Each array has a row for each text."""
+    """The model's logits and recurrent state after some tokens, with a row for each text."""
 
     logits: Floats
-    cell: Floats
-    state: Floats
+    state: dict[str, Floats]
 
     def row(self, n: int) -> "Reading":
-        return Reading(*(part[n : n + 1] for part in self))
+        """Return the reading of one text."""
+        rows = slice(n, n + 1)
+        return Reading(self.logits[rows], {name: part[rows] for name, part in self.state.items()})
 
 
 class Network:
-    def __init__(self, layout: Layout, graph: bytes, weights: bytes) -> None:
+    """An inference graph with its weights. The layout names the state that the graph carries."""
+
+    def __init__(self, layout: TaskLayout, graph: bytes, weights: bytes) -> None:
         self.layout = layout
         self._session = open_session(graph, read_weights(layout, weights))
+        self._state = [state.name for state in layout.description.state]
+        self._outputs = ["logits", *(f"next_{name}" for name in self._state)]
 
     def read(self, tokens: Ints, after: Reading | None = None) -> Reading:
-        """Feed tokens [time, row]. The first rows of `after` are continued."""
+        """Feed tokens of shape [time, row] to the model, continuing the first rows of `after`."""
         rows = tokens.shape[1]
         if after is None:
-            cell = np.zeros((rows, self.layout.units), np.float32)
-            state = np.zeros((rows, self.layout.width), np.float32)
+            state = self.layout.initial_state(rows)
         else:
-            cell, state = after.cell[:rows], after.state[:rows]
-        return Reading(*self._session.run(None, {"tokens": tokens, "cell": cell, "state": state}))
+            state = {name: part[:rows] for name, part in after.state.items()}
+        logits, *next_state = self._session.run(self._outputs, {"tokens": tokens, **state})
+        return Reading(logits, dict(zip(self._state, next_state, strict=True)))
 
     def read_one(self, tokens: Sequence[int], after: Reading | None = None) -> Reading:
         return self.read(np.array(tokens, np.int64)[:, None], after)
 
     def read_all(self, texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], int, Reading]]:
-        """Step through many texts: which texts the rows are, the token's place, the reading."""
+        """Read many texts in batches, one token at a time.
+
+        After each token, yield the indices of the texts in the batch's rows, the token's position
+        and the reading.
+        """
         order = sorted(range(len(texts)), key=lambda n: -len(texts[n]))
         for first in range(0, len(order), BATCH):
             live, reading = order[first : first + BATCH], None

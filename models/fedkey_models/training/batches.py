@@ -12,33 +12,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_models.format.layout import Floats, Ints, Task
-from fedkey_models.text.tokenizer import FIRST_EMOJI, OTHER_EMOJI, START, Tokenizer
+from fedkey_models.text.tokenizer import START, Tokenizer
 
 Batch = dict[str, NDArray[Any]]
 
-# Each token also guesses its message's coming emoji, which gives the model many more lessons.
-LOOKAHEAD_WEIGHT = 0.05
-TRIGGER_WEIGHT = 0.25
-
 
 def pack(messages: Sequence[Sequence[int] | NDArray[Any]]) -> Ints:
-    """One stream. Each message begins with the start token, and one more ends the last."""
+    """Join messages, which each begin with the start token, and end the stream with one more."""
     return np.concatenate([*messages, [START]], dtype=np.int64)
-
-
-def is_emoji(tokens: Ints, tokenizer: Tokenizer) -> NDArray[np.bool_]:
-    return (tokens >= OTHER_EMOJI) & (tokens < FIRST_EMOJI + len(tokenizer.emoji))
 
 
 def batches(
     task: Task, stream: Ints, tokenizer: Tokenizer, rows: int, length: int
 ) -> Iterator[Batch]:
-    """Each row of a batch goes on where it stopped in the batch before. Padding weighs nothing."""
-    if task is Task.WORD:
-        columns: Batch = {"targets": stream[1:], "weight": np.ones(len(stream) - 1, np.float32)}
-    else:
-        columns = _emoji_labels(stream, tokenizer)
-    columns["tokens"] = stream[:-1]
+    """Cut a stream into labelled batches.
+
+    Each row continues the same row of the batch before. Padding has a weight of zero in the loss.
+    """
+    columns = task.spec.label(stream, tokenizer) | {"tokens": stream[:-1]}
     count = -(-(len(stream) - 1) // (rows * length))
     padding = (0, count * rows * length - (len(stream) - 1))
     folded = {
@@ -49,26 +40,11 @@ def batches(
         yield {name: np.ascontiguousarray(column[:, n].T) for name, column in folded.items()}
 
 
-def _emoji_labels(stream: Ints, tokenizer: Tokenizer) -> Batch:
-    emoji = is_emoji(stream, tokenizer)
-    # For each token, the place of the next emoji or the message's end.
-    stops = np.flatnonzero(emoji | (stream == START))
-    coming = stream[stops[np.searchsorted(stops, np.arange(1, len(stream)))]]
-    known = coming >= FIRST_EMOJI
-    here = emoji[1:]
-    return {
-        "targets": np.where(known, coming - FIRST_EMOJI, 0),
-        "weight": (known * np.where(here, 1, LOOKAHEAD_WEIGHT)).astype(np.float32),
-        "trigger": here.astype(np.float32),
-        "trigger_weight": np.full(len(here), TRIGGER_WEIGHT, np.float32),
-    }
-
-
 def sampling_odds(tokenizer: Tokenizer, expected: int) -> Floats:
-    """Each token's chance to be in a sampled softmax of about `expected` tokens."""
+    """Return each token's probability of being in a sampled softmax of about `expected` tokens."""
     if expected >= tokenizer.size:
         return np.ones(tokenizer.size, np.float32)
-    # Flatter than the frequencies, so that a rare token's weight 1 / odds stays moderate.
+    # The power flattens the frequencies, so that a rare token's weight, 1 / odds, stays moderate.
     mass = tokenizer.frequency**0.75
     scales = np.geomspace(1, 1 / mass.min(), 200)
     sizes = [np.minimum(1, scale * mass).sum() for scale in scales]
@@ -92,7 +68,7 @@ def with_candidates(batch: Batch, odds: Floats, rng: np.random.Generator) -> Bat
 
 
 def renumbered(batch: Batch, vocabulary: int) -> tuple[Ints, Batch]:
-    """The tokens that a batch names, and the batch for a vocabulary of those alone."""
+    """Return the tokens that a batch uses, and the batch with their indices in place of ids."""
     names = batch.keys() & {"tokens", "candidates"}
     named = np.arange(vocabulary) <= START  # the graph knows the start token by its number
     for name in names:

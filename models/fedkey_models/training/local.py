@@ -1,4 +1,4 @@
-"""A device's training: a score δ for each frozen weight, by SGD on ONNX Runtime."""
+"""Local training: a device learns a change δ to each frozen weight, by SGD on ONNX Runtime."""
 
 from __future__ import annotations  # so that suggesting does not load numpy.random
 
@@ -6,14 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from fedkey_models.format.layout import Floats, Ints, Layout, Task
+from fedkey_models.format.layout import Floats, Ints, Task, TaskLayout
 from fedkey_models.inference.runtime import open_session
-from fedkey_models.text import count_emoji
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.training.batches import (
     Batch,
     batches,
-    is_emoji,
     pack,
     renumbered,
     sampling_odds,
@@ -21,19 +19,15 @@ from fedkey_models.training.batches import (
 )
 from fedkey_models.training.withholding import without_repeats
 
-ROWS, LENGTH = 16, 10
-SAMPLED_TOKENS = 1000
-# A bundle's steps are calibrated at these, so they are part of the bundle format.
-RATE = {Task.WORD: 0.5, Task.EMOJI: 0.1}
-MAX_TOKENS = 16 * ROWS * LENGTH
-MAX_GRADIENT_NORM = 1.0
+MAX_TOKENS = 2560  # that a device trains on in one round
+ROWS, MAX_GRADIENT_NORM, RATE = 16, 1.0, {Task.WORD: 0.5}  # use `layout.recipe`
 
 
 def lessons(task: Task, messages: Iterable[str], tokenizer: Tokenizer, up_to: int) -> int:
-    """How much a text can teach: its tokens, or its emoji. Counting stops at `up_to`."""
+    """Return the number of the task's examples in the messages, counting no further than `up_to`."""
     total = 0
     for message in messages:
-        total += len(tokenizer.encode(message)) if task is Task.WORD else count_emoji(message)
+        total += task.spec.examples_in_message(message, tokenizer)
         if total >= up_to:
             return up_to
     return total
@@ -42,44 +36,42 @@ def lessons(task: Task, messages: Iterable[str], tokenizer: Tokenizer, up_to: in
 def choose_text(
     task: Task, messages: Sequence[str], tokenizer: Tokenizer, rng: np.random.Generator
 ) -> tuple[Ints, int]:
-    """One round's tokens, from messages in random order, and the lessons in them.
-
-    For emoji: the messages that hold one, and as many that do not, to learn when to keep quiet.
-    """
-    if task is Task.EMOJI:
-        holds = np.array([count_emoji(message) > 0 for message in messages], bool)
-        quiet = rng.permutation(np.flatnonzero(~holds))[: holds.sum()]
-        messages = [messages[n] for n in (*np.flatnonzero(holds), *quiet)]
+    """Return one round's tokens, from messages in random order, and their number of examples."""
+    messages = task.spec.select_messages(messages, rng)
     chosen, room = [], MAX_TOKENS
     encoded = (tokenizer.encode(messages[n]) for n in rng.permutation(len(messages)))
-    for tokens in without_repeats(encoded) if task is Task.WORD else encoded:
+    for tokens in without_repeats(encoded) if task.spec.limits_repeats else encoded:
         chosen.append(tokens[:room])
         room -= len(chosen[-1])
         if not room:
             break
     stream = pack(chosen)
-    return stream, len(stream) - 1 if task is Task.WORD else int(is_emoji(stream, tokenizer).sum())
+    return stream, task.spec.examples_in_stream(stream, tokenizer)
 
 
 class LocalTrainer:
-    def __init__(self, layout: Layout, graph: bytes, tokenizer: Tokenizer) -> None:
+    """Runs a training graph, which gives the loss's gradient for each tensor of the layout."""
+
+    def __init__(self, layout: TaskLayout, graph: bytes, tokenizer: Tokenizer) -> None:
         self.layout, self._tokenizer = layout, tokenizer
         self._session = open_session(graph, {})
-        self._odds = sampling_odds(tokenizer, SAMPLED_TOKENS)
+        self._odds = sampling_odds(tokenizer, layout.recipe.sampled_tokens)
 
     def batches(self, stream: Ints, rng: np.random.Generator) -> list[Batch]:
-        planned = batches(self.layout.task, stream, self._tokenizer, ROWS, LENGTH)
-        if self.layout.task is Task.WORD:
+        task, recipe = self.layout.task, self.layout.recipe
+        planned = batches(task, stream, self._tokenizer, recipe.rows, recipe.length)
+        if task.spec.predicts_tokens:
             return [with_candidates(batch, self._odds, rng) for batch in planned]
         return list(planned)
 
     def gradient(
         self, weights: dict[str, Floats], batch: Batch, state: dict[str, Floats]
     ) -> tuple[list[Floats], dict[str, Floats]]:
-        """The loss's gradient for each tensor of the layout, and the state after the batch."""
-        names = [*(f"{name}_gradient" for name in self.layout.shapes), "next_cell", "next_state"]
-        *gradients, cell, h = self._session.run(names, weights | batch | state)
-        return gradients, {"cell": cell, "state": h}
+        """Return the loss's gradient for each tensor, and the recurrent state after the batch."""
+        gradients = [f"{name}_gradient" for name in self.layout.shapes]
+        names = [*gradients, *(f"next_{name}" for name in state)]
+        outputs = self._session.run(names, weights | batch | state)
+        return outputs[: len(gradients)], dict(zip(state, outputs[len(gradients) :], strict=True))
 
     def train(
         self,
@@ -90,31 +82,28 @@ class LocalTrainer:
         pull: float = 0.0,
         pace: tuple[float, float] = (1.0, 1.0),
     ) -> Floats:
-        """δ, learnt by running the model at `run_at(frozen, δ)`, with a pull towards δ = 0.
+        """Return δ after one pass over the stream, with the model run at `run_at(frozen, δ)`.
 
-        `run_at` works weight by weight: it is given only those that a batch uses.
-        The rate is scaled by `pace`, which goes from its first value to its second.
+        `run_at` must work weight by weight, as it is given only the weights that a batch uses.
+        `pull` is FedProx's μ, which draws δ towards zero. `pace` scales the learning rate, and goes
+        linearly from its first value to its second.
         """
-        task, delta = self.layout.task, np.zeros_like(frozen)
-        state = {
-            "cell": np.zeros((ROWS, self.layout.units), np.float32),
-            "state": np.zeros((ROWS, self.layout.width), np.float32),
-        }
+        recipe, by_token, delta = self.layout.recipe, self.layout.by_token, np.zeros_like(frozen)
+        state = self.layout.initial_state(recipe.rows)
         start, scores = self.layout.split(frozen), self.layout.split(delta)
-        by_token = ("embedding", "head_bias") if task is Task.WORD else ("embedding",)
         planned = self.batches(stream, rng)
         paces = np.linspace(*pace, len(planned), endpoint=False).tolist()
         for batch, scale in zip(planned, paces, strict=True):
-            # The graph's sizes are open, so it gets only the tenth of the vocabulary that it reads.
+            # The graph accepts any vocabulary size, so it gets only the rows that the batch uses.
             vocabulary, batch = renumbered(batch, self.layout.vocabulary)
             used = {name: vocabulary if name in by_token else slice(None) for name in start}
             weights = {n: run_at(start[n][rows], scores[n][rows]) for n, rows in used.items()}
             gradients, state = self.gradient(weights, batch, state)
-            # Not a BLAS dot product, whose rounding depends on the number of threads.
+            # A BLAS dot product would round differently with each number of threads.
             norm = sum(float(np.einsum("i,i", g.ravel(), g.ravel())) for g in gradients) ** 0.5
-            rate = scale * RATE[task] / max(1.0, norm / MAX_GRADIENT_NORM)
+            rate = scale * recipe.rate / max(1.0, norm / recipe.max_gradient_norm)
             if pull:
-                delta *= 1 - RATE[task] * pull
+                delta *= 1 - recipe.rate * pull
             for (name, rows), gradient in zip(used.items(), gradients, strict=True):
                 gradient *= rate
                 scores[name][rows] -= gradient

@@ -1,4 +1,4 @@
-"""What a device keeps out of a round, so that neither a sum nor the model gives its person away."""
+"""What a device keeps out of a round, so that no sum or model reveals what its user typed."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,30 +7,36 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_models.format.layout import Layout, Task
+from fedkey_models.format.layout import Task, TaskLayout
+from fedkey_models.format.recipe import RARE as RARE
 from fedkey_models.text.tokenizer import START, Tokenizer
 
-RARE = 1e-4  # a token's share of public text
-PHRASE, REPEATS = 3, 2  # a round's text has no run of so many tokens more often than this
-FULL_SAY = 160  # tokens. Fewer weigh less, or a lone sentence would get a whole batch's step.
+PHRASE, REPEATS = 3, 2  # no run of PHRASE tokens occurs more than REPEATS times in a round's text
 
 
-@lru_cache(maxsize=4)
-def shared_weights(layout: Layout, tokenizer: Tokenizer, rare: float) -> NDArray[np.bool_]:
-    """Those in an update. A rare token's row moves only if it was typed, so it is left out."""
+@lru_cache(maxsize=8)
+def shared_weights(layout: TaskLayout, tokenizer: Tokenizer, rare: float) -> NDArray[np.bool_]:
+    """Return a boolean mask of the weights that devices upload.
+
+    A rare token's row changes only if the token was typed, so those rows are left out.
+    """
     shared = np.ones(layout.size, bool)
-    for name in ("embedding", "head_bias") if layout.task is Task.WORD else ("embedding",):
+    for name in layout.by_token:
         layout.split(shared)[name][tokenizer.frequency < rare] = False
     return shared
 
 
-def say(task: Task, lessons: int) -> float:
-    """What δ is multiplied by."""
-    return min(1, lessons / FULL_SAY) if task is Task.WORD else 1
+def say(task: Task, examples: int) -> float:
+    """Return the update weight: the factor that scales down a δ learnt from few examples."""
+    full = task.spec.full_weight_examples
+    return examples / full if examples < full else 1
 
 
 def without_repeats(messages: Iterable[list[int]]) -> Iterator[list[int]]:
-    """So that a phrase that one person types all day counts for no more than a passing one."""
+    """Yield the messages, skipping those that would repeat a phrase too often.
+
+    A phrase that one person types all day then counts for little more than any other.
+    """
     seen: Counter[tuple[int, ...]] = Counter()
     for tokens in messages:
         padded = tokens + [START] * (PHRASE - len(tokens))  # a single word is a phrase too

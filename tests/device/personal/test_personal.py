@@ -124,7 +124,7 @@ def test_a_fedmask_mask_skips_its_pruned_units_and_gives_what_zeroing_them_gives
     layout.split(weights)["projection"][:, np.setdiff1d(range(layout.units), mask.units)] = 0
     zeroed = base.with_files({WEIGHTS[Task.WORD]: quantize(layout, weights)}).network(Task.WORD)
     sparse = mask.network(base, mask.apply(base, 1)).read_one(tokens)
-    assert sparse.cell.shape[1] == len(mask.units) < layout.units
+    assert sparse.state["cell"].shape[1] == len(mask.units) < layout.units
     assert np.abs(sparse.logits - zeroed.read_one(tokens).logits).mean() < 0.05
 
 

@@ -1,0 +1,40 @@
+"""Predict the next word. Every token is an example, and every word is a question."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fedkey_models.bundle import Bundle
+from fedkey_models.format.layout import Ints
+from fedkey_models.scoring import word_ranks, words_of
+from fedkey_models.task_spec import ServerDefaults, TaskSpec
+from fedkey_models.text.tokenizer import Tokenizer
+from fedkey_models.training.batches import Batch
+
+
+def _label(stream: Ints, tokenizer: Tokenizer) -> Batch:
+    return {"targets": stream[1:], "weight": np.ones(len(stream) - 1, np.float32)}
+
+
+def _rank(bundle: Bundle, groups: Sequence[Sequence[str]]) -> list[Ints]:
+    ranks = iter(word_ranks(bundle, [message for group in groups for message in group]))
+    empty = np.zeros(0, np.int64)
+    return [np.concatenate([empty, *(next(ranks) for _ in group)]) for group in groups]
+
+
+SPEC = TaskSpec(
+    title="Next word",
+    question_name="words",
+    outputs=lambda vocabulary, emoji: vocabulary,
+    predicts_tokens=True,
+    examples_in_message=lambda message, tokenizer: len(tokenizer.encode(message)),
+    examples_in_stream=lambda stream, tokenizer: len(stream) - 1,
+    min_examples=20,
+    # One batch. Otherwise a single sentence would move the weights as far as a full batch does.
+    full_weight_examples=160,
+    label=_label,
+    rate=0.5,
+    count_questions=lambda message: len(words_of(message)),
+    rank=_rank,
+    server=ServerDefaults(min_examples=640),
+)
