@@ -1,60 +1,65 @@
-"""Simulated devices that keep a real phone company: a sum needs twelve."""
+"""Simulated devices that join rounds beside a real phone, because a secure sum needs twelve."""
 
-import secrets
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import islice
 from threading import Event, Thread
 
-import pyotp
-
-from fedkey_device.federated.client import Client, Refused
+from fedkey_device.federated.client import Client
+from fedkey_device.federated.loop import DeviceLoop
 from fedkey_device.federated.pinning import connect
 from fedkey_device.federated.round import Device
 from fedkey_device.store import round_text
 from fedkey_models.format.layout import Task
 from fedkey_protocol.enrolment import Invite
-from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import Plan
 from fedkey_sim.benchmark import is_held_out
 from fedkey_sim.logs import by_user, read_logs
 
 NAME = "simulated-"
-MESSAGES, PAUSE_SECONDS = 300, 1.0
+MESSAGES = 300  # in each device's history
+LONGEST_PAUSE = 1.0  # in seconds, so that the person with the phone does not wait long
 
 
 class _Dismissed(Exception):  # noqa: N818
-    """The company is no longer needed."""
+    """The demo is over, so the device's thread must end."""
+
+
+class _NextWordDevice(Device):
+    """A device that joins no other task's rounds, as the phone may have no text for them."""
+
+    def has_text(self, task: Task, asked: int) -> bool:
+        return task is Task.WORD and super().has_text(task, asked)
 
 
 def histories(count: int) -> list[list[str]]:
-    """Of users of the default log who may be trained on."""
+    """Return the messages of `count` users of the default log, none of whom is held out."""
     users = by_user(read_logs([])).items()
     long = (own[:MESSAGES] for user, own in users if own[MESSAGES:] and not is_held_out(user))
     return list(islice(long, count))
 
 
 def enrol(stack: ExitStack, invite: Invite, name: str) -> Client:
-    client, password = Client(stack.enter_context(connect(invite)), invite.key), secrets.token_hex()
-    secret = client.register(invite.invite, name, password).secret
-    client.log_in(name, password, pyotp.TOTP(secret).now())
+    """Return the client of a new account. Its connection closes with `stack`."""
+    client = Client(stack.enter_context(connect(invite)), invite.key)
+    client.enrol(invite.invite, name)
     return client
 
 
 @contextmanager
 def company(invites: Sequence[Invite], texts: Sequence[Sequence[str]]) -> Iterator[None]:
-    """A device for each invite joins every next-word round. Too few, they wait for one more."""
+    """Run a device for each invite, each in its own thread, which joins every next-word round."""
     dismissed = Event()
 
     def sleep(seconds: float) -> None:
-        if dismissed.wait(seconds):
+        if dismissed.wait(min(seconds, LONGEST_PAUSE)):
             raise _Dismissed
 
     with ExitStack() as stack:
         for n, (invite, text) in enumerate(zip(invites, texts, strict=True)):
             client = enrol(stack, invite, f"{NAME}{n + 1:02}")
             client.sleep = sleep
-            thread = Thread(target=_attend, args=[Device(client, round_text(text))], daemon=True)
+            device = _NextWordDevice(client, round_text(text))
+            thread = Thread(target=_attend, args=[device], daemon=True)
             thread.start()
             stack.callback(thread.join)
             stack.callback(dismissed.set)
@@ -63,9 +68,4 @@ def company(invites: Sequence[Invite], texts: Sequence[Sequence[str]]) -> Iterat
 
 def _attend(device: Device) -> None:
     with suppress(_Dismissed):
-        while True:
-            with suppress(Refused, PeerError):  # as when a round gave up waiting for the phone
-                if isinstance(plan := device.client.check_in([Task.WORD]), Plan):
-                    device.update()
-                    device.join(plan)
-            device.client.sleep(PAUSE_SECONDS)
+        DeviceLoop(device).run()

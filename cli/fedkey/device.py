@@ -48,8 +48,9 @@ def device(
     """Be a phone: enrol with an aggregator, keep its latest release, and join its rounds."""
     from fedkey_common.run_folder import exclusively
     from fedkey_device.federated.client import Client, LoggedOut, Refused
-    from fedkey_device.federated.loop import Idle, KeptLastModel, Phone
+    from fedkey_device.federated.loop import Idle, KeptLastModel
     from fedkey_device.federated.membership import FILE, Membership
+    from fedkey_device.federated.phone import Phone
     from fedkey_device.federated.pinning import connect
     from fedkey_device.store import Store
     from fedkey_protocol.errors import PeerError
@@ -130,16 +131,13 @@ def _name(given: str | None, member: "Membership | None", throwaway: bool) -> st
 
 def _enter(client: "Client", name: str, link: "Invite | None", throwaway: bool) -> None:
     """Log in, after taking the invite up if there is one."""
-    import pyotp
     from pydantic import ValidationError
 
     from fedkey.terminal.prompts import ask, new_password, show_authenticator
     from fedkey_device.federated.client import LoggedOut
 
     if link and throwaway:
-        password = secrets.token_urlsafe()
-        secret = client.register(link.invite, name, password).secret
-        return client.log_in(name, password, pyotp.TOTP(secret).now())
+        return client.enrol(link.invite, name)
     password = new_password() if link else ask("Password", hidden=True)
     if link:
         show_authenticator(client.register(link.invite, name, password))

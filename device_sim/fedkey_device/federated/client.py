@@ -12,6 +12,7 @@ import httpx
 from pydantic import ValidationError
 
 from fedkey_common.errors import first_problem
+from fedkey_device.federated.enrolment import enrol_unattended
 from fedkey_models.bundle import digest
 from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token, safe_origin
 from fedkey_protocol.errors import PeerError
@@ -68,13 +69,21 @@ class Client:
         self._http, self.key, self.token, self.sleep = http, key, token, sleep
         self.sent = self.received = 0  # bytes, in bodies
 
+    def enrol(
+        self, invite: str, name: str, *, now: float | None = None, password: str | None = None
+    ) -> None:
+        """Register and log in with nobody present. `enrol_unattended` explains the options."""
+        self.token = enrol_unattended(
+            self._register, self._log_in, invite, name, now=now, password=password
+        )
+
     def register(self, invite: str, name: str, password: str) -> Authenticator:
-        request = Registration(invite=invite, name=name, password=password)
-        return _parse(Authenticator, self._call("POST", "accounts", request))
+        """Take up an invite. The account becomes active when it first logs in."""
+        return self._register(Registration(invite=invite, name=name, password=password))
 
     def log_in(self, name: str, password: str, code: str) -> None:
-        request = Login(name=name, password=password, code=code)
-        self.token = _parse(Token, self._call("POST", "tokens", request)).token
+        """Get a token, which this client then sends with every request."""
+        self.token = self._log_in(Login(name=name, password=password, code=code)).token
 
     def delete_account(self) -> None:
         self._call("DELETE", "account")
@@ -104,6 +113,12 @@ class Client:
 
     def put(self, path: str, body: Message | bytes) -> None:
         self._call("PUT", path, body)
+
+    def _register(self, request: Registration) -> Authenticator:
+        return _parse(Authenticator, self._call("POST", "accounts", request))
+
+    def _log_in(self, request: Login) -> Token:
+        return _parse(Token, self._call("POST", "tokens", request))
 
     def _call(
         self, method: str, path: str, body: Message | bytes = b"", limit: int = MAX_MESSAGE

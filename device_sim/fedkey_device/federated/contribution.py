@@ -30,6 +30,7 @@ class Work:
     group_size: int
     rounding_key: bytes
     own_rule: Rule | None = None  # a simulation's, in place of the one that the plan names
+    roster_hash: bytes = b""  # the same for all the devices of one group
 
     @property
     def rule(self) -> Rule:

@@ -44,7 +44,7 @@ class Device:
     def tasks(self, status: Status) -> list[Task]:
         """Those that the device has enough text for."""
         asked = {task: status.tasks[task].min_lessons for task in Task if task in status.tasks}
-        return [task for task, least in asked.items() if self._has_text(task, least)]
+        return [task for task, least in asked.items() if self.has_text(task, least)]
 
     def join(self, plan: Plan) -> None:
         """Take part in a round that has selected this device."""
@@ -62,7 +62,7 @@ class Device:
         task = next((task for task in Task if task == plan.task), None)
         if task is None or plan.size not in (0, self.bundle.update_size(task)):
             raise PeerError("the plan does not fit the release: is the aggregator's fedkey older?")
-        if not self._has_text(task, plan.min_lessons):
+        if not self.has_text(task, plan.min_lessons):
             raise PeerError("the plan is for a task that this device has too little text for")
         # First: a device that vanishes before it has sent its keys costs the others nothing.
         models = self._models(task, plan)
@@ -71,10 +71,13 @@ class Device:
         def work_out() -> tuple[UploadEncoding, Vector]:
             if self.fresh_text:
                 self.text = self.fresh_text()
-                if not self._has_text(task, plan.min_lessons):
+                if not self.has_text(task, plan.min_lessons):
                     raise LeftOut("the text was wiped, or rounds were switched off")
             key, size = self.rounding_key(secure), secure.group_size
-            work = Work(plan, models, self.text, self.rng, secure.seat, size, key, self.own_rule)
+            seat, rule = secure.seat, self.own_rule
+            work = Work(
+                plan, models, self.text, self.rng, seat, size, key, rule, secure.roster_hash
+            )
             return work.encoding, self.contribute(work)
 
         def summed() -> None:
@@ -83,7 +86,8 @@ class Device:
 
         yield from sum_steps(self.client, plan, secure, work_out, summed)
 
-    def _has_text(self, task: Task, asked: int) -> bool:
+    def has_text(self, task: Task, asked: int) -> bool:
+        """Return whether the text has `asked` examples for the task, and the device's own floor."""
         needed = max(MIN_LESSONS[task], asked)
         return lessons(task, self.text.training, self.bundle.tokenizer, needed) >= needed
 

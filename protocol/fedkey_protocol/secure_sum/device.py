@@ -35,10 +35,11 @@ class SecureDevice:
         if self.keys not in roster.keys or len(distinct) != 2 * self.group_size:
             raise PeerError("the roster must list this device, and no key twice")
         self._roster, self.seat = roster.keys, roster.keys.index(self.keys)
+        self.roster_hash = roster.digest()
         # Devices that were given different plans or rosters cannot open each other's shares.
-        self._context = self._plan.digest() + roster.digest()
+        self._context = self._plan.digest() + self.roster_hash
         # The server never names a graph, so it cannot name a weak one.
-        self._graph = Graph(self.group_size, roster.digest())
+        self._graph = Graph(self.group_size, self.roster_hash)
         holders = self._graph.holders(self.seat)
         seed = shamir.deal(self._seed, self._graph.threshold, holders)
         key = shamir.deal(self._padding.private_bytes_raw(), self._graph.threshold, holders)

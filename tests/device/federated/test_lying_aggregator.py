@@ -11,7 +11,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from fedkey_device.federated.client import MAX_MESSAGE, Client, LeftOut, Refused
 from fedkey_device.federated.downloads import keep
-from fedkey_device.federated.loop import Idle, KeptLastModel, Phone
+from fedkey_device.federated.loop import Idle, KeptLastModel
+from fedkey_device.federated.phone import Phone
 from fedkey_device.store import Store
 from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.format.layout import Task

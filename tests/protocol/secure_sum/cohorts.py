@@ -1,10 +1,9 @@
-"""The two ends of the secure sum, connected in memory."""
+"""A secure sum in memory, over random updates that a test can add up for itself."""
 
 import numpy as np
 
-from fedkey_protocol.messages import Plan, Roster
-from fedkey_protocol.secure_sum.device import SecureDevice
-from fedkey_protocol.secure_sum.server import SecureSum
+from fedkey_protocol.messages import Plan
+from fedkey_protocol.secure_sum.in_memory import InMemorySum
 from fedkey_protocol.vectors import MAX_SCORED, Counts, UploadEncoding
 
 PLAN = Plan(
@@ -20,37 +19,40 @@ PLAN = Plan(
 )
 
 
-class Cohort:
+class Cohort(InMemorySum):
+    """Each step goes on `without` some seats, which stay out of the later steps too."""
+
     def __init__(self, devices, size=100, largest=1, seed=0):
+        super().__init__(PLAN, UploadEncoding(size, largest, devices))
         rng = np.random.default_rng(seed)
-        self.encoding = UploadEncoding(size, largest, devices)
         self.updates = rng.integers(largest + 1, size=(devices, size))
         self.counts = rng.integers(MAX_SCORED + 1, size=(devices, len(Counts._fields)))
-        self.devices = [SecureDevice(PLAN) for _ in range(devices)]
-        self.roster = Roster(keys=[device.keys for device in self.devices])
-        self.server = SecureSum(PLAN, self.roster, self.encoding)
         self.seats = list(range(devices))
 
     def share(self, without=()):
         for seat in self._go_on(without):
-            self.server.take_shares(seat, self.devices[seat].share(self.roster))
+            self.send_shares(seat)
         self.server.close_sharing()
         return self
 
     def upload(self, seat, inbox=None):
-        vector = self.encoding.vector(self.updates[seat], Counts(*self.counts[seat]))
-        return self.devices[seat].submit(inbox or self.server.inbox(seat), self.encoding, vector)
+        """Return a device's upload without sending it. `inbox` replaces the aggregator's."""
+        inbox = inbox or self.server.inbox(seat)
+        return self.devices[seat].submit(inbox, self.encoding, self._vector(seat))
 
     def submit(self, without=()):
         for seat in self._go_on(without):
-            self.server.take_upload(seat, self.upload(seat))
+            self.send_upload(seat, self._vector(seat))
         self.server.close_uploads()
         return self
 
     def unmask(self, without=()):
         for seat in self._go_on(without):
-            self.server.take_revealed(seat, self.devices[seat].unmask(self.server.unmask_request()))
+            self.send_revealed(seat)
         return self.server.finish()
+
+    def _vector(self, seat):
+        return self.encoding.vector(self.updates[seat], Counts(*self.counts[seat]))
 
     def _go_on(self, without):
         self.seats = [seat for seat in self.seats if seat not in without]
