@@ -10,7 +10,6 @@ from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
-from http import HTTPStatus
 from threading import Event, RLock
 
 from fedkey_common.run_folder import exclusively
@@ -31,11 +30,14 @@ from fedkey_protocol.signing import sign
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.accounts.accounts import Accounts
 from fedkey_server.clocks import Clock, NeverBackwards
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    NotFound,
+    NotInRound,
+)
 from fedkey_server.history import History
 from fedkey_server.hooks import NO_HOOKS, SimulationHooks
 from fedkey_server.privacy import ledger
-from fedkey_server.rounds.round import Round, Turn
+from fedkey_server.rounds.round import Round, RoundEvent
 from fedkey_server.rounds.selection import Presence
 from fedkey_server.settings import Settings
 from fedkey_server.storage.file_store import DamagedFileError
@@ -128,7 +130,7 @@ class Aggregator:
         except DamagedFileError as error:
             if name in self.storage.files:
                 log.error(str(error))
-        raise Refusal(HTTPStatus.NOT_FOUND, "no such file")
+        raise NotFound("no such file")
 
     def open_round(
         self, task: Task, resting: Collection[str] = (), earlier: Round | None = None
@@ -147,7 +149,7 @@ class Aggregator:
         with self._lock:
             found = [round_ for round_ in self._rounds.values() if round_.plan.id == plan_id]
             if not found:
-                raise Refusal(HTTPStatus.GONE, "the round is over")
+                raise NotInRound("the round is over")
             yield found[0]
 
     def status(self) -> Status:
@@ -157,7 +159,7 @@ class Aggregator:
     def check_in(self, account: str, offered: Collection[str]) -> Selection:
         tasks = [task for task in self.settings.tasks if task in offered]
         if not tasks:
-            raise Refusal(HTTPStatus.NOT_FOUND, "this aggregator runs none of these tasks")
+            raise NotFound("this aggregator runs none of these tasks")
         with self._lock:
             now = self.steady()
             if not self._has_budget(account):
@@ -235,16 +237,16 @@ class Aggregator:
             round_ = self._rounds.get(task)
             if round_ is None or (turn := round_.tick(self.steady())) is None:
                 return
-            if turn is Turn.UNMASKING:
+            if turn is RoundEvent.UNMASKING:
                 try:
                     return self.committed.spend(task, round_.contributors())
                 except BaseException:
                     del self._rounds[task]  # before any device can see the step
                     raise
-            if turn is Turn.REDRAW:
+            if turn is RoundEvent.REDRAW:
                 return self.open_round(task, earlier=round_)
             # A service waits for devices as long as it takes. A run with a last round cannot.
-            if turn is Turn.STARVED and self.settings.tasks[task].rounds is None:
+            if turn is RoundEvent.STARVED and self.settings.tasks[task].rounds is None:
                 fields = {"task": task, "devices": len(round_.gathering.keys)}
                 log.info(f"{task}: {State.TOO_FEW_DEVICES}", extra={"fields": fields})
                 return self.open_round(task)

@@ -15,7 +15,8 @@ from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName, rule_for
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_server.privacy.mechanism import Privacy
-from fedkey_server.settings import DEADLINES, TASKS, DirectSettings, Seconds, Settings, TaskSettings
+from fedkey_server.rounds.steps import DEADLINES
+from fedkey_server.settings import TASKS, DirectSettings, Seconds, Settings, TaskSettings
 
 FILE = "settings.toml"
 MAX_COHORT = 5000

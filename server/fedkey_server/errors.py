@@ -1,9 +1,50 @@
-"""Why a request is turned down."""
+"""The reasons for which a request is turned down. `web/statuses.py` gives each its HTTP status."""
+# ruff: noqa: N818
 
-from http import HTTPStatus
 
+class Refusal(Exception):
+    """The base of the refusals below. The caller is shown the `reason`."""
 
-class Refusal(Exception):  # noqa: N818
-    def __init__(self, status: HTTPStatus, reason: str, retry_after: float | None = None) -> None:
+    def __init__(self, reason: str, retry_after: float | None = None) -> None:
         super().__init__(reason)
-        self.status, self.retry_after = status, retry_after
+        self.retry_after = retry_after  # in seconds
+
+
+class NotAuthenticated(Refusal):
+    """The name, password, one-time code or token is wrong."""
+
+
+class NotAllowed(Refusal):
+    """The invite is not valid, or the form came from another site."""
+
+
+class NotFound(Refusal):
+    """The aggregator has no such file or task."""
+
+
+class NameTaken(Refusal):
+    """Another account has this name."""
+
+
+class NotInRound(Refusal):
+    """The round, or the step, has gone on without this device."""
+
+
+class TooEarly(Refusal):
+    """The step has not opened yet, so the device should ask again."""
+
+
+class TooLarge(Refusal):
+    """The request's body is too long or too deeply nested."""
+
+
+class TooSlow(Refusal):
+    """The request's body did not arrive in time."""
+
+
+class RateLimited(Refusal):
+    """The account or address has made too many requests or failed logins."""
+
+
+class StorageFailed(Refusal):
+    """The disk or the database failed during the request."""

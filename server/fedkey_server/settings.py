@@ -20,9 +20,9 @@ from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.accounts.credentials import PASSWORD_COST
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.mechanism import Privacy
+from fedkey_server.rounds.steps import DEADLINES
 
 Seconds = Annotated[float, Field(gt=0, le=3000)]  # a device waits an hour for a step to open
-DEADLINES = {Step.ADVERTISE: 60.0, Step.SHARE: 60.0, Step.SUBMIT: 300.0, Step.UNMASK: 60.0}
 SMALLEST_GROUP = 16  # that a cohort is split into; three of them may drop
 
 
@@ -35,6 +35,10 @@ class TaskSettings:
     anchor: float = 0.0  # each round takes back this share of the way from the first release
     gate_rounds: int = 5  # a candidate is scored in this many rounds
     guard_margin: float = 0.0075  # how far top-3 accuracy may fall on the guard text
+
+    def rounds_past_the_end(self, number: int) -> int:
+        """Return how far round `number` lies after the last training round, or 0."""
+        return 0 if self.rounds is None else max(0, number - self.rounds)
 
     def pace_at(self, number: int) -> float:
         """A run with a last round slows to a halt over its second half. A service goes gently."""

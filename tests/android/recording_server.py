@@ -10,7 +10,7 @@ from fedkey.main import main
 from fedkey_models.format.layout import Task
 from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_server.settings import TASKS
-from fedkey_server.training import candidates
+from fedkey_server.training import gate
 
 finish, folder = SecureSum.finish, Path(sys.argv[-1])
 
@@ -24,5 +24,5 @@ def recorded(group, noise):
 
 SecureSum.finish = recorded
 TASKS[Task.WORD] = replace(TASKS[Task.WORD], gate_rounds=1, pace=5.0)
-candidates.objection = lambda *_: None  # after one noisy round, its verdict is a toss-up
+gate.objection = lambda *_: None  # after one noisy round, its verdict is a toss-up
 main()

@@ -5,7 +5,6 @@ import math
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http import HTTPStatus
 
 import pyotp
 from sqlalchemy import bindparam, delete, select
@@ -21,7 +20,12 @@ from fedkey_server.accounts.credentials import (
 )
 from fedkey_server.accounts.throttle import Throttle
 from fedkey_server.clocks import Clock
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    NameTaken,
+    NotAllowed,
+    NotAuthenticated,
+    Refusal,
+)
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.storage.storage import Storage
 from fedkey_server.storage.tables import Account, Invite, Role
@@ -173,7 +177,7 @@ class Accounts:
 
     def _create(self, db: Session, name: str, password: str) -> Account:
         if db.get(Account, name):
-            raise Refusal(HTTPStatus.CONFLICT, "that name is taken")
+            raise NameTaken("that name is taken")
         account = Account(name=name, role=Role.USER, created=self._clock(), password=password)
         db.add(account)
         return account
@@ -195,9 +199,9 @@ class Accounts:
     def _open_invite(self, db: Session, invite: str) -> Invite:
         found = db.get(Invite, invite)
         if found is None or found.expires < self._clock():
-            raise Refusal(HTTPStatus.FORBIDDEN, "the invite is unknown, spent or expired")
+            raise NotAllowed("the invite is unknown, spent or expired")
         return found
 
 
 def _wrong() -> Refusal:
-    return Refusal(HTTPStatus.UNAUTHORIZED, "wrong name, password or code")
+    return NotAuthenticated("wrong name, password or code")

@@ -4,10 +4,11 @@ import ipaddress
 from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from http import HTTPStatus
 from threading import Lock
 
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    RateLimited,
+)
 
 
 class Throttle:
@@ -28,7 +29,7 @@ class Throttle:
             del recent[: bisect_right(recent, since)]
             if len(recent) >= limit:
                 wait = recent[-int(limit)] - since
-                raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, self._reason, wait)
+                raise RateLimited(self._reason, wait)
             recent.append(now)
             self._attempts[key] = recent
             self._attempts.move_to_end(key)

@@ -16,10 +16,13 @@ from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Floats
 from fedkey_protocol.vectors import CAPS, UploadEncoding, Vector
 from fedkey_server.privacy.budget import DELTA, TURNS
-from fedkey_server.privacy.randomness import Chance
+from fedkey_server.privacy.gaussian import epsilon_for, sigma_for
+from fedkey_server.privacy.randomness import RandomSource
 
 COUNTS_SHARE = 0.1  # of a sum's cost; the update has the rest
 AGREED = 0.5  # a weight's mean update, in its typical |δ|
+# It outweighs every rounding error, always towards more noise. Stored budgets include it.
+SIGMA_MARGIN = 1 + 1e-6
 LIMITS = {"epsilon": (0.01, 100), "delta": (1e-12, 1e-3), "turns": (1, 1000)}
 
 
@@ -45,10 +48,8 @@ class Privacy:
 
     @cached_property
     def budget(self) -> float:
-        from dp_accounting import get_sigma_gaussian
-
-        # The library's root lies within 1e-12, on either side.
-        return float(get_sigma_gaussian(self.epsilon, self.delta) * (1 + 1e-6)) ** -2
+        """The cost that one account may spend in all."""
+        return float((sigma_for(self.epsilon, self.delta) * SIGMA_MARGIN) ** -2)
 
     @property
     def cost(self) -> float:
@@ -58,9 +59,8 @@ class Privacy:
         return spent + sums * self.cost <= self.budget * (1 + 1e-9)
 
     def epsilon_of(self, spent: float) -> float:
-        from dp_accounting import get_epsilon_gaussian
-
-        return float(get_epsilon_gaussian(spent**-0.5, self.delta)) if spent else 0.0
+        """Return the ε, at this δ, of an account that has spent this much."""
+        return epsilon_for(spent**-0.5, self.delta) if spent else 0.0
 
     def update_deviation(self, plan: Plan) -> float:
         return self._deviation(RULES[plan.rule].sensitivity(plan.size), 1 - COUNTS_SHARE)
@@ -70,9 +70,9 @@ class Privacy:
 
     def noise(self, plan: Plan, encoding: UploadEncoding, group: int) -> Vector:
         """It wraps around as the sum does, so a cheat gains nothing by making the sum wrap."""
-        chance = Chance(self.seeded.seed if self.seeded else None, plan.task, plan.number)
-        update = chance.normal(f"update {group}", encoding.size) * self.update_deviation(plan)
-        counts = chance.normal(f"counts {group}", len(CAPS)) * [*map(self.count_deviation, CAPS)]
+        source = RandomSource(self.seeded.seed if self.seeded else None, plan.task, plan.number)
+        update = source.normal(f"update {group}", encoding.size) * self.update_deviation(plan)
+        counts = source.normal(f"counts {group}", len(CAPS)) * [*map(self.count_deviation, CAPS)]
         return Vector(
             np.rint(update).astype(np.int64).astype(encoding.dtype),
             np.rint(counts).astype(np.int64).astype(np.uint32),

@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from statistics import NormalDist
 from typing import TypeVar
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import NDArray
 T = TypeVar("T")
 
 
-class Chance:
+class RandomSource:
+    """The draws of one round of one task. With a seed, each `purpose` has a stream of its own."""
+
     def __init__(self, seed: int | None, task: str, number: int) -> None:
         self._seed = None if seed is None else f"{seed} {task} {number}"
 
@@ -18,11 +21,13 @@ class Chance:
         return [items[n] for n in self._words(purpose, len(items)).argsort()]
 
     def normal(self, purpose: str, count: int) -> NDArray[np.float64]:
-        """One bit is the sign, and 63 are the place in the tail, which so reaches 9σ."""
-        from scipy.special import ndtri  # 40 MB, which an aggregator without noise is spared
+        """Return standard normal values, by inverting the distribution function.
 
+        Of each 64 random bits, one is the sign and 63 are the quantile, so the tails reach 9σ.
+        """
         words = self._words(purpose, count)
-        tail: NDArray[np.float64] = ndtri(((words >> 1) + 0.5) / 2.0**64)
+        quantiles = ((words >> 1) + 0.5) / 2.0**64
+        tail = np.fromiter(map(NormalDist().inv_cdf, quantiles.data), np.float64, count)
         return np.where(words & 1, tail, -tail)
 
     def _words(self, purpose: str, count: int) -> NDArray[np.uint64]:

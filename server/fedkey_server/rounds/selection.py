@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Collection, Iterable
-from http import HTTPStatus
 
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
@@ -10,7 +9,9 @@ from fedkey_models.format.layout import Task
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.keys import agree
 from fedkey_protocol.messages import Keys
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    NotInRound,
+)
 
 ONLINE_SECONDS = 120.0  # after the end of its retry window
 _PROBE = X25519PrivateKey.generate()
@@ -76,9 +77,9 @@ class Gathering:
     def advertise(self, account: str, keys: Keys) -> None:
         """A device that has restarted may replace its keys."""
         if account not in self.selected or account in self._barred:
-            raise Refusal(HTTPStatus.GONE, "this device is not in the round")
+            raise NotInRound("this device is not in the round")
         if self.complete and account not in self.keys:
-            raise Refusal(HTTPStatus.GONE, "this round's cohort is complete")
+            raise NotInRound("this round's cohort is complete")
         # Every neighbour would refuse a roster with a repeated key, or one of low order.
         both = {keys.sealing, keys.padding}
         if len(both) < 2 or any(self._holders.get(key, account) != account for key in both):

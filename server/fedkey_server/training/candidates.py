@@ -1,7 +1,7 @@
-"""What a finished round does to a task: the server step, then the gate."""
+"""What a finished round does to a task's stored progress: the server step, then the gate."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, fields
 
 from safetensors.numpy import load, save
 
@@ -16,30 +16,38 @@ from fedkey_server.rounds.group_sums import GroupSum, credible, pooled
 from fedkey_server.settings import Settings, TaskSettings
 from fedkey_server.storage.storage import Storage
 from fedkey_server.storage.tables import Decision, Progress
-from fedkey_server.training.gate import Guard, objection
+from fedkey_server.training import gate
+from fedkey_server.training.guard import Guard
 from fedkey_server.training.server_step import server_step
 
-REFUSALS_BEFORE_RETURN = 3
-CLOSING_ROUNDS = 2  # after the last training round, devices only score the last candidate
-CLOSING_ATTEMPTS = 10
+CLOSING_ATTEMPTS = 10  # the most rounds that a run spends on scoring its last candidate
 
 
 def start_from(bundle: Bundle, progress: Progress, storage: Storage) -> None:
     """Train on from the bundle's weights, and forget whatever was learnt since."""
-    _keep(progress, Master.start(bundle.weights(Task(progress.task))), bundle, storage)
-    progress.candidate = None
-    progress.refusals = progress.unjudged = 0
+    _store_weights(progress, Master.start(bundle.weights(Task(progress.task))), bundle, storage)
+    _store_gate_state(progress, gate.restarted(_gate_state(progress)))
 
 
-def _keep(progress: Progress, master: Master, like: Bundle, storage: Storage) -> None:
-    progress.master = storage.masters.put(save(master._asdict()))
-    progress.training = storage.files.put(
-        quantize(like.layout(Task(progress.task)), master.weights)
-    )
+def _gate_state(progress: Progress) -> gate.GateState:
+    return gate.GateState(*(getattr(progress, field.name) for field in fields(gate.GateState)))
+
+
+def _store_gate_state(progress: Progress, state: gate.GateState) -> None:
+    for name, value in asdict(state).items():
+        setattr(progress, name, value)
+
+
+def _store_weights(progress: Progress, state: Master, like: Bundle, storage: Storage) -> None:
+    """Store the server's state, and the quantized weights that devices train from."""
+    progress.master = storage.masters.put(save(state._asdict()))
+    progress.training = storage.files.put(quantize(like.layout(Task(progress.task)), state.weights))
 
 
 @dataclass(frozen=True)
-class Learner:
+class TaskTrainer:
+    """Plans one task's rounds, and applies their sums to the task's row of progress."""
+
     task: Task
     server: Settings
     hooks: SimulationHooks
@@ -52,8 +60,8 @@ class Learner:
         return self.server.tasks[self.task]
 
     def next_plan(self, progress: Progress, release: Bundle) -> Plan | None:
-        """None when a run with a last round is over."""
-        past = self._past_the_end(progress.round + 1)
+        """Return the plan of the next round, or None if a run with a last round is over."""
+        past = self.settings.rounds_past_the_end(progress.round + 1)
         if past > CLOSING_ATTEMPTS or (past and not progress.candidate):
             return None
         return Plan(
@@ -71,58 +79,50 @@ class Learner:
     def learn(
         self, progress: Progress, sums: list[GroupSum], release: Bundle
     ) -> tuple[Decision | None, Bundle]:
-        """Advance `progress` by a round. The gate's decision, if one was due, and the release."""
+        """Advance `progress` by one round, whose groups gave `sums`.
+
+        Return the gate's decision, if one was due, and the bundle that devices should now have.
+        """
         progress.round += 1
-        closing, last = self._past_the_end(progress.round), progress.round == self.settings.rounds
-        voting = credible(sums, self.server.combine)
-        if sums and not closing:
-            self._step(progress, sums)
-        if sums and progress.candidate:
-            counts = pooled(voting)
-            progress.scored_rounds += 1
-            progress.wins += counts.wins
-            progress.losses += counts.losses
-        decision = None
-        enough = CLOSING_ROUNDS if closing else 1 if last else self.settings.gate_rounds
-        if progress.candidate and progress.scored_rounds >= enough:
-            decision, release = self._decide(progress, progress.candidate, release, len(voting))
-        due = not progress.candidate and progress.unjudged >= self.settings.gate_rounds
-        if due or (last and progress.unjudged):
-            progress.candidate, progress.candidate_round = progress.training, progress.round
-            progress.unjudged = progress.scored_rounds = progress.wins = progress.losses = 0
-        return decision, release
+        if sums and not self.settings.rounds_past_the_end(progress.round):
+            self._train(progress, sums)
 
-    def _past_the_end(self, number: int) -> int:
-        return 0 if self.settings.rounds is None else max(0, number - self.settings.rounds)
+        def with_weights(name: str) -> Bundle:
+            return release.with_files({WEIGHTS[self.task]: self.storage.files.get(name)})
 
-    def _step(self, progress: Progress, sums: list[GroupSum]) -> None:
-        master = Master(**load(self.storage.masters.get(progress.master)))
-        totals = [it.total for it in sums]
-        master = server_step(
-            master, totals, self.base, self.task, progress.round, self.server, self.hooks
+        state, verdict = gate.advance(
+            _gate_state(progress),
+            self._outcome(progress, sums),
+            self.settings,
+            lambda candidate: self.guard.change(with_weights(candidate), self.task),
         )
-        _keep(progress, master, self.base, self.storage)
-        progress.unjudged += 1
-
-    def _decide(
-        self, progress: Progress, weights: str, release: Bundle, groups: int
-    ) -> tuple[Decision, Bundle]:
-        candidate = release.with_files({WEIGHTS[self.task]: self.storage.files.get(weights)})
-        change = self.guard.change(candidate, self.task)
-        noise = self.server.privacy.count_deviation(MAX_SCORED) if self.server.privacy else 0
-        variance = 2 * noise**2 * groups * progress.scored_rounds
-        margin = self.settings.guard_margin
-        refused = objection(progress.wins, progress.losses, change, margin, variance)
-        progress.candidate = None
-        progress.refusals = progress.refusals + 1 if refused else 0
-        if progress.refusals >= REFUSALS_BEFORE_RETURN:
+        _store_gate_state(progress, state)
+        if verdict is None:
+            return None, release
+        if verdict.return_to_release:
             start_from(release, progress, self.storage)
         decision = Decision(
             task=self.task,
-            round=progress.candidate_round,
-            wins=progress.wins,
-            losses=progress.losses,
-            guard_change=change,
-            refused=refused,
+            round=verdict.round,
+            wins=verdict.wins,
+            losses=verdict.losses,
+            guard_change=verdict.guard_change,
+            refused=verdict.refused,
         )
-        return decision, release if refused else candidate
+        return decision, release if verdict.refused else with_weights(verdict.candidate)
+
+    def _train(self, progress: Progress, sums: list[GroupSum]) -> None:
+        state = Master(**load(self.storage.masters.get(progress.master)))
+        totals = [group.total for group in sums]
+        state = server_step(
+            state, totals, self.base, self.task, progress.round, self.server, self.hooks
+        )
+        _store_weights(progress, state, self.base, self.storage)
+
+    def _outcome(self, progress: Progress, sums: list[GroupSum]) -> gate.RoundOutcome:
+        voting, privacy = credible(sums, self.server.combine), self.server.privacy
+        counts = pooled(voting)
+        noise = privacy.count_deviation(MAX_SCORED) if privacy else 0.0
+        return gate.RoundOutcome(
+            progress.round, progress.training, len(voting), counts.wins, counts.losses, noise
+        )

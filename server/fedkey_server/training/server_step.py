@@ -10,7 +10,7 @@ from fedkey_protocol.robust import combine, screened
 from fedkey_protocol.rules.base import Master, Total
 from fedkey_server.hooks import NO_HOOKS, SimulationHooks
 from fedkey_server.privacy.mechanism import denoised
-from fedkey_server.privacy.randomness import Chance
+from fedkey_server.privacy.randomness import RandomSource
 from fedkey_server.settings import Settings
 
 
@@ -33,7 +33,7 @@ def server_step(
     if server.privacy:
         update = denoised(update, sizes)
     if server.weak_noise:
-        noise = Chance(hooks.seed, task, number).normal("weak noise", len(update))
+        noise = RandomSource(hooks.seed, task, number).normal("weak noise", len(update))
         update += server.weak_noise * sizes * noise.astype(np.float32)
     mean = np.zeros_like(steps)
     mean[shared] = update

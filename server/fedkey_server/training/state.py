@@ -23,8 +23,8 @@ from fedkey_server.storage.keyring import create_keys
 from fedkey_server.storage.storage import Storage
 from fedkey_server.storage.tables import Progress, Release, Service
 from fedkey_server.training import releases
-from fedkey_server.training.candidates import Learner
-from fedkey_server.training.gate import Guard
+from fedkey_server.training.candidates import TaskTrainer
+from fedkey_server.training.guard import Guard
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +105,7 @@ class TrainingState:
 
     def next_plan(self, task: Task) -> messages.Plan | None:
         progress = self.progress[task]
-        return None if progress.paused else self._learners[task].next_plan(progress, self.release)
+        return None if progress.paused else self._trainers[task].next_plan(progress, self.release)
 
     def spend(self, task: Task, accounts: list[str]) -> None:
         """Before a sum is unmasked, so that no crash can hide that it was."""
@@ -119,8 +119,8 @@ class TrainingState:
             progress, published = db.get_one(Progress, task), None
             if progress.stamp != self._stamps[task]:
                 return  # the operator came between
-            learner = self._learners[task]
-            decision, release = learner.learn(progress, sums, self.release)
+            trainer = self._trainers[task]
+            decision, release = trainer.learn(progress, sums, self.release)
             db.add_all(filter(None, [record, decision]))
             if decision and not decision.refused:
                 origin = f"{task} round {decision.round}"
@@ -152,8 +152,8 @@ class TrainingState:
         if row.base != self._base:
             base = bundle if row.base == row.manifest else releases.load(storage, row.base)
             guard = Guard(settings.guard, base, self._hooks.more_guard)
-            self._learners = {
-                task: Learner(task, settings, self._hooks, base, guard, storage)
+            self._trainers = {
+                task: TaskTrainer(task, settings, self._hooks, base, guard, storage)
                 for task in settings.tasks
             }
             self._base = row.base

@@ -16,7 +16,7 @@ from fedkey_protocol.errors import PeerError
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.web import dashboard, prometheus, round_routes, routes
 from fedkey_server.web.dependencies import HASHING_AT_ONCE
-from fedkey_server.web.middleware import Door
+from fedkey_server.web.middleware import RequestChecks
 
 THREADS = 4  # they share one interpreter lock, so more would only slow the event loop
 
@@ -49,8 +49,8 @@ def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
     app.state.hashing, app.state.logins = CapacityLimiter(HASHING_AT_ONCE), 0
     for router in (round_routes.router, routes.router, dashboard.router, prometheus.router):
         app.include_router(router)
-    app.state.metrics = prometheus.Metrics(aggregator)
-    app.add_middleware(Door, aggregator, app.state.metrics)
+    app.state.metrics = prometheus.PrometheusMetrics(aggregator)
+    app.add_middleware(RequestChecks, aggregator, app.state.metrics)
 
     @app.get("/healthz")
     async def health() -> dict[str, str]:

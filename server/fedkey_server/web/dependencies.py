@@ -1,7 +1,6 @@
 """What routes are given: the aggregator, the caller, and a turn at hashing a password."""
 
 from collections.abc import Callable
-from http import HTTPStatus
 from typing import Annotated, TypeVar
 
 from anyio import to_thread
@@ -9,7 +8,10 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    NotAuthenticated,
+    RateLimited,
+)
 
 T = TypeVar("T")
 HASHING_AT_ONCE, HASHING_QUEUE = 1, 32  # a hash takes 64 MiB and a whole core
@@ -25,7 +27,7 @@ async def _account(
 ) -> str:
     """The door has looked the token up. The scheme is named here for the OpenAPI document."""
     if not request.state.account:
-        raise Refusal(HTTPStatus.UNAUTHORIZED, "unknown or revoked token; log in again")
+        raise NotAuthenticated("unknown or revoked token; log in again")
     return str(request.state.account)
 
 
@@ -38,7 +40,7 @@ async def hashing(request: Request, work: Callable[[str], T]) -> T:
     # Counted here: the limiter learns of a waiter only after others have had their turn to ask.
     state = request.app.state
     if state.logins >= HASHING_AT_ONCE + HASHING_QUEUE:
-        raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many logins at once", 5)
+        raise RateLimited("too many logins at once", 5)
     state.logins += 1
     try:
         return await to_thread.run_sync(work, request.state.address, limiter=state.hashing)

@@ -2,23 +2,26 @@
 
 import asyncio
 import logging
-import math
 import re
 import time
 from contextlib import suppress
-from http import HTTPStatus
 from itertools import accumulate
 
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fedkey_server.accounts.throttle import Throttle, network_of
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    Refusal,
+    StorageFailed,
+    TooLarge,
+    TooSlow,
+)
 from fedkey_server.storage.storage import FAILURES, describe
-from fedkey_server.web.prometheus import Metrics
+from fedkey_server.web.prometheus import PrometheusMetrics
+from fedkey_server.web.statuses import refusal_response
 
 log = logging.getLogger(__name__)
 
@@ -33,17 +36,8 @@ _DEPTH = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
 
 
-def refusal_response(refusal: Refusal) -> JSONResponse:
-    headers = {}
-    if refusal.retry_after:
-        headers["retry-after"] = str(math.ceil(refusal.retry_after))
-    if refusal.status == HTTPStatus.UNAUTHORIZED:
-        headers["www-authenticate"] = "Bearer"
-    return JSONResponse({"detail": str(refusal)}, refusal.status, headers)
-
-
-class Door:
-    def __init__(self, app: ASGIApp, aggregator: Aggregator, metrics: Metrics) -> None:
+class RequestChecks:
+    def __init__(self, app: ASGIApp, aggregator: Aggregator, metrics: PrometheusMetrics) -> None:
         self._app, self._aggregator, self._metrics = app, aggregator, metrics
         self._rate = Throttle(60, "too many requests", aggregator.steady)
 
@@ -74,13 +68,13 @@ class Door:
             return await self._app(scope, receive, answer)
         except Refusal as error:
             # A copy: its traceback would keep this frame, and with it a whole round, in a cycle.
-            refusal = Refusal(error.status, str(error), error.retry_after)
+            refusal = type(error)(str(error), error.retry_after)
         except (ClientDisconnect, TimeoutError):
-            refusal = Refusal(HTTPStatus.REQUEST_TIMEOUT, "the body did not arrive in time")
+            refusal = TooSlow("the body did not arrive in time")
         except FAILURES as error:
             log.error(f"storage failed: {describe(error)}")
             self._aggregator.request_failed.set()
-            refusal = Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "the aggregator cannot save", 10)
+            refusal = StorageFailed("the aggregator cannot save", 10)
         await refusal_response(refusal)(scope, receive, answer)
 
     async def _admit(self, request: Request) -> None:
@@ -101,7 +95,7 @@ class Door:
 
 
 async def _small_body(request: Request) -> bytes:
-    too_large = Refusal(HTTPStatus(413), f"a body may have at most {MAX_BODY} bytes")
+    too_large = TooLarge(f"a body may have at most {MAX_BODY} bytes")
     if int(request.headers.get("content-length", 0)) > MAX_BODY:
         raise too_large
     body = bytearray()
@@ -112,7 +106,7 @@ async def _small_body(request: Request) -> bytes:
                 raise too_large
     brackets = re.sub(rb"[^\[\]{}]+", b"", _STRING.sub(b"", body))
     if any(depth > MAX_NESTING for depth in accumulate(map(_DEPTH.__getitem__, brackets))):
-        raise Refusal(HTTPStatus(413), f"JSON may be nested at most {MAX_NESTING} deep")
+        raise TooLarge(f"JSON may be nested at most {MAX_NESTING} deep")
     return bytes(body)
 
 

@@ -2,7 +2,6 @@
 
 import hmac
 from collections.abc import Iterator
-from http import HTTPStatus
 
 import prometheus_client as prometheus
 from fastapi import APIRouter, Request, Response
@@ -13,7 +12,9 @@ from sqlalchemy import func, select
 from fedkey_protocol.messages import State
 from fedkey_server.accounts.credentials import hashed
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    NotAuthenticated,
+)
 from fedkey_server.privacy import ledger
 from fedkey_server.storage.tables import Account, Decision, Progress, Role, RoundRecord
 from fedkey_server.web.dependencies import Server
@@ -27,12 +28,12 @@ def metrics(server: Server, request: Request) -> Response:
     service, token = server.storage.service(), request.headers.get("authorization", "")
     expected = service.metrics_token if service else None
     if not (expected and hmac.compare_digest(expected, hashed(token.partition(" ")[2]))):
-        raise Refusal(HTTPStatus.UNAUTHORIZED, "needs the token of `fedkey admin metrics-token`")
+        raise NotAuthenticated("needs the token of `fedkey admin metrics-token`")
     text = prometheus.generate_latest(request.app.state.metrics.registry)
     return Response(text, media_type=prometheus.CONTENT_TYPE_LATEST)
 
 
-class Metrics(Collector):
+class PrometheusMetrics(Collector):
     def __init__(self, aggregator: Aggregator) -> None:
         self._aggregator, self.registry = aggregator, prometheus.CollectorRegistry()
         self.registry.register(self)

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections import Counter
-from http import HTTPStatus
 from tempfile import TemporaryFile
 from typing import IO
 
@@ -11,7 +10,10 @@ from fastapi.concurrency import run_in_threadpool
 
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Keys, Revealed, Roster, Shares, Step, UnmaskRequest
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import (
+    RateLimited,
+    TooLarge,
+)
 from fedkey_server.web.dependencies import Caller, Server
 from fedkey_server.web.routes import BYTES
 
@@ -73,7 +75,7 @@ async def submit(server: Server, account: Caller, plan_id: str, request: Request
     _check_size(int(request.headers.get("content-length", size)), size, whole=True)
     uploading: Counter[str] = request.app.state.uploading
     if uploading[account] >= UPLOADS_AT_ONCE:
-        raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "this device is already uploading", 5)
+        raise RateLimited("this device is already uploading", 5)
     uploading[account] += 1
     try:
         # Half an upload would spoil the sum, so each waits in a nameless file until it is whole.
@@ -91,7 +93,7 @@ async def submit(server: Server, account: Caller, plan_id: str, request: Request
 
 def _check_size(found: int, size: int, whole: bool) -> None:
     if found > size:
-        raise Refusal(HTTPStatus(413), f"an upload must have {size} bytes")
+        raise TooLarge(f"an upload must have {size} bytes")
     if whole and found < size:
         raise PeerError(f"an upload must have {size} bytes")
 

@@ -11,6 +11,7 @@ from fedkey_server.accounts.credentials import step_of_code
 from fedkey_server.accounts.throttle import network_of
 from fedkey_server.errors import Refusal
 from fedkey_server.storage.tables import Account, Invite, Role
+from fedkey_server.web.statuses import status_of
 from tests.server.service import PASSWORD
 
 OPEN = {"/healthz", "/v1/accounts", "/v1/tokens", "/v1/status"}
@@ -24,7 +25,7 @@ def from_address(service, address, code="000000", name="ann", password=PASSWORD)
     try:
         service.aggregator.accounts.log_in(Login(name=name, password=password, code=code), address)
     except Refusal as refusal:
-        return refusal.status
+        return status_of(refusal)
     return 201
 
 

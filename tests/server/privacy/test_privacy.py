@@ -136,7 +136,7 @@ def test_only_a_release_under_secure_noise_claims_privacy(start, tiny, tmp_path,
     devices = service.devices(12)
     service.run_round(devices)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("fedkey_server.training.candidates.objection", lambda *_: None)
+        patch.setattr("fedkey_server.training.gate.objection", lambda *_: None)
         service.run_round(devices)
     devices[0].update()
     devices[0].bundle.save(tmp_path / "model")

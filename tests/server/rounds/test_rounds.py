@@ -11,10 +11,9 @@ from fedkey_models.format.layout import Task
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
-from fedkey_server.privacy.randomness import Chance
+from fedkey_server.privacy.randomness import RandomSource
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.tables import Decision, Progress, RoundRecord
-from fedkey_server.training.gate import objection
 from tests.server.service import running
 
 PHRASE = "the dog is going to the beach"
@@ -66,7 +65,7 @@ def test_an_abandoned_round_changes_nothing_and_the_next_one_runs(service, step)
 
 def test_a_large_cohort_is_summed_in_groups(start):
     service = start(group_size=13, word=TaskSettings(cohort=26), seed=0)
-    drawn = Chance(0, Task.WORD, 1).shuffled("groups", service.devices(26))
+    drawn = RandomSource(0, Task.WORD, 1).shuffled("groups", service.devices(26))
     service.run_round(drawn, dropping={Step.SUBMIT: 3})
     (record,) = rows(service, RoundRecord)
     assert (record.abandoned, record.submitted, record.revealed) == (None, 23, 12)
@@ -105,9 +104,3 @@ def test_the_gate_refuses_harm_and_returns_to_the_last_release(start, tiny):
     assert service.aggregator.release.manifest == tiny.manifest
     restored = tiny.with_files({WEIGHTS[Task.WORD]: service.aggregator.training_weights(Task.WORD)})
     assert np.allclose(restored.weights(Task.WORD), tiny.weights(Task.WORD), atol=1e-6)
-
-
-def test_the_gates_two_objections():
-    assert objection(wins=100, losses=105, guard_change=-0.02, guard_margin=0.03) is None
-    assert "held-back" in objection(wins=100, losses=130, guard_change=0, guard_margin=0.03)
-    assert "guard" in objection(wins=900, losses=0, guard_change=-0.04, guard_margin=0.03)

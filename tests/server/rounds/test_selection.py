@@ -8,7 +8,7 @@ from fedkey_device.federated.client import Client, LeftOut, Refused, TooEarly
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Later, Plan, Revealed, Roster, State, Status, Step
 from fedkey_protocol.secure_sum.device import SecureDevice
-from fedkey_server.privacy.randomness import Chance
+from fedkey_server.privacy.randomness import RandomSource
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.tables import Account, Progress, RoundRecord
 from tests.server.service import advance, taking_part
@@ -218,7 +218,7 @@ def test_a_cheat_costs_only_its_own_group(start, caplog, ending, change):
     caplog.set_level("INFO", "fedkey_server")
     word = TaskSettings(cohort=24)
     services = [start(folder=name, group_size=12, word=word, seed=0) for name in "ab"]
-    drawn = Chance(0, Task.WORD, 1).shuffled("groups", [*range(24)])
+    drawn = RandomSource(0, Task.WORD, 1).shuffled("groups", [*range(24)])
     for service, cheats in zip(services, (True, False), strict=True):
         devices = service.devices(24)
         for device in devices:

@@ -11,7 +11,7 @@ from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules.base import Master, Total
 from fedkey_protocol.vectors import Counts
 from fedkey_server.privacy.mechanism import denoised
-from fedkey_server.privacy.randomness import Chance
+from fedkey_server.privacy.randomness import RandomSource
 from fedkey_server.rounds.group_sums import GroupSum, credible, pooled
 from fedkey_server.settings import Settings, TaskSettings
 from fedkey_server.storage.tables import RoundRecord
@@ -22,7 +22,7 @@ from tests.protocol.secure_sum.cohorts import PLAN
 
 def test_groups_follow_from_neither_names_nor_rounds():
     names = [f"d{n:02}" for n in range(48)]
-    draws = [Chance(None, Task.WORD, 1).shuffled("groups", names) for _ in range(600)]
+    draws = [RandomSource(None, Task.WORD, 1).shuffled("groups", names) for _ in range(600)]
     assert all(sorted(it) == names for it in draws)
     together = np.mean([it.index("d00") % 3 == it.index("d03") % 3 for it in draws])
     assert together == pytest.approx(15 / 47, abs=0.1)

@@ -18,11 +18,12 @@ from fedkey_protocol.enrolment import Login
 from fedkey_server.accounts.accounts import SESSION_SECONDS
 from fedkey_server.admin.release_stats import Share, by_release
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import Refusal
+from fedkey_server.errors import NotAllowed, Refusal
 from fedkey_server.privacy import ledger
 from fedkey_server.storage.tables import Account, Decision, Progress, Role, RoundRecord
 from fedkey_server.web.dashboard.trend import trend
 from fedkey_server.web.dependencies import Server, hashing
+from fedkey_server.web.statuses import status_of
 
 HOME, COOKIE = "/dashboard", "fedkey_session"
 ROWS, CHARTED = 12, 100
@@ -63,7 +64,7 @@ async def log_in(server: Server, request: Request) -> Response:
     except ValidationError:
         return _page("login", HTTPStatus.UNAUTHORIZED, problem="wrong name, password or code")
     except Refusal as refusal:
-        return _page("login", refusal.status, problem=str(refusal))
+        return _page("login", status_of(refusal), problem=str(refusal))
     response = RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
     guarded = {"secure": request.app.state.encrypted, "httponly": True, "samesite": "strict"}
     response.set_cookie(COOKIE, found.token, SESSION_SECONDS, path=HOME, **guarded)
@@ -86,7 +87,7 @@ def _operator(server: Aggregator, request: Request) -> str | None:
 
 def _refuse_other_sites(request: Request) -> None:
     if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
-        raise Refusal(HTTPStatus.FORBIDDEN, "this form was sent from another site")
+        raise NotAllowed("this form was sent from another site")
 
 
 def _page(name: str, code: int = HTTPStatus.OK, **values: Any) -> Response:
