@@ -27,6 +27,7 @@ from fedkey_models.format.step_sizes import read_steps
 from fedkey_models.format.weights import dequantize
 from fedkey_models.inference.lexicon import Lexicon
 from fedkey_models.inference.network import Network
+from fedkey_models.languages import Language, pack_for
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.training.local import LocalTrainer
 from fedkey_models.training.withholding import shared_weights
@@ -116,8 +117,12 @@ class Bundle:
         return tokenizer
 
     @property
+    def language(self) -> Language:
+        return pack_for(self.manifest.language)
+
+    @property
     def lexicon(self) -> Lexicon:
-        return _lexicon(self.files[WORDS], self.tokenizer)
+        return _lexicon(self.files[WORDS], self.tokenizer, self.language)
 
     def in_dictionary(self, word: str) -> bool:
         """Look the word up by a binary search of the file, which needs no memory for a set."""
@@ -166,8 +171,8 @@ _steps = lru_cache(maxsize=2)(read_steps)
 
 
 @lru_cache(maxsize=2)
-def _lexicon(words: bytes, tokenizer: Tokenizer) -> Lexicon:
-    return Lexicon(words.decode(errors="replace").split(), tokenizer)
+def _lexicon(words: bytes, tokenizer: Tokenizer, language: Language) -> Lexicon:
+    return Lexicon(words.decode(errors="replace").split(), tokenizer, language)
 
 
 @cache

@@ -61,7 +61,7 @@ class TaskSpec:
     limits_repeats: bool = True  # whether a round leaves out phrases that are typed very often
     # The training graph's inputs other than the tokens, with a value for each token but the last.
     label: Callable[[Ints, Tokenizer], Batch]
-    rate: float  # the learning rate that a new bundle states, and that format 1 implies
+    rate: float  # the learning rate of local training that a new bundle states
 
     count_questions: Callable[[str], int]  # in one message
     # For each group of messages, the rank of each question's answer among the suggestions:

@@ -1,29 +1,46 @@
 """The constants of bundles, inference and training."""
 
-from fedkey_android.java_source import Double
-from fedkey_models import bundle, scoring
-from fedkey_models.format import recipe, step_sizes
+from dataclasses import asdict
+
+from fedkey_models import scoring
+from fedkey_models.format import manifest, recipe, step_sizes
 from fedkey_models.format.layout import Task
 from fedkey_models.inference import emoji_ranking
 from fedkey_models.tasks import emoji
 from fedkey_models.training import local, withholding
 
+SPEC_FIELDS = ("min_examples", "full_weight_examples", "predicts_tokens", "limits_repeats")
+
 CONSTANTS: dict[str, dict[str, object]] = {
-    "Batches": {
-        "LOOKAHEAD_WEIGHT": emoji.LOOKAHEAD_WEIGHT,
-        "TRIGGER_WEIGHT": emoji.TRIGGER_WEIGHT,
-    },
     "Bundle": {
-        "DICTIONARY": bundle.DICTIONARY,
-        "FILES": bundle.FILES,
-        "FORMAT": 1,
-        "GRAPHS": bundle.GRAPHS,
-        "TOKENIZER": bundle.TOKENIZER,
-        "WORDS": bundle.WORDS,
+        "DICTIONARY": manifest.DICTIONARY,
+        "TOKENIZER": manifest.TOKENIZER,
+        "WORDS": manifest.WORDS,
     },
     "EmojiRanking": {
         "OFFER_FROM": emoji_ranking.OFFER_FROM,
         "VARIETY": emoji_ranking.VARIETY,
+    },
+    "EmojiTask": {
+        "LOOKAHEAD_WEIGHT": emoji.LOOKAHEAD_WEIGHT,
+        "TRIGGER_WEIGHT": emoji.TRIGGER_WEIGHT,
+    },
+    "Manifest": {
+        "FORMAT": manifest.FORMAT,
+        "FORMAT_1_LANGUAGE": manifest.FORMAT_1_LANGUAGE,
+        "FORMAT_1_RECIPES": {
+            task: asdict(value) for task, value in manifest.FORMAT_1_RECIPES.items()
+        },
+        "LANGUAGE": manifest.LANGUAGE,
+        "MAX_STATES": manifest.MAX_STATES,
+        "MAX_STATE_SIZE": manifest.MAX_STATE_SIZE,
+        "MAX_TENSORS": manifest.MAX_TENSORS,
+        "NAME": manifest.NAME,
+    },
+    "Recipe": {
+        "BOUNDS": recipe.BOUNDS,
+        "MAX_BATCH_TOKENS": recipe.MAX_BATCH_TOKENS,
+        "MIN_BATCH_TOKENS": recipe.MIN_BATCH_TOKENS,
     },
     "Scoring": {
         "SHOWN": scoring.SHOWN,
@@ -31,18 +48,16 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "StepSizes": {
         "FLOOR": step_sizes.FLOOR,
     },
+    "Tasks": {
+        "SPECS": {
+            task: {name: getattr(task.spec, name) for name in SPEC_FIELDS} for task in Task.known()
+        },
+    },
     "Training": {
-        "LENGTH": recipe.Recipe.length,
-        "MAX_GRADIENT_NORM": local.MAX_GRADIENT_NORM,
         "MAX_TOKENS": local.MAX_TOKENS,
-        "RATE": {task: task.spec.rate for task in Task},
-        "ROWS": local.ROWS,
-        "SAMPLED_TOKENS": recipe.Recipe.sampled_tokens,
     },
     "Withholding": {
-        "FULL_SAY": Task.WORD.spec.full_weight_examples,
         "PHRASE": withholding.PHRASE,
-        "RARE": Double(withholding.RARE),
         "REPEATS": withholding.REPEATS,
     },
 }

@@ -8,6 +8,7 @@ The checks do without pydantic, which would add 7 MB to a keyboard's memory.
 """
 
 import json
+import math
 import re
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import asdict, dataclass, field, fields, replace
@@ -28,9 +29,10 @@ from fedkey_models.format.recipe import BOUNDS, MAX_BATCH_TOKENS, MIN_BATCH_TOKE
 
 FORMAT = 2  # the newest
 FORMAT_1_LANGUAGE = "en"
+FORMAT_1_RECIPES = {Task.WORD: Recipe(rate=0.5), Task.EMOJI: Recipe(rate=0.1)}
 MANIFEST, TOKENIZER, WORDS = "manifest.json", "tokenizer.model", "words.txt"
 DICTIONARY = "dictionary.txt"  # more correctly spelt words, sorted, each between two line feeds
-MAX_TENSORS, MAX_STATES, MAX_STATE_SIZE = 64, 16, 1 << 14  # in one model
+MAX_WEIGHTS, MAX_TENSORS, MAX_STATES, MAX_STATE_SIZE = 1 << 26, 64, 16, 1 << 14  # in one model
 NAME = "[a-z][a-z0-9_]{0,39}"  # of a tensor
 LANGUAGE = "[a-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}"
 
@@ -78,7 +80,10 @@ class Manifest:
     def layouts(self) -> dict[Task, TaskLayout]:
         vocabulary, emoji = self.vocabulary, len(self.emoji_prior)
         if self.format == 1:
-            return {task: Layout(task, vocabulary, self.width, self.units, emoji) for task in Task}
+            return {
+                task: Layout(task, vocabulary, self.width, self.units, emoji, recipe)
+                for task, recipe in FORMAT_1_RECIPES.items()
+            }
         return {
             task: layout_from(task, vocabulary, emoji, description)
             for task, description in self.tasks.items()
@@ -203,6 +208,8 @@ def _read_description(given: Any, vocabulary: int) -> Description:
     _require(len(set(names)) == len(names), "two tensors have the same name.")
     rows = {tensor.shape[0] for tensor in tensors if tensor.by_token}
     _require(rows == {vocabulary}, "some tensors must be by_token, with a row for each token.")
+    weights = sum(math.prod(tensor.shape) for tensor in tensors)
+    _require(weights <= MAX_WEIGHTS, f"it has more than {MAX_WEIGHTS:,} weights.")
     return Description(tensors, state, _read_recipe(given["recipe"]))
 
 

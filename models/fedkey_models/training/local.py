@@ -24,7 +24,7 @@ ROWS, MAX_GRADIENT_NORM, RATE = 16, 1.0, {Task.WORD: 0.5}  # use `layout.recipe`
 
 
 def lessons(task: Task, messages: Iterable[str], tokenizer: Tokenizer, up_to: int) -> int:
-    """Return the number of the task's examples in the messages, counting no further than `up_to`."""
+    """Return the number of examples in the messages, counting no further than `up_to`."""
     total = 0
     for message in messages:
         total += task.spec.examples_in_message(message, tokenizer)

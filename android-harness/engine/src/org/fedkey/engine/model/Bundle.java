@@ -1,120 +1,141 @@
 package org.fedkey.engine.model;
 
 import static org.fedkey.engine.Constants.Bundle.DICTIONARY;
-import static org.fedkey.engine.Constants.Bundle.FILES;
-import static org.fedkey.engine.Constants.Bundle.FORMAT;
-import static org.fedkey.engine.Constants.Bundle.GRAPHS;
 import static org.fedkey.engine.Constants.Bundle.TOKENIZER;
 import static org.fedkey.engine.Constants.Bundle.WORDS;
 
 import java.io.IOException;
-import java.util.EnumMap;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CancellationException;
+import java.util.function.Function;
 import org.fedkey.engine.io.Bytes;
-import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 import org.fedkey.engine.io.Resources;
+import org.fedkey.engine.text.Language;
 import org.fedkey.engine.text.Tokenizer;
 
-/** A vocabulary, and graphs and weights for both tasks. Any thread may use it. */
+/** A vocabulary, and graphs and weights for each task. Any thread may use a bundle. */
 public final class Bundle {
   /** Gives a file by its SHA-256. */
   public interface Source {
     byte[] file(String sha256) throws IOException;
   }
 
-
+  public final Language language;
   public final float[] emojiPrior;
   public final Tokenizer tokenizer;
   public final Lexicon lexicon;
 
-  private final byte[] manifest;
+  private final Manifest manifest;
+  private final Manifest installed; // the manifest that the graphs came with
   private final Map<String, byte[]> files;
-  private final Map<Task, Layout> layouts = new EnumMap<>(Task.class);
-  private final Map<Task, Network> networks = new EnumMap<>(Task.class);
+  private final Map<Task, Network> networks = new HashMap<>();
 
-  /** What was built for {@code earlier} is shared, where the files are the same. */
-  private Bundle(byte[] manifest, Map<String, byte[]> files, Bundle earlier) {
+  /** Reuses the objects that were built for {@code earlier}, where their files are the same. */
+  private Bundle(Manifest manifest, Map<String, byte[]> files, Bundle earlier) {
     this.manifest = manifest;
     this.files = files;
-    Json stated = parse(manifest);
-    emojiPrior = stated.get("emoji_prior").floats();
-    for (float share : emojiPrior) {
-      stated.require(share > 0 && share <= 1);
-    }
-    int vocabulary = stated.get("vocabulary").whole();
-    int width = stated.get("width").whole();
-    int units = stated.get("units").whole();
-    stated.require(width > 0 && units > 0);
-    for (Task task : Task.values()) {
-      layouts.put(task, new Layout(task, vocabulary, width, units, emojiPrior.length));
-      if (shares(earlier, task.weightsFile())) {
+    installed = earlier == null ? manifest : earlier.installed;
+    language = Language.packFor(manifest.language);
+    emojiPrior = manifest.emojiPrior;
+    for (Task task : tasks()) {
+      if (shares(earlier, task.weightsFile()) && layout(task).hasSizesOf(earlier.layout(task))) {
         networks.put(task, earlier.built(task));
       }
     }
     tokenizer =
         shares(earlier, TOKENIZER) ? earlier.tokenizer : new Tokenizer(files.get(TOKENIZER));
     Malformed.unless(
-        tokenizer.size == vocabulary && tokenizer.emoji.size() == emojiPrior.length,
+        tokenizer.size == manifest.vocabulary && tokenizer.emoji.size() == emojiPrior.length,
         "the tokenizer does not have the size that its manifest states");
-    boolean sameWords = shares(earlier, TOKENIZER) && shares(earlier, WORDS);
-    lexicon = sameWords ? earlier.lexicon : new Lexicon(files.get(WORDS), tokenizer);
+    boolean sameWords =
+        shares(earlier, TOKENIZER) && shares(earlier, WORDS) && earlier.language == language;
+    lexicon = sameWords ? earlier.lexicon : new Lexicon(files.get(WORDS), tokenizer, language);
   }
 
-  /** The one that comes with the program. */
+  /** Returns the bundle that comes with the program. */
   public static Bundle installed() {
-    Map<String, byte[]> files = new HashMap<>();
-    FILES.forEach(name -> files.put(name, Resources.read("base/" + name)));
-    return new Bundle(Resources.read("base/manifest.json"), files, null);
+    return trusted(name -> Resources.read("base/" + name));
   }
 
-  /** Another release: its weights, steps and vocabulary, but never its graphs. */
+  /** Reads a bundle's files by name. Its graphs will be run, so it must not be a download. */
+  static Bundle trusted(Function<String, byte[]> read) {
+    Manifest manifest = new Manifest(read.apply("manifest.json"), null);
+    List<String> names = manifest.dataFiles();
+    for (Task task : manifest.layouts.keySet()) {
+      Collections.addAll(names, task.inferenceGraph(), task.trainingGraph());
+    }
+    Map<String, byte[]> files = new HashMap<>();
+    names.forEach(name -> files.put(name, read.apply(name)));
+    return new Bundle(manifest, files, null);
+  }
+
+  /** Returns a release's weights, steps and vocabulary, with the installed graphs. */
   public Bundle release(String sha256, Source source) throws IOException {
-    if (sha256.equals(Bytes.hash(manifest))) {
+    if (sha256.equals(Bytes.hash(manifest.bytes))) {
       return this;
     }
-    byte[] next = checked(source, sha256);
-    Json listed = parse(next).get("files").with(FILES.toArray(new String[0]));
+    Manifest next = new Manifest(checked(source, sha256), installed);
     Map<String, byte[]> found = new HashMap<>(files);
-    for (String name : FILES) {
-      if (!GRAPHS.contains(name)) {
-        found.put(name, file(name, listed.get(name).hex(32), source));
-      }
+    for (String name : next.dataFiles()) {
+      found.put(name, file(name, next.hashOf(name), source));
     }
     return new Bundle(next, found, this);
   }
 
-  /** With other weights for one task, as a round's plan names them. */
+  /** Returns this bundle with other weights for one task, as a round's plan names them. */
   public Bundle withWeights(Task task, String sha256, Source source) throws IOException {
     Map<String, byte[]> found = new HashMap<>(files);
     found.put(task.weightsFile(), file(task.weightsFile(), sha256, source));
     return new Bundle(manifest, found, this);
   }
 
-  /** The manifest and all that {@link #release} would ask for, by SHA-256. */
+  /** Returns the manifest and every file that {@link #release} would ask for, by SHA-256. */
   public Map<String, byte[]> downloads() {
     Map<String, byte[]> found = new HashMap<>();
-    found.put(Bytes.hash(manifest), manifest);
-    for (String name : FILES) {
-      if (!GRAPHS.contains(name)) {
-        found.put(Bytes.hash(files.get(name)), files.get(name));
-      }
+    found.put(Bytes.hash(manifest.bytes), manifest.bytes);
+    for (String name : manifest.dataFiles()) {
+      found.put(Bytes.hash(files.get(name)), files.get(name));
     }
     return found;
   }
 
-  /** Matching hashes say only that it arrived whole. This throws unless it can be used. */
+  /** Throws {@link Malformed} unless the bundle works. Its hashes show only that it is whole. */
   public void check() {
-    for (Task task : Task.values()) {
+    for (Task task : tasks()) {
       weights(task);
       steps(task);
-      Scoring.hits(this, task, "see you soon 🙂");
+      try {
+        List<Integer> start = Collections.singletonList(Tokenizer.START);
+        float[] logits = network(task).read(start, null).logits;
+        Malformed.unless(
+            logits.length == task.outputs(manifest.vocabulary, emojiPrior.length),
+            "the " + task + " model has the wrong number of outputs");
+        Scoring.hits(this, task, "see you soon 🙂");
+      } catch (Malformed | CancellationException e) {
+        throw e;
+      } catch (RuntimeException e) { // each runtime fails in its own way on sizes that do not fit
+        throw new Malformed("the " + task + " model's tensors do not fit its graph");
+      }
     }
   }
 
+  /** Returns the tasks that the bundle has a model for. The first two are WORD and EMOJI. */
+  public List<Task> tasks() {
+    return new ArrayList<>(manifest.layouts.keySet());
+  }
+
+  /** Returns the task with this name, or null if the bundle has no model for it. */
+  public Task task(String name) {
+    return tasks().stream().filter(task -> task.toString().equals(name)).findAny().orElse(null);
+  }
+
   public Layout layout(Task task) {
-    return layouts.get(task);
+    return manifest.layouts.get(task);
   }
 
   public synchronized Network network(Task task) {
@@ -157,12 +178,5 @@ public final class Bundle {
     byte[] data = source.file(sha256);
     Malformed.unless(Bytes.hash(data).equals(sha256), "a file's hash is not the signed one");
     return data;
-  }
-
-  private static Json parse(byte[] manifest) {
-    Json parsed = Json.parse(manifest, "the manifest");
-    int format = parsed.get("format").whole();
-    Malformed.unless(format == FORMAT, "the release has format " + format + ": upgrade the app");
-    return parsed;
   }
 }

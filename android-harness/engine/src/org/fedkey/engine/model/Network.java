@@ -9,16 +9,14 @@ import org.fedkey.engine.graph.Tensor;
 
 /** One task's int8 model, ready to run. */
 public final class Network {
-  /** Where the model stands after some tokens. */
+  /** The model's logits and recurrent state after some tokens. */
   public static final class Reading {
     public final float[] logits;
-    private final Tensor cell;
-    private final Tensor state;
+    private final Map<String, Tensor> state;
     private float[] chances;
 
-    private Reading(float[] logits, Tensor cell, Tensor state) {
+    private Reading(float[] logits, Map<String, Tensor> state) {
       this.logits = logits;
-      this.cell = cell;
       this.state = state;
     }
 
@@ -31,25 +29,23 @@ public final class Network {
   }
 
   private final Session session;
-  private final Reading blank;
+  private final Layout layout;
 
   Network(Layout layout, byte[] graph, byte[] weights) {
     session = Session.open(Weights.into(graph, layout, weights));
-    blank = new Reading(null, Tensor.zeros(1, layout.units), Tensor.zeros(1, layout.width));
+    this.layout = layout;
   }
 
-  /** {@code after} is null at the beginning of a text. */
+  /** Feeds tokens to the model, continuing from {@code after}, which is null for a new text. */
   public Reading read(List<Integer> tokens, Reading after) {
-    Reading before = after == null ? blank : after;
     Tensor column = Tensor.zeros(tokens.size(), 1);
     for (int n = 0; n < tokens.size(); n++) {
       column.data[n] = tokens.get(n);
     }
-    Map<String, Tensor> inputs = new HashMap<>();
+    Map<String, Tensor> inputs =
+        after == null ? layout.initialState(1) : new HashMap<>(after.state);
     inputs.put("tokens", column);
-    inputs.put("cell", before.cell);
-    inputs.put("state", before.state);
     Map<String, Tensor> out = session.run(inputs);
-    return new Reading(out.get("logits").data, out.get("next_cell"), out.get("next_state"));
+    return new Reading(out.get("logits").data, layout.nextState(out));
   }
 }

@@ -5,13 +5,13 @@ import static org.fedkey.engine.Constants.EmojiRanking.VARIETY;
 
 import org.fedkey.engine.Constants;
 
-/** The best few of some scores, and from the emoji model's logits whether to offer any. */
+/** Picks the best scores, and decides from the emoji model's logits which emoji to offer. */
 public final class Ranking {
   public static final int SHOWN = Constants.Scoring.SHOWN;
 
   private Ranking() {}
 
-  /** Places among the first {@code count} scores, best first. Of equals, the earlier wins. */
+  /** Returns the indices of the best of the first {@code count} scores. Ties go to the earlier. */
   public static int[] best(float[] scores, int count, int wanted) {
     int[] best = new int[Math.min(count, wanted)];
     for (int n = 0; n < count; n++) {
@@ -32,7 +32,7 @@ public final class Ranking {
     return logits[0] > Math.log(OFFER_FROM / (1 - OFFER_FROM));
   }
 
-  /** Emoji classes, best first. */
+  /** Returns the best emoji classes, with a small bonus for the less common ones. */
   public static int[] emoji(float[] logits, float[] prior, int wanted) {
     float[] scores = new float[prior.length];
     for (int n = 0; n < scores.length; n++) {

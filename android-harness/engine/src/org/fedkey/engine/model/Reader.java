@@ -4,7 +4,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Reads texts that mostly go on from one another, as they do while someone types. */
+/** Caches recent readings, because while someone types, each text continues an earlier one. */
 public final class Reader {
   private static final int REMEMBERED = 8;
 

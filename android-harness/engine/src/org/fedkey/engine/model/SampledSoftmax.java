@@ -3,22 +3,20 @@ package org.fedkey.engine.model;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Random;
-import org.fedkey.engine.Constants;
 import org.fedkey.engine.graph.Tensor;
 import org.fedkey.engine.text.Tokenizer;
 
 /** Narrows the softmax to a batch's targets and a sample of the other tokens. */
 final class SampledSoftmax {
-  private static final int EXPECTED = Constants.Training.SAMPLED_TOKENS;
   private static final int SCALES = 200;
 
-  /** Each token's chance to be in a sample. */
+  /** Each token's probability of being in a sample. */
   final float[] odds;
 
-  SampledSoftmax(Tokenizer tokenizer) {
-    // Flatter than the frequencies, so that a rare token's weight 1 / odds stays moderate.
+  SampledSoftmax(Tokenizer tokenizer, int expected) {
+    // The power flattens the frequencies, so that a rare token's weight, 1 / odds, stays moderate.
     double[] mass = Arrays.stream(tokenizer.frequency).map(f -> Math.pow(f, 0.75)).toArray();
-    double scale = EXPECTED >= mass.length ? Double.MAX_VALUE : scaleFor(mass);
+    double scale = expected >= mass.length ? Double.MAX_VALUE : scaleFor(mass, expected);
     odds = new float[mass.length];
     for (int n = 0; n < odds.length; n++) {
       odds[n] = (float) Math.min(1, scale * mass[n]);
@@ -48,15 +46,15 @@ final class SampledSoftmax {
     batch.put("offsets", new Tensor(Arrays.copyOf(offsets, count), count));
   }
 
-  /** Interpolated between the two scales whose samples are just too small and just too large. */
-  private static double scaleFor(double[] mass) {
+  /** Returns the scale that gives the expected size, interpolated between two on a grid. */
+  private static double scaleFor(double[] mass, int expected) {
     double ratio = Math.pow(1 / Arrays.stream(mass).min().getAsDouble(), 1.0 / (SCALES - 1));
     double scale = 1;
     double size = size(mass, scale);
-    for (int n = 1; n < SCALES && size < EXPECTED; n++, scale *= ratio) {
+    for (int n = 1; n < SCALES && size < expected; n++, scale *= ratio) {
       double next = size(mass, scale * ratio);
-      if (next >= EXPECTED) {
-        return scale + scale * (ratio - 1) * (EXPECTED - size) / (next - size);
+      if (next >= expected) {
+        return scale + scale * (ratio - 1) * (expected - size) / (next - size);
       }
       size = next;
     }

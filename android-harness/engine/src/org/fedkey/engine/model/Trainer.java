@@ -1,21 +1,17 @@
 package org.fedkey.engine.model;
 
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import org.fedkey.engine.Constants;
 import org.fedkey.engine.graph.Session;
 import org.fedkey.engine.graph.Tensor;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.protocol.LearningRule;
 import org.fedkey.engine.text.Tokenizer;
 
-/** A device's training: a score δ for each frozen weight, by SGD on the bundle's training graph. */
+/** Local training: learns a change δ to each frozen weight, by SGD on the training graph. */
 public final class Trainer {
-  private static final float MAX_NORM = Constants.Training.MAX_GRADIENT_NORM;
-
   private final Layout layout;
   private final Tokenizer tokenizer;
   private final Session session;
@@ -26,15 +22,15 @@ public final class Trainer {
     session = Session.open(graph);
   }
 
-  public float[] train(float[] frozen, Examples lessons, LearningRule rule, Random random) {
-    float rate = (float) Constants.Training.RATE.get(layout.task.toString()).number();
+  /** Returns δ after one pass over the examples. */
+  public float[] train(float[] frozen, Examples examples, LearningRule rule, Random random) {
+    Recipe recipe = layout.recipe;
     float[] delta = new float[frozen.length];
-    Map<String, Tensor> inputs = new HashMap<>();
-    inputs.put("cell", Tensor.zeros(Batches.ROWS, layout.units));
-    inputs.put("state", Tensor.zeros(Batches.ROWS, layout.width));
+    Map<String, Tensor> inputs = layout.initialState(recipe.rows);
     layout.shapes.forEach((name, shape) -> inputs.put(name, Tensor.zeros(shape)));
-    SampledSoftmax softmax = layout.task == Task.WORD ? new SampledSoftmax(tokenizer) : null;
-    Batches batches = new Batches(layout.task, lessons.stream, tokenizer);
+    SampledSoftmax softmax =
+        layout.task.predictsTokens() ? new SampledSoftmax(tokenizer, recipe.sampledTokens) : null;
+    Batches batches = new Batches(layout, examples.stream, tokenizer);
     for (int n = 0; n < batches.count; n++) {
       Stop.ifAsked();
       inputs.putAll(batches.get(n));
@@ -47,18 +43,18 @@ public final class Trainer {
         at += inputs.get(name).data.length;
       }
       Map<String, Tensor> outputs = session.run(inputs);
-      inputs.put("cell", outputs.get("next_cell"));
-      inputs.put("state", outputs.get("next_state"));
-      descend(delta, outputs, rate, 1 - rate * rule.pull);
+      inputs.putAll(layout.nextState(outputs));
+      descend(delta, outputs, recipe.rate, 1 - recipe.rate * rule.pull);
     }
     return delta;
   }
 
+  /** Multiplies δ by {@code kept}, and takes one step against the clipped gradient. */
   private void descend(float[] delta, Map<String, Tensor> outputs, float rate, float kept) {
     List<float[]> gradients = new ArrayList<>();
     layout.shapes.keySet().forEach(name -> gradients.add(outputs.get(name + "_gradient").data));
     double norm = Math.sqrt(gradients.stream().mapToDouble(Trainer::squares).sum());
-    float clipped = (float) (rate / Math.max(1, norm / MAX_NORM));
+    float clipped = (float) (rate / Math.max(1, norm / layout.recipe.maxGradientNorm));
     int at = 0;
     for (float[] gradient : gradients) {
       for (int n = 0; n < gradient.length; n++) {

@@ -34,7 +34,7 @@ final class Weights {
     return flat.array();
   }
 
-  /** How far local training typically moves each weight: its row's factor times its column's. */
+  /** Returns each weight's step size, which is its row's factor times its column's factor. */
   static float[] steps(Layout layout, byte[] data) {
     TensorFile file = new TensorFile(data);
     FloatBuffer flat = FloatBuffer.allocate(layout.size);
@@ -50,7 +50,7 @@ final class Weights {
     return flat.array();
   }
 
-  /** A whole ONNX model. Joined protocol buffers merge, so the weights are appended. */
+  /** Returns the graph with its weights. Joined protocol buffers merge, so they are appended. */
   static byte[] into(byte[] graph, Layout layout, byte[] data) {
     TensorFile file = new TensorFile(data);
     List<byte[]> parts = new ArrayList<>(Collections.singleton(graph));

@@ -1,8 +1,6 @@
 package org.fedkey.engine.model;
 
-import static org.fedkey.engine.Constants.Withholding.FULL_SAY;
 import static org.fedkey.engine.Constants.Withholding.PHRASE;
-import static org.fedkey.engine.Constants.Withholding.RARE;
 import static org.fedkey.engine.Constants.Withholding.REPEATS;
 
 import java.util.ArrayList;
@@ -12,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.fedkey.engine.text.Tokenizer;
 
-/** What a device keeps out of a round, so that neither a sum nor the model gives its person away. */
+/** What a device keeps out of a round, so that no sum or model reveals what its user typed. */
 public final class Withholding {
   private final Map<List<Integer>, Integer> seen = new HashMap<>();
 
@@ -34,21 +32,28 @@ public final class Withholding {
     return true;
   }
 
-  /** The weights in an update. A rare token's row moves only if it was typed, so it is left out. */
+  /**
+   * Returns the weights that devices upload. A rare token's row changes only if the token was
+   * typed, so those rows are left out.
+   */
   public static BitSet shared(Layout layout, Tokenizer tokenizer) {
     BitSet shared = new BitSet();
     shared.set(0, layout.size);
-    for (int token = 0; token < tokenizer.size; token++) {
-      if (tokenizer.frequency[token] < RARE) {
-        shared.clear(token * layout.width, (token + 1) * layout.width);
-        if (layout.task == Task.WORD) {
-          shared.clear(layout.size - tokenizer.size + token);
+    int start = 0;
+    for (Map.Entry<String, int[]> tensor : layout.shapes.entrySet()) {
+      int rows = tensor.getValue()[0];
+      int columns = Layout.columns(tensor.getValue());
+      for (int token = 0; layout.byToken.contains(tensor.getKey()) && token < rows; token++) {
+        if (tokenizer.frequency[token] < layout.recipe.rare) {
+          shared.clear(start + token * columns, start + (token + 1) * columns);
         }
       }
+      start += rows * columns;
     }
     return shared;
   }
 
+  /** Returns the values of the shared weights, in order. */
   public static float[] only(BitSet shared, float[] values) {
     float[] part = new float[shared.cardinality()];
     for (int n = 0, at = -1; n < part.length; n++) {
@@ -58,11 +63,13 @@ public final class Withholding {
     return part;
   }
 
-  /** Shortens a δ that has less than a batch behind it. */
-  public static void shorten(float[] delta, Task task, Examples lessons) {
-    float share = (float) lessons.count / FULL_SAY;
-    for (int n = 0; task == Task.WORD && share < 1 && n < delta.length; n++) {
-      delta[n] *= share;
+  /** Scales down a δ that was learnt from few examples. */
+  public static void shorten(float[] delta, Task task, Examples examples) {
+    if (examples.count < task.fullWeightExamples()) {
+      float share = (float) examples.count / task.fullWeightExamples();
+      for (int n = 0; n < delta.length; n++) {
+        delta[n] *= share;
+      }
     }
   }
 }

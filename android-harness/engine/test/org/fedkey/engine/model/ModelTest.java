@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import org.fedkey.engine.Constants;
 import org.fedkey.engine.Vectors;
@@ -35,7 +36,7 @@ public class ModelTest {
   @Test
   public void trainingLearnsTheScoresOfPython() {
     for (Json vector : Vectors.json("training").items()) {
-      Task task = Task.valueOf(vector.get("task").text());
+      Task task = base.task(vector.get("task").text().toLowerCase(Locale.ROOT));
       LearningRule rule = LearningRule.valueOf(vector.get("rule").text());
       Examples lessons = new Examples(task, vector.get("stream").wholes(), base.tokenizer);
       float[] delta = base.trainer(task).train(base.weights(task), lessons, rule, new Steady());
@@ -50,8 +51,9 @@ public class ModelTest {
 
   @Test
   public void stepsOddsAndLogitsAreThoseOfPython() {
-    assertClose(Vectors.floats("odds"), new SampledSoftmax(base.tokenizer).odds, 1e-6);
-    for (Task task : Task.values()) {
+    int sampled = base.layout(Task.WORD).recipe.sampledTokens;
+    assertClose(Vectors.floats("odds"), new SampledSoftmax(base.tokenizer, sampled).odds, 1e-6);
+    for (Task task : base.tasks()) {
       assertArrayEquals(Vectors.floats(task + ".steps"), base.steps(task), 0);
       List<Integer> tokens = base.tokenizer.encode(Text.split("see you at the station 🙂 and"));
       assertClose(
@@ -64,7 +66,7 @@ public class ModelTest {
     int differing = 0;
     int asked = 0;
     for (Json vector : Vectors.json("hits").items()) {
-      Task task = Task.valueOf(vector.get("task").text());
+      Task task = base.task(vector.get("task").text().toLowerCase(Locale.ROOT));
       boolean[] hits = Scoring.hits(base, task, vector.get("text").text());
       List<Json> expected = vector.get("hits").items();
       assertEquals(expected.size(), hits.length);
