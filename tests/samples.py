@@ -3,11 +3,11 @@
 import json
 import random
 
+from fedkey_models.languages import pack_for
 from fedkey_models.pretraining.settings import PretrainSettings
 from fedkey_models.text import count_emoji
-from fedkey_server.settings import Settings
 
-SENTENCES = Settings.guard.read_text("utf-8").splitlines()
+SENTENCES = pack_for("en").guard.read_text("utf-8").splitlines()
 TINY = PretrainSettings(vocabulary=700, width=16, units=32, passes=3, emoji_passes=2)
 
 

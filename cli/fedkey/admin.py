@@ -4,24 +4,28 @@ import json
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 from fedkey.options import Data, Json
+from fedkey.terminal.table import print_table
 from fedkey_common.errors import InputError
 
 if TYPE_CHECKING:
     from fedkey_protocol.enrolment import Invite
     from fedkey_server.admin.commands import Admin
 
-admin = typer.Typer(no_args_is_help=True, help="Manage an aggregator, running or not.")
+admin = typer.Typer(
+    no_args_is_help=True, help="Manage an aggregator, whether or not it is running."
+)
 
-Hours = Annotated[int, Option(min=1, max=24 * 365, help="Until the invite expires.")]
+Hours = Annotated[int, Option(min=1, max=24 * 365, help="Hours until the invite expires.")]
 Number = Annotated[int, Argument(min=1, max=2**31 - 1, metavar="RELEASE")]
-TaskName = Annotated[Literal["word", "emoji"] | None, Argument(metavar="[word|emoji]")]
+TaskName = Annotated[str | None, Argument(metavar="[TASK]", help="Such as word or emoji.")]
 WEEK = 7 * 24
+COLUMNS = {"word": "words"}  # the columns of `releases` that are not named as their task is
 
 
 @admin.command()
@@ -31,24 +35,24 @@ def invite(
     hours: Hours = WEEK,
     qr: Annotated[Path | None, Option(metavar="FILE", help="Save the QR code as a PNG.")] = None,
 ) -> None:
-    """Print invite links, one a line. Each admits one account. A single one gets a QR code."""
+    """Print invite links, one per line. Each admits one account. A single link gets a QR code."""
     if qr and count > 1:
         raise InputError("--qr saves one invite. Leave out --count.")
-    with _opened(data) as it:
-        _show(it.invite(count, hours * 3600), qr)
+    with _opened(data) as commands:
+        _show(commands.invite(count, hours * 3600), qr)
 
 
 @admin.command()
 def withdraw(data: Data) -> None:
     """Withdraw every invite that has not been used."""
-    with _opened(data) as it:
-        print(f"Invites withdrawn: {it.withdraw_invites()}.")
+    with _opened(data) as commands:
+        print(f"Invites withdrawn: {commands.withdraw_invites()}.")
 
 
 @admin.command()
 def users(data: Data, as_json: Json = False) -> None:
     """List the accounts."""
-    with _opened(data) as it:
+    with _opened(data) as commands:
         rows = [
             {
                 "name": account.name,
@@ -57,7 +61,7 @@ def users(data: Data, as_json: Json = False) -> None:
                 "created": _time(account.created),
                 "sums": account.sums,
             }
-            for account in it.accounts()
+            for account in commands.accounts()
         ]
     _print(rows, as_json)
 
@@ -67,42 +71,42 @@ def operator(name: str, data: Data) -> None:
     """Create an account for the dashboard, or give it a new password and authenticator."""
     from fedkey.terminal.prompts import account_name, new_password, show_authenticator
 
-    with _opened(data) as it:
-        show_authenticator(it.add_operator(account_name(name), new_password()))
+    with _opened(data) as commands:
+        show_authenticator(commands.add_operator(account_name(name), new_password()))
 
 
 @admin.command()
 def revoke(name: str, data: Data) -> None:
     """Log an account's device out. Its owner can log in again."""
-    with _opened(data) as it:
-        it.revoke(name)
+    with _opened(data) as commands:
+        commands.revoke(name)
     print(f"{name} is logged out.")
 
 
 @admin.command()
 def reset(name: str, data: Data, hours: Hours = 24) -> None:
-    """End a lost authenticator. With the link and their password, its owner sets up another."""
-    with _opened(data) as it:
-        _show([it.reset(name, hours * 3600)], None)
+    """Cancel a lost authenticator, and print a link. With their password, it sets up a new one."""
+    with _opened(data) as commands:
+        _show([commands.reset(name, hours * 3600)], None)
 
 
 @admin.command()
 def remove(name: str, data: Data) -> None:
     """Delete an account."""
-    with _opened(data) as it:
-        it.remove(name)
+    with _opened(data) as commands:
+        commands.remove(name)
     print(f"{name} is deleted.")
 
 
 @admin.command()
 def pause(data: Data, task: TaskName = None) -> None:
-    """Stop the rounds of one task, or of both. An open round is dropped."""
+    """Stop the rounds of one task, or of all. An open round is dropped."""
     _pause(data, task, True)
 
 
 @admin.command()
 def resume(data: Data, task: TaskName = None) -> None:
-    """Start the rounds of one task again, or of both."""
+    """Start the rounds of one task again, or of all."""
     _pause(data, task, False)
 
 
@@ -111,19 +115,19 @@ def releases(
     data: Data, last: Annotated[int, Option(min=1, max=10**9)] = 20, as_json: Json = False
 ) -> None:
     """List the releases, newest first, with the top-3 accuracy that devices measured."""
-    with _opened(data) as it:
+    with _opened(data) as commands:
         rows = [
             {
                 "release": found.release.number,
                 "time": _time(found.release.time),
                 "origin": found.release.origin,
                 **{
-                    name: getattr(found, name).value if as_json else getattr(found, name)
-                    for name in ("words", "emoji", "picked")
+                    COLUMNS.get(name, name): share.value if as_json else share
+                    for name, share in (found.accuracy | {"picked": found.picked}).items()
                 },
                 "kept": kept,
             }
-            for found, kept in it.release_figures(last)
+            for found, kept in commands.release_figures(last)
         ]
     _print(rows, as_json)
 
@@ -141,8 +145,8 @@ def rollback(
     ] = False,
 ) -> None:
     """Publish an earlier release again, and train on from it."""
-    with _opened(data, trust_database) as it:
-        print(f"Release {it.roll_back(number).number} is release {number} again.")
+    with _opened(data, trust_database) as commands:
+        print(f"Release {commands.roll_back(number).number} is release {number} again.")
 
 
 @admin.command()
@@ -154,8 +158,8 @@ def export(
     """Write a release as a bundle."""
     if out.is_file() or (out.exists() and any(out.iterdir())):
         raise InputError(f"{out}: not an empty folder. Choose another --out.")
-    with _opened(data) as it:
-        row, bundle = it.export(release)
+    with _opened(data) as commands:
+        row, bundle = commands.export(release)
     bundle.save(out)
     print(f"Release {row.number}: {out}")
 
@@ -165,15 +169,15 @@ def import_(bundle: Annotated[Path, Argument(metavar="BUNDLE")], data: Data) -> 
     """Publish a bundle, and train on from it. The gate then compares candidates with it."""
     from fedkey_models.bundle import Bundle
 
-    with _opened(data) as it:
-        print(f"Release {it.import_(Bundle.load(bundle)).number} is {bundle}.")
+    with _opened(data) as commands:
+        print(f"Release {commands.import_(Bundle.load(bundle)).number} is {bundle}.")
 
 
 @admin.command()
 def backup(file: Path, data: Data) -> None:
     """Write accounts, releases, optimiser state and private keys to one file."""
-    with _opened(data) as it:
-        damaged = it.back_up(file)
+    with _opened(data) as commands:
+        damaged = commands.back_up(file)
     print(f"Backup: {file}. It holds the private keys, so keep it as safe as the server.")
     for number in damaged:
         print(f"Release {number} is damaged, so the backup lacks part of it. Rounds do not use it.")
@@ -188,7 +192,7 @@ def restore(
         bool,
         Option(
             "--no-rounds-since",
-            help="Vouch that none has run since the backup, so that its privacy spending is whole.",
+            help="Confirm that no round has run since the backup, so its privacy budgets hold.",
         ),
     ] = False,
 ) -> None:
@@ -197,8 +201,8 @@ def restore(
 
     if not file.is_file():
         raise InputError(f"{file}: no such file.")
-    with open_to_restore(data, overwrite) as it:
-        unknown = it.restore(file, overwrite, no_rounds_since)
+    with open_to_restore(data, overwrite) as commands:
+        unknown = commands.restore(file, overwrite, no_rounds_since)
     print("Restored. Accounts are as they were then: repeat any revocation or deletion since.")
     if unknown:
         print(
@@ -210,9 +214,9 @@ def restore(
 
 @admin.command()
 def metrics_token(data: Data) -> None:
-    """Print a new bearer token for /metrics. The one before stops working."""
-    with _opened(data) as it:
-        print(it.metrics_token())
+    """Print a new bearer token for /metrics. The previous token stops working."""
+    with _opened(data) as commands:
+        print(commands.metrics_token())
 
 
 def _opened(data: Path, trust_database: bool = False) -> AbstractContextManager["Admin"]:
@@ -222,11 +226,11 @@ def _opened(data: Path, trust_database: bool = False) -> AbstractContextManager[
 
 
 def _pause(data: Path, task: str | None, paused: bool) -> None:
-    from fedkey_models.format.layout import Task
-
-    tasks = [Task(task)] if task else list(Task)
-    with _opened(data) as it:
-        it.pause(tasks, paused)
+    with _opened(data) as commands:
+        known = commands.tasks()
+        if not (tasks := [each for each in known if task in (None, each)]):
+            raise InputError(f"there is no task {task!a}. The tasks are {', '.join(known)}.")
+        commands.pause(tasks, paused)
     print(f"{'Paused' if paused else 'Running'}: {', '.join(tasks)}.")
 
 
@@ -253,7 +257,4 @@ def _print(rows: list[dict[str, Any]], as_json: bool) -> None:
         return print("None yet.")
     words = {True: "yes", False: "no"}
     cells = [[words[v] if isinstance(v, bool) else str(v) for v in row.values()] for row in rows]
-    lines = [list(rows[0]), *cells]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print_table(list(rows[0]), cells)

@@ -9,35 +9,42 @@ from typer import Option
 from fedkey.options import Data, Model
 from fedkey_protocol.rule_name import RuleName
 
-File = Annotated[Path | None, Option(metavar="FILE", help="For TLS, in PEM.")]
+Chain = Annotated[Path | None, Option(metavar="FILE", help="The TLS certificate chain, in PEM.")]
+Key = Annotated[Path | None, Option(metavar="FILE", help="The certificate's private key, in PEM.")]
 
 
 def serve(
     data: Data,
     model: Model = None,
     host: Annotated[
-        str | None, Option(help="Beyond loopback, it serves TLS only.", show_default="127.0.0.1")
+        str | None,
+        Option(
+            help="The address to listen on. Any but loopback uses TLS.", show_default="127.0.0.1"
+        ),
     ] = None,
     port: Annotated[int | None, Option(show_default="8000")] = None,
-    url: Annotated[str | None, Option(help="Where devices reach it. Invites name this.")] = None,
-    cohort: Annotated[int | None, Option(help="Devices that a round aims for.")] = None,
+    url: Annotated[str | None, Option(help="The address that invites give to devices.")] = None,
+    cohort: Annotated[int | None, Option(help="The number of devices a round aims for.")] = None,
     rule: Annotated[RuleName | None, Option(help="The learning rule.")] = None,
     guard: Annotated[
         Path | None,
-        Option(metavar="FILE", help="The gate's text: a message a line, some with emoji."),
+        Option(
+            metavar="FILE",
+            help="Text to test new models on: one message per line, some with emoji.",
+        ),
     ] = None,
-    certificate: File = None,
-    key: File = None,
+    certificate: Chain = None,
+    key: Key = None,
 ) -> None:
     """Run the aggregator. --model is its first release.
 
-    These settings and more can stand in DIR/settings.toml, or in variables such as FEDKEY_PORT.
+    These settings and more can be set in DIR/settings.toml, or in variables such as FEDKEY_PORT.
     """
     from fedkey_models.bundle import Bundle
     from fedkey_server import serve as service
     from fedkey_server.configuration import Configuration
 
     address = {"host": host, "port": port, "url": url, "certificate": certificate, "key": key}
-    told = Configuration.load(data, cohort=cohort, rule=rule, guard=guard, **address)
+    config = Configuration.load(data, cohort=cohort, rule=rule, guard=guard, **address)
     with suppress(KeyboardInterrupt):
-        service.serve(data, Bundle.load(model) if model else None, told)
+        service.serve(data, Bundle.load(model) if model else None, config)

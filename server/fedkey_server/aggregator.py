@@ -1,6 +1,8 @@
 """The running aggregator: a round in memory for each task, over what is committed on disk.
 
-Requests come from many threads and hold the lock briefly. One thread calls `tick`.
+Requests arrive on many threads, and hold the lock briefly to record a device's answer. One thread
+calls `tick`, which closes the steps that are due and commits finished rounds. If a tick fails, the
+open rounds are dropped, and devices are turned away until a trial save works.
 """
 
 import logging
@@ -48,7 +50,7 @@ from fedkey_server.training.state import TrainingState, begin
 
 log = logging.getLogger(__name__)
 
-LONGEST_RETRY = 900.0
+LONGEST_RETRY = 900.0  # seconds between a device's check-ins
 NO_BUDGET = Later(reason=State.BUDGET_SPENT, earliest=LONGEST_RETRY / 2, latest=LONGEST_RETRY)
 RETRIES_BETWEEN_CHECKS = 6  # the pause between checks of the storage, in `retry_seconds`
 
@@ -61,7 +63,11 @@ def open_aggregator(
     steady: Clock | None = None,
     hooks: SimulationHooks = NO_HOOKS,
 ) -> Iterator["Aggregator"]:
-    """`first` is the first release of a new data folder; by default, the base bundle."""
+    """Lock the data folder, and yield its aggregator.
+
+    A new folder's first release is `first`, or else the base bundle. `clock` gives dates. `steady`
+    times deadlines and rate limits, and by default follows `clock` without its backward steps.
+    """
     with closing(Storage(settings.data, settings.database)) as storage, exclusively(settings.data):
         begin(storage, first, settings.privacy, clock())
         storage.scrub()  # a kill may have come between a deletion and its scrub
@@ -69,6 +75,8 @@ def open_aggregator(
 
 
 class Aggregator:
+    """Selects devices and runs their rounds. Code outside the server reads its `history`."""
+
     def __init__(
         self,
         storage: Storage,
@@ -95,10 +103,10 @@ class Aggregator:
         self._rounds: dict[Task, Round] = {}  # the longest open first
         self._committing: Task | None = None
         self._cannot_save, self._next_check = False, -math.inf
-        self.request_failed = Event()  # on the storage, which the next tick then checks
+        self.request_failed = Event()  # when set, the next tick checks the storage
         self._file = lru_cache(maxsize=8)(storage.files.get)
         releases.tidy(storage, settings.keep_releases)
-        for task in settings.tasks:
+        for task in self.tasks:
             self.open_round(task)
 
     @property
@@ -113,18 +121,25 @@ class Aggregator:
         return UploadEncoding(size, rule.largest, largest_group)
 
     @property
+    def tasks(self) -> list[Task]:
+        """The tasks that are in the settings, and that the latest release has a model for."""
+        return self.committed.tasks
+
+    @property
     def release(self) -> Bundle:
         return self.committed.release
 
     def plan(self, task: Task) -> Plan | None:
-        """Of the task's open round."""
+        """Return the plan of the task's open round, or None."""
         with self._lock:
             return self._rounds[task].plan if task in self._rounds else None
 
     def training_weights(self, task: Task) -> bytes:
+        """Return the weights file that devices train from, which may not be released yet."""
         return self.storage.files.get(self.committed.progress[task].training)
 
     def download(self, name: str) -> bytes:
+        """Return the file with this hash, or raise NotFound."""
         try:
             return self._file(name)
         except DamagedFileError as error:
@@ -135,7 +150,10 @@ class Aggregator:
     def open_round(
         self, task: Task, resting: Collection[str] = (), earlier: Round | None = None
     ) -> None:
-        """Begin the round after the last committed one, in place of any attempt at it."""
+        """Begin the round after the last committed one, replacing any attempt that is open.
+
+        The accounts in `resting` sit it out. `earlier` is an attempt whose roster is drawn again.
+        """
         with self._lock:
             self._rounds.pop(task, None)
             if plan := self.committed.next_plan(task):
@@ -146,6 +164,7 @@ class Aggregator:
 
     @contextmanager
     def round(self, plan_id: str) -> Iterator[Round]:
+        """Yield the open round with this plan, under the lock, or raise NotInRound."""
         with self._lock:
             found = [round_ for round_ in self._rounds.values() if round_.plan.id == plan_id]
             if not found:
@@ -154,10 +173,11 @@ class Aggregator:
 
     def status(self) -> Status:
         with self._lock:
-            return Status(tasks={task: self._status(task) for task in self.settings.tasks})
+            return Status(tasks={task: self._status(task) for task in self.tasks})
 
     def check_in(self, account: str, offered: Collection[str]) -> Selection:
-        tasks = [task for task in self.settings.tasks if task in offered]
+        """Give the account a place in a round of an offered task, or say when to ask again."""
+        tasks = [task for task in self.tasks if task in offered]
         if not tasks:
             raise NotFound("this aggregator runs none of these tasks")
         with self._lock:
@@ -174,18 +194,21 @@ class Aggregator:
             return Selection(later=later)
 
     def out_of_budget(self) -> set[str]:
-        """The accounts that will not be selected again."""
+        """Return the accounts whose privacy budget allows no further round."""
         if not self.settings.privacy:
             return set()
         with self.storage.read() as db:
             return ledger.out_of_budget(db, self.settings.privacy)
 
     def _has_budget(self, account: str, beside: Round | None = None) -> bool:
-        """For one more sum; `beside` a round, also for the account's places in the others."""
+        """Return whether the account's privacy budget allows one more sum.
+
+        If that sum is the round `beside`, the account's places in other rounds count as spent.
+        """
         if not (privacy := self.settings.privacy):
             return True
-        others = (it for it in self._rounds.values() if beside and it is not beside)
-        held = sum(it.may_yet_reveal(account) for it in others)
+        others = (other for other in self._rounds.values() if beside and other is not beside)
+        held = sum(other.may_yet_reveal(account) for other in others)
         with self.storage.read() as db:
             return privacy.allows(ledger.spent_by(db, account), 1 + held)
 
@@ -200,7 +223,7 @@ class Aggregator:
             if self._cannot_save:
                 self._cannot_save = False
                 log.info("saving works again")
-            for task in self.settings.tasks:
+            for task in self.tasks:
                 self._advance(task)
         except BaseException:
             with self._lock:
@@ -225,7 +248,7 @@ class Aggregator:
 
     def _lacks_room(self) -> bool:
         with self._lock:
-            if any(it.step is Step.SUBMIT for it in self._rounds.values()):
+            if any(round_.step is Step.SUBMIT for round_ in self._rounds.values()):
                 return False  # unfinished uploads take up room, which is free again for the save
         return shutil.disk_usage(self.storage.data).free < sum(self.committed.sizes_of_a_save())
 
@@ -235,18 +258,18 @@ class Aggregator:
     def _advance(self, task: Task) -> None:
         with self._lock:
             round_ = self._rounds.get(task)
-            if round_ is None or (turn := round_.tick(self.steady())) is None:
+            if round_ is None or (event := round_.tick(self.steady())) is None:
                 return
-            if turn is RoundEvent.UNMASKING:
+            if event is RoundEvent.UNMASKING:
                 try:
                     return self.committed.spend(task, round_.contributors())
                 except BaseException:
                     del self._rounds[task]  # before any device can see the step
                     raise
-            if turn is RoundEvent.REDRAW:
+            if event is RoundEvent.REDRAW:
                 return self.open_round(task, earlier=round_)
             # A service waits for devices as long as it takes. A run with a last round cannot.
-            if turn is RoundEvent.STARVED and self.settings.tasks[task].rounds is None:
+            if event is RoundEvent.STARVED and self.settings.tasks[task].rounds is None:
                 fields = {"task": task, "devices": len(round_.gathering.keys)}
                 log.info(f"{task}: {State.TOO_FEW_DEVICES}", extra={"fields": fields})
                 return self.open_round(task)
@@ -254,24 +277,29 @@ class Aggregator:
             self._committing = task
         self.committed.commit(task, round_)
         with self._lock:
-            # Those who have just finished would be the first to ask again, round after round.
+            # Devices that have just finished would be the first to check in, round after round.
+            # So they rest, if enough others are online.
             spare = self._presence.online(task, self.steady()) - round_.gathering.places
             self.open_round(task, round_.active if spare >= len(round_.active) else ())
             self._committing = None
         releases.tidy(self.storage, self.settings.keep_releases)
 
     def _rounds_for(self, account: str, tasks: list[Task]) -> list[Round]:
-        """Best first. A small fleet must not be split between two rounds that both then starve."""
+        """Return the rounds that the account may join, best first.
+
+        A small fleet must not be split between two rounds that both then lack devices. So a round
+        in which the account has a place comes first, and then the fullest round.
+        """
         running = [task for task in tasks if task in self._rounds or task is self._committing]
         now = self.steady()
         viable = [t for t in running if self._presence.online(t, now) >= self._quorum(t)]
-        held = [t for t, it in self._rounds.items() if account in it.gathering.selected]
+        held = [t for t, round_ in self._rounds.items() if account in round_.gathering.selected]
         wanted = {*(viable or running[:1]), *(task for task in held if task in tasks)}
         return sorted(
             (round_ for task, round_ in self._rounds.items() if task in wanted),
-            key=lambda it: (
-                account not in it.gathering.selected and account not in it.gathering.only,
-                -len(it.gathering.selected),
+            key=lambda round_: (
+                account not in round_.gathering.selected and account not in round_.gathering.only,
+                -len(round_.gathering.selected),
             ),
         )
 
@@ -279,7 +307,7 @@ class Aggregator:
         return self.settings.quorum(self.settings.tasks[task].cohort, self.hooks.min_survivors)
 
     def _later(self, task: Task) -> Later:
-        """The more devices there are for each place, the wider they are spread."""
+        """Return when to check in again. The more devices per place, the wider the window."""
         status, least = self._status(task), self.settings.retry_seconds
         crowd = status.online / self.settings.tasks[task].cohort
         latest = max(least, min(LONGEST_RETRY, least * (2 + 2 * crowd)))

@@ -1,4 +1,7 @@
-"""The operator's settings: options, then FEDKEY_* variables, then `settings.toml` in the data."""
+"""Reading the operator's settings.
+
+An option overrides a FEDKEY_* variable, which overrides `settings.toml` in the data folder.
+"""
 
 import tomllib
 from dataclasses import fields, replace
@@ -16,7 +19,7 @@ from fedkey_protocol.rule_name import RuleName, rule_for
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.rounds.steps import DEADLINES
-from fedkey_server.settings import TASKS, DirectSettings, Seconds, Settings, TaskSettings
+from fedkey_server.settings import DirectSettings, Seconds, Settings, TaskSettings, default_tasks
 
 FILE = "settings.toml"
 MAX_COHORT = 5000
@@ -39,7 +42,8 @@ class Configuration(BaseSettings, DirectSettings):
     epsilon: float | None = Field(None, gt=0)
     delta: float = Privacy.delta
     turns: int = Privacy.turns
-    guard_margin: float = Field(100 * TaskSettings.guard_margin, ge=0, le=100)  # in points
+    # In percentage points, and for the next-word task only.
+    guard_margin: float = Field(100 * TaskSettings.guard_margin, ge=0, le=100)
     advertise_seconds: Seconds = DEADLINES[Step.ADVERTISE]
     share_seconds: Seconds = DEADLINES[Step.SHARE]
     submit_seconds: Seconds = DEADLINES[Step.SUBMIT]
@@ -64,6 +68,7 @@ class Configuration(BaseSettings, DirectSettings):
 
     @classmethod
     def load(cls, data: Path, **options: Any) -> Self:
+        """Merge the three sources. An option that is None was not given."""
         given = {name: value for name, value in options.items() if value is not None}
         written = _read(data / FILE)
         if unknown := sorted(written.keys() - cls.model_fields.keys()):
@@ -80,7 +85,10 @@ class Configuration(BaseSettings, DirectSettings):
             ) from None
 
     def settings(self, data: Path) -> Settings:
-        tasks = {task: replace(it, cohort=self.cohort or it.cohort) for task, it in TASKS.items()}
+        tasks = {
+            task: replace(usual, cohort=self.cohort or usual.cohort)
+            for task, usual in default_tasks().items()
+        }
         tasks[Task.WORD] = replace(tasks[Task.WORD], guard_margin=self.guard_margin / 100)
         return Settings(
             data,
@@ -93,7 +101,7 @@ class Configuration(BaseSettings, DirectSettings):
 
 
 def _read(path: Path) -> dict[str, Any]:
-    """Paths in the file are relative to its folder."""
+    """Return the settings in the file, if it exists. Its paths are relative to its folder."""
     try:
         found = tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
     except UnicodeDecodeError:

@@ -1,4 +1,4 @@
-"""The aggregator's log: a JSON object a line. A record's `fields` become keys of their own."""
+"""The aggregator's log: one JSON object per line, with a key for each of a record's `fields`."""
 
 import json
 import logging
@@ -20,7 +20,7 @@ class JsonLines(logging.Formatter):
 
 
 def start_logging(form: str | None) -> None:
-    """By default a terminal gets text, and anything else JSON."""
+    """Log as "text" or "json". By default a terminal gets text, and anything else gets JSON."""
     logging.getLogger("fedkey_server").setLevel(logging.INFO)
     logging.getLogger("uvicorn").setLevel(logging.ERROR)  # it warns of every port scan
     if form == "json" or (form is None and not sys.stderr.isatty()):

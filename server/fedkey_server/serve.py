@@ -1,4 +1,4 @@
-"""`fedkey serve`: the aggregator, its address and its certificate, until interrupted."""
+"""`fedkey serve`: runs the aggregator at its address, with its certificate, until interrupted."""
 
 import ctypes
 import gc
@@ -26,45 +26,47 @@ from fedkey_server.web.hosting import hosted, listen, origin
 
 log = logging.getLogger(__name__)
 
-TICK_SECONDS, TICKS_BY_CERTIFICATE = 0.1, 20
-M_MMAP_THRESHOLD = -3
+TICK_SECONDS = 0.1
+TICKS_BETWEEN_CHECKS = 20  # the certificate and the stored address are checked this often
+M_MMAP_THRESHOLD = -3  # the number of this parameter in glibc's malloc.h
 
 
-def serve(data: Path, first: Bundle | None, told: Configuration) -> None:
-    start_logging(told.log)
+def serve(data: Path, first: Bundle | None, config: Configuration) -> None:
+    start_logging(config.log)
     if platform.libc_ver()[0] == "glibc":
-        # Otherwise it raises this threshold, and keeps weight-sized blocks in each thread.
+        # If the threshold is not fixed, malloc raises it, and threads keep freed model buffers.
         ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 1 << 17)
-    with listen(told.host, told.port) as listener:
+    with listen(config.host, config.port) as listener:
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
-        encrypted = told.tls or bool(told.certificate) or not address.is_loopback
-        host = bound if address.is_loopback else told.host
-        url = told.url or origin(
+        encrypted = config.tls or bool(config.certificate) or not address.is_loopback
+        host = bound if address.is_loopback else config.host
+        url = config.url or origin(
             socket.gethostname() if address.is_unspecified else host, port, encrypted
         )
-        if not told.proxies and url.startswith("https") != encrypted:
+        if not config.proxies and url.startswith("https") != encrypted:
             raise InputError(
-                f"url is {url}, but {told.host} is served with{'' if encrypted else 'out'} TLS. "
+                f"url is {url}, but {config.host} is served with{'' if encrypted else 'out'} TLS. "
                 "Behind a reverse proxy, name its address in the setting `proxies`."
             )
-        with open_aggregator(told.settings(data), first, time.time, time.monotonic) as aggregator:
-            certificate = _certificate(told, aggregator.storage, url) if encrypted else None
-            pinned = isinstance(certificate, OwnCertificate) and not told.proxies
-            tls, proxies = certificate.context if certificate else None, [*map(str, told.proxies)]
+        with open_aggregator(config.settings(data), first, time.time, time.monotonic) as aggregator:
+            certificate = _certificate(config, aggregator.storage, url) if encrypted else None
+            pinned = isinstance(certificate, OwnCertificate) and not config.proxies
+            tls, proxies = certificate.context if certificate else None, [*map(str, config.proxies)]
             record_address(aggregator.storage, url, pinned)
             with hosted(create_app(aggregator, url), listener, tls, proxies) as local:
                 fields = {"url": url, "listening": local}
                 invites = "" if url == local else f"; invites name {url}"
                 log.info(f"listening on {local}{invites}", extra={"fields": fields})
-                # Beside so many modules, the full collections that free old rounds would be rare.
+                # Python runs a full collection, which frees old rounds, less often the more
+                # long-lived objects it tracks. So stop tracking those of the imported modules.
                 gc.freeze()
                 gc.collect()
                 for tick in count():
                     time.sleep(TICK_SECONDS)
                     try:
                         aggregator.tick()
-                        if tick % TICKS_BY_CERTIFICATE == 0:
+                        if tick % TICKS_BETWEEN_CHECKS == 0:
                             record_address(aggregator.storage, url, pinned)
                             if certificate:
                                 certificate.refresh(time.time())
@@ -88,9 +90,9 @@ def on_loopback(aggregator: Aggregator, tls: bool = False) -> Iterator[str]:
         yield url
 
 
-def _certificate(told: Configuration, storage: Storage, url: str) -> Certificate:
-    if told.certificate and told.key:
-        certificate = Certificate(told.certificate, told.key)
+def _certificate(config: Configuration, storage: Storage, url: str) -> Certificate:
+    if config.certificate and config.key:
+        certificate = Certificate(config.certificate, config.key)
     else:
         certificate = OwnCertificate(storage, urlsplit(url).hostname or "")
     certificate.refresh(time.time())
@@ -98,7 +100,7 @@ def _certificate(told: Configuration, storage: Storage, url: str) -> Certificate
 
 
 def record_address(storage: Storage, url: str, pinned: bool) -> None:
-    """For `fedkey admin invite`. A restore brings the backup's address, so this is repeated."""
+    """Store the address that invites name. This is repeated, as a restore brings an older one."""
     service = storage.service()
     if service and (service.url, service.pinned) != (url, pinned):
         with storage.write() as db:

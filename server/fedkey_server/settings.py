@@ -3,11 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 from pydantic import Field
 
 from fedkey_models.format.layout import Task
+from fedkey_models.task_spec import ServerDefaults
 from fedkey_models.training.withholding import RARE
 from fedkey_protocol.messages import MAX_GROUP, Step
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine
@@ -23,35 +24,52 @@ from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.rounds.steps import DEADLINES
 
 Seconds = Annotated[float, Field(gt=0, le=3000)]  # a device waits an hour for a step to open
-SMALLEST_GROUP = 16  # that a cohort is split into; three of them may drop
+SMALLEST_GROUP = 16  # the fewest devices in a group of a split cohort; three of them may drop
 
 
 @dataclass(frozen=True)
 class TaskSettings:
-    cohort: int = FEWEST_GROUPS * SMALLEST_GROUP
-    min_lessons: int = 0  # a device's own floor holds if it is higher
-    rounds: int | None = None  # of training; a simulation has a last one, a service does not
-    pace: float = 1.0  # scales the rule's rate
-    anchor: float = 0.0  # each round takes back this share of the way from the first release
+    """How one task is trained. The task's `ServerDefaults` explain pace, anchor and margin."""
+
+    cohort: int = FEWEST_GROUPS * SMALLEST_GROUP  # the devices that a round aims for
+    min_lessons: int = 0  # the examples that a device needs, unless its own minimum is higher
+    rounds: int | None = None  # a simulation stops training after this many; a service never does
+    pace: float = ServerDefaults.pace
+    anchor: float = ServerDefaults.anchor
     gate_rounds: int = 5  # a candidate is scored in this many rounds
-    guard_margin: float = 0.0075  # how far top-3 accuracy may fall on the guard text
+    guard_margin: float = ServerDefaults.guard_margin
+
+    @classmethod
+    def default_for(cls, task: Task) -> Self:
+        usual = task.spec.server
+        return cls(
+            min_lessons=usual.min_examples,
+            pace=usual.pace,
+            anchor=usual.anchor,
+            guard_margin=usual.guard_margin,
+        )
 
     def rounds_past_the_end(self, number: int) -> int:
         """Return how far round `number` lies after the last training round, or 0."""
         return 0 if self.rounds is None else max(0, number - self.rounds)
 
     def pace_at(self, number: int) -> float:
-        """A run with a last round slows to a halt over its second half. A service goes gently."""
+        """Return the scale of the learning rate in round `number`.
+
+        A service keeps a low, constant rate. A run with a last round decays linearly towards zero
+        over its second half.
+        """
         if self.rounds is None:
             return self.pace * 0.3
         return self.pace * min(1.0, 2 * (self.rounds + 1 - number) / self.rounds)
 
 
-# A fleet that types few emoji must not erase the rest, so that model moves slowly, on a leash.
-TASKS = {
-    Task.WORD: TaskSettings(min_lessons=640),
-    Task.EMOJI: TaskSettings(min_lessons=2, pace=0.6, anchor=0.05, guard_margin=0.08),
-}
+TASKS = {task: TaskSettings.default_for(task) for task in Task}  # those that every bundle has
+
+
+def default_tasks() -> dict[Task, TaskSettings]:
+    """Return the default settings of every task that this program knows."""
+    return {task: TASKS.get(task) or TaskSettings.default_for(task) for task in Task.known()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +79,7 @@ class DirectSettings:
     `Settings` and `Configuration` both inherit them. Only `Configuration` checks the bounds.
     """
 
-    guard: Path = Path(__file__).parent / "guard.txt"
+    guard: Path | None = None  # by default, the guard text of the bundle's language pack
     # The fewest groups that a cohort is split into, if it is large enough to fill them.
     groups: Annotated[int, Field(ge=1, le=25)] = FEWEST_GROUPS
     combine: Combine = Combine.TRIMMED_MEAN
@@ -82,7 +100,8 @@ class Settings(DirectSettings):
 
     data: Path
     rule: RuleName = RuleName.SIGNED
-    tasks: Mapping[Task, TaskSettings] = field(default_factory=TASKS.copy)
+    # Of these, the aggregator runs the tasks that its latest release has a model for.
+    tasks: Mapping[Task, TaskSettings] = field(default_factory=default_tasks)
     group_size: int = 255  # the most devices in one sum, so that a count of votes fits in a byte
     privacy: Privacy | None = None
     deadlines: Mapping[Step, float] = field(default_factory=DEADLINES.copy)  # in seconds
@@ -105,7 +124,10 @@ class Settings(DirectSettings):
         return self.own_rule or RULES[self.rule]
 
     def quorum(self, cohort: int, floor: int = MIN_SURVIVORS) -> int:
-        """The fewest that a round starts with. Too few would spend their budgets on mere noise."""
+        """Return the fewest devices that a round starts with.
+
+        Under differential privacy, a small round would spend their budgets on little but noise.
+        """
         return max(floor, 3 * cohort // 4) if self.privacy else floor
 
     def full_encoding(self, task: Task, size: int) -> UploadEncoding:
@@ -116,6 +138,8 @@ class Settings(DirectSettings):
         )
 
     def groups_for(self, devices: int) -> int:
+        """Return the number of groups that this many devices are split into."""
         fills = devices >= self.groups * SMALLEST_GROUP
-        most = MAX_GROUP if self.privacy else self.group_size  # as each sum has its own noise
+        # Each group's sum gets its own noise, so under privacy the groups are as large as possible.
+        most = MAX_GROUP if self.privacy else self.group_size
         return max(-(-devices // most), self.groups if fills else 1)

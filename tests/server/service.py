@@ -57,7 +57,7 @@ class Service:
 
     def enrol(self, name):
         client = self.client()
-        client.log_in(name, PASSWORD, self.register(name).at(int(self.clock())))
+        client.enrol(self.invite(), name, now=self.clock(), password=PASSWORD)
         return client
 
     def devices(self, count, planted=None):

@@ -1,7 +1,6 @@
 import httpx
 import numpy as np
 
-from fedkey_models.bundle import WEIGHTS
 from fedkey_models.format.layout import Task
 from fedkey_server.accounts.simulated import add_accounts, issue_invites, issue_tokens
 from fedkey_server.configuration import Configuration
@@ -45,7 +44,7 @@ def test_another_process_can_read_what_was_committed(start, tiny):
         assert (history.release_count(), history.key) == (2, service.aggregator.key)
         first, last = history.releases(5)
         rounds, state = history.server_state(Task.WORD)
-    assert first.files[WEIGHTS[Task.WORD]] == tiny.files[WEIGHTS[Task.WORD]]
+    assert first.files[Task.WORD.weights_file] == tiny.files[Task.WORD.weights_file]
     assert last.manifest == service.aggregator.release.manifest
     assert rounds == 2
     assert np.allclose(state.weights, tiny.weights(Task.WORD))

@@ -1,4 +1,8 @@
-"""An invite, then a password and a TOTP secret, then a token."""
+"""Registering and logging in.
+
+A person redeems an invite with a name and a password, and is given a TOTP secret for their
+authenticator. The password and a one-time code then get a token, which later requests carry.
+"""
 
 import logging
 import math
@@ -32,11 +36,13 @@ from fedkey_server.storage.tables import Account, Invite, Role
 
 log = logging.getLogger(__name__)
 
-SESSION_SECONDS = 12 * 3600  # an operator's
+SESSION_SECONDS = 12 * 3600  # how long an operator stays logged in
 RECOVERY_CODES = 8
-# Failures in a window: from an address; from an address on an account; on an account, after
-# which an address gets a single try; and of an account's codes, behind the right password.
-WINDOW, BY_ADDRESS, BY_PAIR, BY_ACCOUNT, WRONG_CODES = 600.0, 20, 5, 10, 10
+WINDOW = 600.0  # the seconds over which the failed attempts below are counted
+BY_ADDRESS = 20  # from one address
+BY_PAIR = 5  # from one address on one account
+BY_ACCOUNT = 10  # on one account, after which each address gets a single try
+WRONG_CODES = 10  # on one account, with the right password and a wrong code
 
 _BY_TOKEN = select(Account.name, Account.role, Account.logged_in).filter_by(token=bindparam("hash"))
 
@@ -48,6 +54,7 @@ def create_invites(db: Session, count: int, expires: float, resets: str | None =
 
 
 def new_authenticator(account: Account, storage: Storage) -> Authenticator:
+    """Give the account a new TOTP secret and new recovery codes, and log it out."""
     secret, codes = pyotp.random_base32(), [recovery_code() for _ in range(RECOVERY_CODES)]
     account.secret = storage.keys.cipher.encrypt(secret.encode()).decode()
     account.recovery = " ".join(hashed(code.replace("-", "")) for code in codes)
@@ -62,6 +69,8 @@ def delete_account(db: Session, name: str) -> None:
 
 
 class Accounts:
+    """What users and operators do with their own accounts, with limits on failed attempts."""
+
     def __init__(
         self, storage: Storage, hooks: SimulationHooks, clock: Clock, steady: Clock
     ) -> None:
@@ -70,12 +79,12 @@ class Accounts:
         self._failures = Throttle(WINDOW, "too many failed attempts; try again later", steady)
 
     def register(self, request: Registration, address: str) -> Authenticator:
-        """Until its first code, whoever holds the invite can do this again."""
+        """Redeem an invite. Its holder can repeat this until the account's first login."""
         name, invite = request.name, hashed(request.invite)
         with self._attempt(name, address):
             with self._storage.read() as db:
                 resets = self._open_invite(db, invite).resets
-            if resets:  # the operator's word replaces one factor, never both
+            if resets:  # a reset replaces the authenticator, so the password must still be proved
                 password = self._check_password(name, request.password, Role.USER)
             else:
                 password = hash_password(request.password, self._hooks.password_cost)
@@ -95,7 +104,7 @@ class Accounts:
         return authenticator
 
     def log_in(self, request: Login, address: str, role: Role = Role.USER) -> Token:
-        """An account has one device: a new token replaces the one before."""
+        """Return a new token. It replaces the previous token, as an account has one device."""
         name, token = request.name, secrets.token_urlsafe(32)
         with self._attempt(name, address):
             password = self._check_password(name, request.password, role)
@@ -116,6 +125,7 @@ class Accounts:
         return Token(token=token)
 
     def owner(self, token: str, role: Role = Role.USER) -> str | None:
+        """Return the name of the account that holds this token, or None if it is not valid."""
         with self._storage.reader.connect() as db:
             found = db.execute(_BY_TOKEN, {"hash": hashed(token)}).first()
         if found is None or found.role != role:
@@ -136,8 +146,9 @@ class Accounts:
 
     @contextmanager
     def _attempt(self, name: str, address: str) -> Iterator[None]:
-        """An address that has not failed always gets a try, so no stranger locks the owner out.
+        """Count an attempt to register or log in, and refund it if it succeeds.
 
+        An address that has not failed always gets a try, so no stranger can lock the owner out.
         Unknown names are counted like any other.
         """
         limit = BY_ADDRESS if self._hooks.throttle else math.inf
@@ -153,14 +164,14 @@ class Accounts:
         try:
             yield
         except Refusal as refusal:
-            # Not the name: people type their password there.
+            # The name is not logged, because people sometimes type their password in its place.
             log.warning(f"refused: {refusal}", extra={"fields": {"address": address}})
             raise
         for key in keys:
             self._failures.refund(key)
 
     def _check_password(self, name: str, password: str, role: Role) -> str:
-        """Its stored hash. An unknown name costs the same time as a wrong password."""
+        """Return the stored hash if the password is right. An unknown name takes just as long."""
         with self._storage.read() as db:
             stored = db.scalar(select(Account.password).filter_by(name=name, role=role))
         if not password_matches(password, stored or self._decoy) or not stored:

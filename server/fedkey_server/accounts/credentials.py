@@ -33,7 +33,7 @@ def password_matches(password: str, stored: str) -> bool:
 
 
 def step_of_code(secret: str, code: str, now: float) -> int | None:
-    """The time step that the code belongs to. A phone's clock may be one step off."""
+    """Return the code's TOTP time step, or None. A phone's clock may be one time step off."""
     current = int(now // CODE_SECONDS)
     for step in (current + 1, current, current - 1):
         if hmac.compare_digest(pyotp.HOTP(secret).at(step), code):
@@ -42,16 +42,16 @@ def step_of_code(secret: str, code: str, now: float) -> int | None:
 
 
 def recovery_code() -> str:
-    """80 random bits, which is enough for a plain hash to hide."""
+    """Return a code of 80 random bits, which is enough to be safe under a fast hash."""
     letters = base64.b32encode(secrets.token_bytes(10)).decode().lower()
     return "-".join(letters[n : n + 4] for n in range(0, 16, 4))
 
 
 def hashed(secret: str) -> str:
-    """How an invite, a token or a recovery code is stored."""
+    """Return the form in which an invite, a token or a recovery code is stored."""
     return digest(secret.encode())
 
 
 def _bytes_of(password: str) -> bytes:
-    """Keyboards differ in how they compose an accent."""
+    """Normalise the password, because keyboards differ in how they compose an accent."""
     return unicodedata.normalize("NFKC", password).encode()

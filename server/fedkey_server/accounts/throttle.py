@@ -19,7 +19,7 @@ class Throttle:
         self._attempts: OrderedDict[Hashable, list[float]] = OrderedDict()  # stalest first
 
     def charge(self, key: Hashable, limit: float) -> int:
-        """The key's attempts in the window, this one included."""
+        """Count an attempt, and return the key's total in the window, or raise RateLimited."""
         with self._lock:
             now = self._clock()
             since = now - self._window
@@ -36,7 +36,7 @@ class Throttle:
             return len(recent)
 
     def refund(self, key: Hashable) -> None:
-        """The attempt succeeded."""
+        """Take back the key's last attempt, because it succeeded."""
         with self._lock:
             recent = self._attempts.get(key, [])
             del recent[-1:]
@@ -45,7 +45,7 @@ class Throttle:
 
 
 def network_of(host: str) -> str:
-    """What counts as one address. An IPv6 subscriber has a whole /64."""
+    """Return the address that limits apply to. For IPv6 that is a subscriber's whole /64."""
     try:
         address = ipaddress.IPv6Address(host)
     except ValueError:

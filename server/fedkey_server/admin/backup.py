@@ -1,4 +1,7 @@
-"""One zip file with the rows, the keys and the model files. It restores into either database."""
+"""Backups. Each is one zip file with the database's rows, the keys and the model files.
+
+A backup of either SQLite or PostgreSQL can be restored into either.
+"""
 
 import json
 import os
@@ -30,12 +33,12 @@ _DAMAGE = zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueEr
 
 
 def back_up(storage: Storage, keep: int, path: Path) -> list[int]:
-    """Return the numbers of the old releases that are damaged, and so not whole in the backup."""
+    """Write a backup, and return the numbers of the old releases that are damaged in it."""
     if path.exists():
         raise InputError(f"{path}: exists already. Choose another name.")
     if not path.parent.is_dir():
         raise InputError(f"{path.parent}: no such folder.")
-    # The lock holds commits off, but not requests.
+    # The lock delays the commits of rounds, but requests are still answered.
     with storage.models_lock, NamedTemporaryFile(dir=path.parent, prefix=".backup-") as partial:
         with storage.read() as db:
             releases.check_needed_files(db, storage)
@@ -62,9 +65,9 @@ def back_up(storage: Storage, keep: int, path: Path) -> list[int]:
 
 
 def restore(storage: Storage, path: Path, overwrite: bool, is_last: bool = False) -> bool:
-    """Nothing is replaced until the whole backup has been read and found sound.
+    """Put a backup in place. Nothing is replaced until all of it has been read and checked.
 
-    `is_last` is the operator's word that no round has run since the backup. Returns whether the
+    `is_last` is the operator's word that no round has run since the backup. Return whether the
     accounts' privacy budgets had to be written off.
     """
     if (storage.service() or pairing.is_used(storage.data)) and not overwrite:
@@ -97,7 +100,10 @@ def restore(storage: Storage, path: Path, overwrite: bool, is_last: bool = False
 
 
 def _unpack(archive: zipfile.ZipFile, storage: Storage, staged: Path) -> Any:
-    """Model files are named by their hashes, so adding them harms nothing that is there."""
+    """Unpack the keys into `staged` and the models into the storage, and return the rows.
+
+    Model files are named by their hashes, so adding them overwrites nothing.
+    """
     if any(member.file_size > MAX_MEMBER for member in archive.infolist()):
         raise InputError(f"{archive.filename}: a part is past the limit of {MAX_MEMBER:,} bytes.")
     found = json.loads(archive.read(ROWS))
@@ -124,7 +130,7 @@ def _is_whole(db: Session, storage: Storage, staged: Path, members: set[str]) ->
 
 
 def _add_privacy_budget(tables: Rows) -> None:
-    """What migration 0002 does to a database."""
+    """Do to the backup's rows what migration 0002 does to a database."""
     bare = sum(row["sums"] for row in tables["progress"])
     tables["service"] = [
         row | {"spent": 0, "budget": 0, "bare_sums": bare} for row in tables["service"]
@@ -133,7 +139,11 @@ def _add_privacy_budget(tables: Rows) -> None:
 
 
 def _keep_spending(db: Session, tables: Rows, is_last: bool) -> bool:
-    """An account whose spending since the backup is not known counts as having spent all."""
+    """Raise the backup's privacy spending to what may have been spent since.
+
+    An account whose spending is unknown counts as having spent its whole budget. Return whether
+    that was so for every account.
+    """
     (service,) = tables["service"]
     known: dict[str, float] = {}
     if now := db.get(Service, service["key"]):
@@ -142,17 +152,17 @@ def _keep_spending(db: Session, tables: Rows, is_last: bool) -> bool:
         service["spent"] = max(service["spent"], now.spent)
     elif is_last or service["bare_sums"]:
         return False
-    else:  # even if it had no budget then: one may have been set since
+    else:  # even if the backup has no budget, since epsilon may have been set after it
         unknown, service["spent"] = WRITTEN_OFF, max(service["spent"], service["budget"])
     for row in (row for row in tables["accounts"] if row["role"] == Role.USER):
         row["spent"] = max(row["spent"], known.get(row["name"], unknown))
-    if service["spent"]:  # one that has been used since would give its holder a second budget
+    if service["spent"]:  # an invite that was used since would give its holder a second budget
         tables["invites"] = []
     return bool(service["spent"] and not now)
 
 
 def _replace_rows(db: Session, tables: Rows) -> None:
-    """What has been revealed stays revealed, and a spent code stays spent."""
+    """Replace every row, but never lower a count of sums, nor make a used code valid again."""
     by_task = dict(db.execute(select(Progress.task, Progress.sums)).all())
     by_name = {row.name: row for row in db.execute(select(Account.__table__))}
     for row in tables["progress"]:

@@ -1,4 +1,4 @@
-"""What an operator does. Each is one transaction, which a running aggregator then notices."""
+"""The operator's commands. Each is one transaction, which a running aggregator then notices."""
 
 import secrets
 import time
@@ -20,7 +20,7 @@ from fedkey_protocol import enrolment
 from fedkey_server.accounts.accounts import create_invites, delete_account, new_authenticator
 from fedkey_server.accounts.credentials import PASSWORD_COST, hash_password, hashed
 from fedkey_server.admin import backup
-from fedkey_server.admin.release_stats import ReleaseFigures, by_release
+from fedkey_server.admin.release_stats import ReleaseFigures, by_release, stored_tasks
 from fedkey_server.configuration import Configuration
 from fedkey_server.history import History
 from fedkey_server.settings import Settings
@@ -36,7 +36,10 @@ if TYPE_CHECKING:
 
 @contextmanager
 def open_admin(data: Path, trust_database: bool = False) -> Iterator["Admin"]:
-    """With `trust_database`, the database may be older or newer than the folder's model files."""
+    """Open an aggregator's data folder, whether or not the aggregator is running.
+
+    With `trust_database`, the database may be older or newer than the folder's model files.
+    """
     settings = Configuration.load(data).settings(data)
     missing = InputError(
         f"{data}: holds no aggregator. Start `fedkey serve` on it first, with the same settings."
@@ -61,6 +64,7 @@ def open_admin(data: Path, trust_database: bool = False) -> Iterator["Admin"]:
 
 
 def open_to_restore(data: Path, overwrite: bool) -> AbstractContextManager["Admin"]:
+    """Open a data folder that may be new, or whose database may be lost."""
     return _opened(Configuration.load(data).settings(data), replacing=overwrite)
 
 
@@ -76,6 +80,8 @@ def _opened(settings: Settings, replacing: bool) -> Iterator["Admin"]:
 
 @dataclass(frozen=True)
 class Admin:
+    """The commands of `fedkey admin`, on one aggregator's storage."""
+
     storage: Storage
     settings: Settings
     clock: Callable[[], float] = time.time
@@ -114,7 +120,7 @@ class Admin:
         return backup.restore(self.storage, path, overwrite, no_rounds_since)
 
     def add_operator(self, name: str, password: str) -> enrolment.Authenticator:
-        """An operator of that name gets a new password and authenticator."""
+        """Create an operator, or give an existing operator a new password and authenticator."""
         stored = hash_password(password, self.password_cost)
         with self.storage.write() as db:
             new = Account(name=name, role=Role.OPERATOR, created=self.clock(), password=stored)
@@ -139,7 +145,10 @@ class Admin:
             )
 
     def reset(self, name: str, seconds: float) -> enrolment.Invite:
-        """Whoever has the lost phone has its token and its authenticator, so both end now."""
+        """Return an invite with which the account's owner can set up a new authenticator.
+
+        Whoever has the lost phone has its token and its authenticator, so both stop working now.
+        """
         with self.storage.write() as db:
             account = self._account(db, name)
             if account.role == Role.OPERATOR:
@@ -155,6 +164,10 @@ class Admin:
             db.scalars(select(Service)).one().metrics_token = hashed(token)
         return token
 
+    def tasks(self) -> list[Task]:
+        with self.storage.read() as db:
+            return stored_tasks(db)
+
     def pause(self, tasks: Iterable[Task], paused: bool) -> None:
         with self.storage.write() as db:
             for progress in (db.get_one(Progress, task) for task in tasks):
@@ -162,7 +175,7 @@ class Admin:
                     progress.paused, progress.stamp = paused, secrets.token_hex()
 
     def export(self, number: int | None) -> tuple[Release, Bundle]:
-        """By default, the latest."""
+        """Return a release's record and its bundle. A `number` of None means the latest."""
         with self.storage.models_lock, self.storage.read() as db:
             row = releases.newest(db, 1)[0] if number is None else db.get(Release, number)
             if row is None:
@@ -175,7 +188,7 @@ class Admin:
             return row, self._load(row.manifest, f"release {row.number}")
 
     def roll_back(self, number: int) -> Release:
-        """As a new release, so that numbers only grow and the history stays."""
+        """Publish an earlier release under a new number, so that numbers only ever grow."""
         with self.storage.models_lock:
             row, bundle = self.export(number)
             self._load(row.base, f"the base that release {number} is judged against")

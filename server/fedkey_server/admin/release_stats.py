@@ -1,4 +1,4 @@
-"""What the dashboard and `fedkey admin releases` say of each release."""
+"""The figures that the dashboard and `fedkey admin releases` show for each release."""
 
 from dataclasses import dataclass
 
@@ -6,18 +6,20 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fedkey_models.format.layout import Task
-from fedkey_server.storage.tables import Release, RoundRecord
+from fedkey_server.storage.tables import Progress, Release, RoundRecord
 from fedkey_server.training import releases
 
 
 @dataclass(frozen=True)
 class Share:
+    """A count out of a total, such as the hits among the words that were scored."""
+
     part: int = 0
     whole: int = 0
 
     @property
     def value(self) -> float | None:
-        """Devices report both numbers, so a cheat or noise can put either out of range."""
+        """The ratio, held between 0 and 1, since a cheat or noise can push it outside."""
         return min(1, max(0, self.part / self.whole)) if self.whole > 0 else None
 
     def __str__(self) -> str:
@@ -26,22 +28,29 @@ class Share:
 
 @dataclass(frozen=True)
 class ReleaseFigures:
-    """From the sums of the rounds that opened while it was the latest."""
+    """What devices reported in the rounds that opened while a release was the latest."""
 
     release: Release
-    words: Share  # top-3 accuracy on the devices' held-back text
-    emoji: Share
+    accuracy: dict[str, Share]  # by task: the top-3 accuracy on the devices' held-back text
     picked: Share  # of the suggestion strips shown
 
 
 def by_release(db: Session, count: int | None) -> list[ReleaseFigures]:
-    """Newest first."""
-    rows, it = releases.newest(db, count), RoundRecord
-    totals = select(it.release, it.task, *map(func.sum, (it.hits, it.scored, it.picked, it.shown)))
-    found = db.execute(totals.where(it.release >= rows[-1].number).group_by(it.release, it.task))
+    """Return the figures of the last `count` releases, newest first."""
+    rows, rounds = releases.newest(db, count), RoundRecord
+    totals = map(func.sum, (rounds.hits, rounds.scored, rounds.picked, rounds.shown))
+    query = select(rounds.release, rounds.task, *totals).where(rounds.release >= rows[-1].number)
+    found = db.execute(query.group_by(rounds.release, rounds.task))
     sums = {(release, task): counts for release, task, *counts in found}
-    figures = []
+    tasks, figures = stored_tasks(db), []
     for row in rows:
-        words, emoji = (sums.get((row.number, task), [0] * 4) for task in (Task.WORD, Task.EMOJI))
-        figures.append(ReleaseFigures(row, Share(*words[:2]), Share(*emoji[:2]), Share(*words[2:])))
+        counts = {task: sums.get((row.number, task), [0] * 4) for task in tasks}
+        accuracy: dict[str, Share] = {task: Share(*counts[task][:2]) for task in tasks}
+        figures.append(ReleaseFigures(row, accuracy, Share(*counts[Task.WORD][2:])))
     return figures
+
+
+def stored_tasks(db: Session) -> list[Task]:
+    """Return the tasks that any release has had a model for."""
+    stored = set(db.scalars(select(Progress.task)))
+    return [task for task in Task.known() if task in stored]

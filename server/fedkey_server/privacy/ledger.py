@@ -1,4 +1,4 @@
-"""What has been revealed, by account and in all. Nothing lowers it."""
+"""The privacy cost of the unmasked sums, for each account and overall. Nothing ever lowers it."""
 
 import math
 
@@ -11,11 +11,11 @@ from fedkey_models.format.layout import Task
 from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.storage.tables import Account, Progress, Service
 
-WRITTEN_OFF = 1e9  # an account's spending, if it is not known: past any budget
+WRITTEN_OFF = 1e9  # stands for an account's spending when that is unknown; it exceeds any budget
 
 
 def check_promise(service: Service, privacy: Privacy | None) -> None:
-    """All of an aggregator's sums have noise, or none: one without would void the guarantee."""
+    """Raise InputError if sums with and without noise would mix, which voids the guarantee."""
     if privacy and service.bare_sums:
         raise InputError(
             "epsilon is set, but this aggregator has unmasked sums without noise, so it can "
@@ -29,6 +29,7 @@ def check_promise(service: Service, privacy: Privacy | None) -> None:
 
 
 def spent_by(db: Session, account: str) -> float:
+    """Return what the account has spent. A deleted account has nothing left."""
     found = db.scalar(select(Account.spent).filter_by(name=account))
     return math.inf if found is None else found
 
@@ -39,13 +40,14 @@ def out_of_budget(db: Session, privacy: Privacy) -> set[str]:
 
 
 def charge(db: Session, task: Task, accounts: list[str], privacy: Privacy | None) -> None:
+    """Record a sum that holds these accounts' updates, or raise InputError if one cannot pay."""
     service, named = db.scalars(select(Service)).one(), Account.name.in_(accounts)
     check_promise(service, privacy)
     db.get_one(Progress, task).sums += 1
     cost = privacy.cost if privacy else 0
     if privacy:
         spent = list(db.scalars(select(Account.spent).where(named)))
-        # An account that has just been deleted may have been on its last turn.
+        # An account that has just been deleted may have had budget for this sum only.
         most = max(spent + [privacy.budget - cost] * (len(accounts) - len(spent)))
         if not privacy.allows(most):
             raise InputError("an account in the round has no privacy budget left.")
@@ -58,7 +60,7 @@ def charge(db: Session, task: Task, accounts: list[str], privacy: Privacy | None
 
 
 def guarantee(db: Session, privacy: Privacy | None) -> Guarantee | None:
-    """What can be claimed of everything that has been unmasked so far."""
+    """Return the guarantee that covers everything unmasked so far, or None if there is none."""
     service = db.scalars(select(Service)).one()
     if not privacy or privacy.seeded or service.bare_sums:
         return None

@@ -19,8 +19,8 @@ from fedkey_server.privacy.budget import DELTA, TURNS
 from fedkey_server.privacy.gaussian import epsilon_for, sigma_for
 from fedkey_server.privacy.randomness import RandomSource
 
-COUNTS_SHARE = 0.1  # of a sum's cost; the update has the rest
-AGREED = 0.5  # a weight's mean update, in its typical |δ|
+COUNTS_SHARE = 0.1  # the share of a sum's cost that goes to the counts; the update has the rest
+SIGNAL_SIZE = 0.5  # the expected size of a weight's mean update, in units of its step size
 # It outweighs every rounding error, always towards more noise. Stored budgets include it.
 SIGMA_MARGIN = 1 + 1e-6
 LIMITS = {"epsilon": (0.01, 100), "delta": (1e-12, 1e-3), "turns": (1, 1000)}
@@ -36,9 +36,11 @@ class Seeded:
 
 @dataclass(frozen=True)
 class Privacy:
+    """The (ε, δ) that each account is promised, and the noise that keeps the promise."""
+
     epsilon: float
     delta: float = DELTA
-    turns: int = TURNS  # the sums that one account may be in, over both tasks
+    turns: int = TURNS  # the number of sums that one account may be in, over all tasks
     seeded: Seeded | None = None
 
     def __post_init__(self) -> None:
@@ -53,9 +55,11 @@ class Privacy:
 
     @property
     def cost(self) -> float:
+        """The cost of being in one sum."""
         return self.budget / self.turns
 
     def allows(self, spent: float, sums: int = 1) -> bool:
+        """Return whether an account that has spent this much can be in `sums` more sums."""
         return spent + sums * self.cost <= self.budget * (1 + 1e-9)
 
     def epsilon_of(self, spent: float) -> float:
@@ -69,7 +73,10 @@ class Privacy:
         return self._deviation(cap, COUNTS_SHARE / len(CAPS))
 
     def noise(self, plan: Plan, encoding: UploadEncoding, group: int) -> Vector:
-        """It wraps around as the sum does, so a cheat gains nothing by making the sum wrap."""
+        """Return the noise for one group's sum.
+
+        The noise wraps around as the sum does, so a cheat gains nothing by making the sum wrap.
+        """
         source = RandomSource(self.seeded.seed if self.seeded else None, plan.task, plan.number)
         update = source.normal(f"update {group}", encoding.size) * self.update_deviation(plan)
         counts = source.normal(f"counts {group}", len(CAPS)) * [*map(self.count_deviation, CAPS)]
@@ -83,12 +90,13 @@ class Privacy:
         return scale * sensitivity / math.sqrt(share * self.cost)
 
 
-def denoised(mean: Floats, steps: Floats) -> Floats:
-    """A Wiener filter: weights that move little hold only noise, which Adam would amplify.
+def denoised(mean: Floats, step_sizes: Floats) -> Floats:
+    """Return the mean update after a Wiener filter.
 
-    It reads nothing but the noisy mean, so it costs no privacy.
+    The update of a weight that usually moves little is mostly noise, which Adam would amplify.
+    The filter reads nothing but the noisy mean, so it costs no privacy.
     """
     noise = np.median(np.abs(mean)) / 0.6745  # a normal's deviation, from its median size
-    signal = (AGREED * steps) ** 2
+    signal = (SIGNAL_SIZE * step_sizes) ** 2
     filtered: Floats = mean * signal / (signal + noise**2)
     return filtered

@@ -1,4 +1,4 @@
-"""A round's unmasked sums, one for each group, and what the server makes of them together."""
+"""A round's unmasked sums, one for each group, and the pooling of their counts."""
 
 import hashlib
 from collections.abc import Sequence
@@ -14,6 +14,8 @@ MAX_COUNT = 1 << 23  # above any honest group's, and low enough to add up in the
 
 
 class GroupSum(NamedTuple):
+    """The sum of one group's updates, and the sum of its devices' counts."""
+
     total: Total
     counts: Counts
 
@@ -21,7 +23,7 @@ class GroupSum(NamedTuple):
     def of(
         cls, vector: Vector, encoding: UploadEncoding, voters: int, deviation: float
     ) -> "GroupSum":
-        """A noisy count may be negative. It stays so, or the noise would not average out."""
+        """Read an unmasked vector. Noisy counts may stay negative, so that noise averages out."""
         counts = Counts(*vector.counts.astype(np.int32).clip(-MAX_COUNT, MAX_COUNT).tolist())
         return cls(
             Total(vector.update, voters, counts.lessons, deviation, 1 << encoding.bits), counts
@@ -29,17 +31,19 @@ class GroupSum(NamedTuple):
 
 
 def fingerprint(values: Whole) -> str:
-    """For the log. With every device's numbers, as a benchmark has them, it shows an exact sum."""
+    """Return a short hash for the log. A benchmark that knows every input checks the sum by it."""
     return hashlib.sha256(values.astype("<u4").tobytes()).hexdigest()[:16]
 
 
 def pooled(sums: Sequence[GroupSum]) -> Counts:
-    return Counts(*map(sum, zip(*(it.counts for it in sums), strict=True)))
+    return Counts(*map(sum, zip(*(group.counts for group in sums), strict=True)))
 
 
 def credible(sums: Sequence[GroupSum], how: Combine) -> Sequence[GroupSum]:
-    """Without the groups that like the candidate most and least."""
+    """Return the sums without the groups that favour the candidate most and least."""
     if how is Combine.MEAN or len(sums) < FEWEST_GROUPS:
         return sums
-    ranked = sorted(sums, key=lambda it: (it.counts.wins - it.counts.losses) / it.total.voters)
+    ranked = sorted(
+        sums, key=lambda group: (group.counts.wins - group.counts.losses) / group.total.voters
+    )
     return ranked[suspects(len(sums)) : -suspects(len(sums))]

@@ -24,7 +24,7 @@ _ADVISORY_LOCK = int.from_bytes(b"fedkey")
 
 
 def open_database(data: Path, url: str | None, may_create: bool) -> Engine | None:
-    """Return None if there is no aggregator's database, and none may be created."""
+    """Return the migrated database, or None if there is none and none may be created."""
     # Beside an empty file, SQLite would delete the write-ahead log of the one that was moved away.
     if not (may_create or url or ((data / NAME).exists() and (data / NAME).stat().st_size)):
         return None
@@ -71,12 +71,12 @@ def scrub(path: Path) -> bool:
 
 
 def cause(error: DBAPIError) -> str:
-    """Without the statement, or the details that may quote a row."""
+    """Return the driver's message, without the statement or any details that may quote a row."""
     return str(error.orig).partition("\n")[0]
 
 
 def for_reading(engine: Engine) -> Engine:
-    """The same database, without waiting for writers."""
+    """Return an engine for the same database whose transactions do not wait for writers."""
     return engine.execution_options(reading=True)
 
 

@@ -1,4 +1,4 @@
-"""Model files, each under its own hash. The database says which of them matter."""
+"""Model files, each named by its own hash. The database says which of them are still needed."""
 
 import os
 import re
@@ -18,7 +18,7 @@ class DamagedFileError(InputError):
 
 
 def write_durably(path: Path, data: bytes) -> None:
-    """Private, and under its name on the disk before any transaction refers to it."""
+    """Write a private file, and sync its folder too, so that a transaction can safely name it."""
     write_atomically(path, data, mode=0o600)
     folder = os.open(path.parent, os.O_RDONLY)
     try:

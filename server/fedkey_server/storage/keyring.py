@@ -1,5 +1,7 @@
-"""The aggregator's private keys. They are kept apart from the database, so that a copy of that
-holds no TOTP secret and signs nothing.
+"""The aggregator's private keys.
+
+They are kept outside the database, so that a copy of the database is not enough to read a TOTP
+secret or to sign a release.
 """
 
 import hashlib
@@ -24,7 +26,7 @@ SECRETS, SIGNING, TLS = KEYS = "secrets.key", "signing.key", "tls.key"
 class Keyring:
     cipher: Fernet  # for TOTP secrets
     signing: Ed25519PrivateKey
-    tls: ec.EllipticCurvePrivateKey  # P-256, which every Android's TLS takes
+    tls: ec.EllipticCurvePrivateKey  # P-256, which TLS accepts on every Android version
 
     @classmethod
     def load(cls, data: Path) -> Self:
@@ -46,16 +48,18 @@ class Keyring:
 
     @property
     def key(self) -> str:
+        """The hash of the public signing key."""
         return key_hash(self.signing.public_key())
 
     @property
     def pin(self) -> str:
+        """The hash of the public TLS key, which an invite tells the device to pin."""
         form = serialization.PublicFormat.SubjectPublicKeyInfo
         return hashlib.sha256(self.tls.public_key().public_bytes(Encoding.DER, form)).hexdigest()
 
 
 def create_keys(data: Path) -> None:
-    """Those that the folder lacks."""
+    """Create the keys that the folder lacks."""
     pem = Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
     made = {
         SECRETS: Fernet.generate_key(),

@@ -29,7 +29,7 @@ def describe(error: BaseException) -> str:
 
 class Storage:
     def __init__(self, data: Path, database: str | None = None, replacing: bool = False) -> None:
-        """Only a caller that is `replacing` what the folder holds gets a new database beside it."""
+        """Open a data folder. A used folder gets a new database only when `replacing` is true."""
         if data.is_file():
             raise InputError(f"{data}: a file, not a folder. Choose another --data.")
         data.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -56,7 +56,7 @@ class Storage:
             yield db
 
     def service(self) -> Service | None:
-        """None until the first start."""
+        """Return the service's row, or None before the first start."""
         with self.read() as db:
             return db.scalar(select(Service))
 
@@ -110,5 +110,5 @@ class Storage:
         return keys
 
     def forget_keys(self) -> None:
-        """A restore may have replaced them."""
+        """Read the keys again at their next use, since a restore may have replaced them."""
         vars(self).pop("keys", None)

@@ -16,16 +16,16 @@ class Role(StrEnum):
 
 
 class Service(Table):
-    """One row."""
+    """The single row that describes the aggregator itself."""
 
     __tablename__ = "service"
 
     key: Mapped[str] = mapped_column(primary_key=True)  # the hash of the signing key
     url: Mapped[str | None] = mapped_column(default=None)  # where it was last served
-    pinned: Mapped[bool] = mapped_column(default=False)  # whether with its own certificate
+    pinned: Mapped[bool] = mapped_column(default=False)  # whether its certificate is self-signed
     metrics_token: Mapped[str | None] = mapped_column(default=None)  # SHA-256
     bare_sums: Mapped[int] = mapped_column(default=0)  # rounds unmasked without noise
-    budget: Mapped[float] = mapped_column(default=0.0)  # of each account; see `privacy`
+    budget: Mapped[float] = mapped_column(default=0.0)  # each account's privacy budget
     spent: Mapped[float] = mapped_column(default=0.0)  # the most by any account, even a deleted one
 
 
@@ -34,7 +34,7 @@ class Invite(Table):
 
     hash: Mapped[str] = mapped_column(primary_key=True)
     expires: Mapped[float]
-    resets: Mapped[str | None] = mapped_column(default=None)  # the one account that it is for
+    resets: Mapped[str | None] = mapped_column(default=None)  # the account that it resets, if any
 
 
 class Account(Table):
@@ -47,10 +47,10 @@ class Account(Table):
     invite: Mapped[str | None] = mapped_column(unique=True, default=None)  # until the first code
     secret: Mapped[str | None] = mapped_column(default=None)  # for TOTP, encrypted
     recovery: Mapped[str] = mapped_column(default="")  # the SHA-256 of each unused code
-    last_code: Mapped[int] = mapped_column(default=0)  # its time step
+    last_code: Mapped[int] = mapped_column(default=0)  # the TOTP time step last used
     token: Mapped[str | None] = mapped_column(unique=True, default=None)  # SHA-256
     logged_in: Mapped[float | None] = mapped_column(default=None)
-    sums: Mapped[int] = mapped_column(default=0)  # that hold its update
+    sums: Mapped[int] = mapped_column(default=0)  # the number of sums that hold its update
     spent: Mapped[float] = mapped_column(default=0.0)  # of its privacy budget
 
     @property
@@ -63,16 +63,19 @@ class Account(Table):
 
 
 class Progress(Table):
-    """Where a task stands. Models are named by their hash in the file store."""
+    """Where a task's training stands. Models are named by their hash in a file store.
+
+    The columns from `unjudged` to `losses` hold the gate's state, which `GateState` explains.
+    """
 
     __tablename__ = "progress"
 
     task: Mapped[str] = mapped_column(primary_key=True)
-    master: Mapped[str]
-    training: Mapped[str]  # the master weights, in int8
+    master: Mapped[str]  # the server's state: float weights and the optimiser's moments
+    training: Mapped[str]  # the same weights in int8, which devices train from
     round: Mapped[int] = mapped_column(default=0)
-    unjudged: Mapped[int] = mapped_column(default=0)  # training rounds since the last candidate
-    refusals: Mapped[int] = mapped_column(default=0)  # in a row
+    unjudged: Mapped[int] = mapped_column(default=0)
+    refusals: Mapped[int] = mapped_column(default=0)
     candidate: Mapped[str | None] = mapped_column(default=None)
     candidate_round: Mapped[int] = mapped_column(default=0)
     scored_rounds: Mapped[int] = mapped_column(default=0)
@@ -106,6 +109,8 @@ class RoundRecord(Table):
 
 
 class Decision(Table):
+    """The gate's verdict on one candidate."""
+
     __tablename__ = "decisions"
 
     task: Mapped[str] = mapped_column(primary_key=True)
@@ -121,6 +126,6 @@ class Release(Table):
 
     number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
     time: Mapped[float]
-    origin: Mapped[str]  # in words
+    origin: Mapped[str]  # where it came from, in words
     manifest: Mapped[str]  # its hash
     base: Mapped[str]  # the manifest of the first or imported release that it descends from

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, fields
 
 from safetensors.numpy import load, save
 
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.format.weights import quantize
 from fedkey_protocol.messages import Plan
@@ -72,7 +72,7 @@ class TaskTrainer:
             size=0 if past else self.base.update_size(self.task, self.hooks.rare),
             min_lessons=self.settings.min_lessons,
             training=progress.training,
-            release=release.manifest.files[WEIGHTS[self.task]],
+            release=release.manifest.files[self.task.weights_file],
             candidate=progress.candidate,
         )
 
@@ -88,7 +88,7 @@ class TaskTrainer:
             self._train(progress, sums)
 
         def with_weights(name: str) -> Bundle:
-            return release.with_files({WEIGHTS[self.task]: self.storage.files.get(name)})
+            return release.with_files({self.task.weights_file: self.storage.files.get(name)})
 
         state, verdict = gate.advance(
             _gate_state(progress),

@@ -1,4 +1,4 @@
-"""The bundles that devices may download, and the files that can go."""
+"""Publishing the bundles that devices download, and deleting the files that are no longer kept."""
 
 import secrets
 from collections.abc import Iterable
@@ -9,7 +9,6 @@ from sqlalchemy.orm import Session
 
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle, Manifest
-from fedkey_models.format.layout import Task
 from fedkey_server.storage import pairing
 from fedkey_server.storage.file_store import HASH, DamagedFileError
 from fedkey_server.storage.storage import Storage
@@ -20,7 +19,10 @@ from fedkey_server.training.candidates import start_from
 def publish(
     db: Session, storage: Storage, bundle: Bundle, origin: str, base: str | None, now: float
 ) -> Release:
-    """Without a `base`, the bundle is its own."""
+    """Store the bundle as the next release.
+
+    `base` is the manifest of the release that it descends from, or None if it starts a new line.
+    """
     for data in bundle.files.values():
         storage.files.put(data)
     name = storage.files.put(bundle.manifest.encode())
@@ -33,12 +35,14 @@ def publish(
 def begin_again(
     db: Session, storage: Storage, bundle: Bundle, origin: str, base: str | None, now: float
 ) -> Release:
-    """Publish the bundle and train on from it, or the next candidate would undo the change."""
-    for task in Task:
+    """Publish the bundle, and restart training from it so that no candidate undoes the change."""
+    for task in bundle.tasks:
         progress = db.get(Progress, task) or Progress(task=task, master="", training="")
         start_from(bundle, progress, storage)
-        progress.stamp = secrets.token_hex()
         db.add(progress)
+    # This also ends the open round of any task that the bundle has no model for.
+    for progress in db.scalars(select(Progress)).all():
+        progress.stamp = secrets.token_hex()
     return publish(db, storage, bundle, origin, base, now)
 
 
@@ -47,9 +51,11 @@ def newest(db: Session, count: int | None) -> list[Release]:
 
 
 def load(storage: Storage, name: str) -> Bundle:
-    """By the hash of its manifest."""
+    """Return the bundle whose manifest has the hash `name`."""
     manifest = _manifest(storage, name)
-    return Bundle(manifest, {file: storage.files.get(it) for file, it in manifest.files.items()})
+    return Bundle(
+        manifest, {file: storage.files.get(sha256) for file, sha256 in manifest.files.items()}
+    )
 
 
 def whole(storage: Storage, rows: Iterable[Release]) -> set[int]:
@@ -88,7 +94,7 @@ def kept_files(db: Session, storage: Storage, keep: int) -> set[str]:
 
 
 def tidy(storage: Storage, keep: int) -> None:
-    """Delete the files that are no longer kept, unless the database is not the folder's own."""
+    """Delete the files that are no longer kept. Raise InputError if the database is another's."""
     with storage.models_lock, storage.read() as db:
         pairing.check(storage.data, db)
         files, masters = needed_files(db, storage)
@@ -98,7 +104,10 @@ def tidy(storage: Storage, keep: int) -> None:
 
 
 def _files_of(storage: Storage, manifest: str) -> set[str]:
-    """The manifest is searched and not parsed, so that damage to it does not cost its files too."""
+    """Return the hashes of a manifest and of its files.
+
+    The manifest is searched and not parsed, so that damage to it does not get its files deleted.
+    """
     try:
         text = (storage.files.folder / manifest).read_text("latin-1")
     except OSError:

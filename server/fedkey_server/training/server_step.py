@@ -1,4 +1,4 @@
-"""From a round's sums to the next master weights."""
+"""The server's optimiser step, from a round's group sums to the next weights."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ from fedkey_server.settings import Settings
 
 
 def server_step(
-    master: Master,
+    state: Master,
     totals: Sequence[Total],
     base: Bundle,
     task: Task,
@@ -23,11 +23,16 @@ def server_step(
     server: Settings,
     hooks: SimulationHooks = NO_HOOKS,
 ) -> Master:
-    rule, settings, steps = hooks.rule(server.rule), server.tasks[task], base.steps(task)
-    sizes = steps[shared := base.shared(task, hooks.rare)]
-    updates = np.stack([rule.decode(it, sizes) for it in totals])
+    """Return the server's state after round `number`.
+
+    Each group's sum is decoded to a mean update. Those are combined robustly, so that one group
+    cannot steer the result, and the rule's optimiser then applies the combined update.
+    """
+    rule, settings, step_sizes = hooks.rule(server.rule), server.tasks[task], base.steps(task)
+    sizes = step_sizes[shared := base.shared(task, hooks.rare)]
+    updates = np.stack([rule.decode(total, sizes) for total in totals])
     if hooks.screening:
-        update = screened(updates, server.combine, sizes, master.momentum[shared])
+        update = screened(updates, server.combine, sizes, state.momentum[shared])
     else:
         update = combine(updates, server.combine)
     if server.privacy:
@@ -35,10 +40,10 @@ def server_step(
     if server.weak_noise:
         noise = RandomSource(hooks.seed, task, number).normal("weak noise", len(update))
         update += server.weak_noise * sizes * noise.astype(np.float32)
-    mean = np.zeros_like(steps)
+    mean = np.zeros_like(step_sizes)
     mean[shared] = update
-    master = rule.step(master, mean, settings.pace_at(number))
+    state = rule.step(state, mean, settings.pace_at(number))
     if not settings.anchor:
-        return master
-    drift = master.weights - base.weights(task)
-    return master._replace(weights=master.weights - settings.anchor * drift)
+        return state
+    drift = state.weights - base.weights(task)
+    return state._replace(weights=state.weights - settings.anchor * drift)

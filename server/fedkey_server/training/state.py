@@ -1,11 +1,16 @@
-"""What is on disk, as the running aggregator sees it, and the two writes of a round."""
+"""The training state: what is committed on disk, as the running aggregator last read it.
+
+A round writes twice. `spend` charges the privacy budgets before any sum is unmasked, and `commit`
+stores the result. The operator's commands run in another process. They change the `stamp` in a
+task's row, which makes `refresh` read everything again.
+"""
 
 import logging
 
 from sqlalchemy import select
 
 from fedkey_common.errors import InputError
-from fedkey_models.bundle import WEIGHTS, Bundle, digest
+from fedkey_models.bundle import Bundle, digest
 from fedkey_models.format.layout import Task
 from fedkey_models.format.validation import check
 from fedkey_protocol import messages
@@ -33,7 +38,7 @@ DATABASE_ROOM = 1 << 17  # bytes; a round adds a few pages to the write-ahead lo
 
 
 def begin(storage: Storage, first: Bundle | None, privacy: Privacy | None, now: float) -> None:
-    """Set a new data folder up, or check that `first` is what an old one began with."""
+    """Set up a new data folder, or check that an existing folder began with the bundle `first`."""
     storage.check()
     if not storage.service():
         bundle = first or Bundle.load()
@@ -59,6 +64,8 @@ def begin(storage: Storage, first: Bundle | None, privacy: Privacy | None, now: 
 
 
 class TrainingState:
+    """Holds each task's progress, the latest `release`, and its signed announcement, `latest`."""
+
     def __init__(
         self, storage: Storage, settings: Settings, hooks: SimulationHooks, clock: Clock = float
     ) -> None:
@@ -66,34 +73,38 @@ class TrainingState:
             hooks, clock = SimulationHooks(), hooks
         self._storage, self._settings, self._hooks, self._clock = storage, settings, hooks, clock
         self._base = ""
-        self._stamps: dict[Task, str] = {}
+        self._stamps: dict[str, str] = {}
+        self.tasks: list[Task] = []  # those in the settings that the latest release has a model for
         self.progress: dict[Task, Progress] = {}
         self.refresh()
 
     def refresh(self) -> list[Task]:
-        """Take in what the operator's commands did. The tasks that they changed."""
+        """Read what the operator's commands have changed, and return the tasks affected."""
         with self._storage.reader.connect() as connection:
             stamps = dict(connection.execute(select(Progress.task, Progress.stamp)).all())
         known = self._stamps
-        if all(stamps[task] == known.get(task) for task in self._settings.tasks):
+        if stamps == known:
             return []
         with self._storage.models_lock, self._storage.read() as db:
             self._storage.forget_keys()
             ledger.check_promise(db.scalars(select(Service)).one(), self._settings.privacy)
-            rows = {task: db.get_one(Progress, task) for task in self._settings.tasks}
+            rows = {row.task: row for row in db.scalars(select(Progress))}
             (latest,) = releases.newest(db, 1)
             self._adopt(latest, releases.load(self._storage, latest.manifest))
-        self.progress, self._stamps = rows, {task: row.stamp for task, row in rows.items()}
-        return [task for task, row in rows.items() if row.stamp != known.get(task)]
+        wanted = self._settings.tasks
+        self.progress |= {task: rows[task] for task in wanted if task in rows}
+        self.tasks = [task for task in wanted if task in self.release.tasks]
+        self._stamps = {task: row.stamp for task, row in rows.items()}
+        return [task for task in wanted if self._stamps.get(task) != known.get(task)]
 
     def distrust(self) -> None:
-        """A commit that reported a failure may still have happened: read everything again."""
+        """Make `refresh` read everything again: a commit that raised may still have happened."""
         self._stamps = {}
 
     def sizes_of_a_save(self) -> list[int]:
         """Return the sizes of the files that a round may write, in bytes."""
-        weights = max(len(self.release.files[name]) for name in WEIGHTS.values())
-        count = max(self.release.layout(task).size for task in Task)
+        weights = max(len(self.release.files[task.weights_file]) for task in self.release.tasks)
+        count = max(self.release.layout(task).size for task in self.release.tasks)
         return [FLOAT_BYTES * len(Master._fields) * count, weights, DATABASE_ROOM]
 
     def rehearse(self) -> None:
@@ -104,21 +115,26 @@ class TrainingState:
         self._storage.rehearse_save(self.sizes_of_a_save())
 
     def next_plan(self, task: Task) -> messages.Plan | None:
-        progress = self.progress[task]
-        return None if progress.paused else self._trainers[task].next_plan(progress, self.release)
+        """Return the plan of the task's next round, or None if the task is not running."""
+        if task not in self.tasks or self.progress[task].paused:
+            return None
+        return self._trainers[task].next_plan(self.progress[task], self.release)
 
     def spend(self, task: Task, accounts: list[str]) -> None:
-        """Before a sum is unmasked, so that no crash can hide that it was."""
+        """Charge the accounts before their sum is unmasked, so that no crash can hide the cost."""
         with self._storage.write() as db:
             ledger.charge(db, task, accounts, self._settings.privacy)
 
     def commit(self, task: Task, round_: Round) -> None:
-        """Files are written first, so the one transaction decides whether the round happened."""
+        """Unmask the round and store its result.
+
+        The files are written first, so one transaction decides whether the round happened.
+        """
         sums, record = round_.finish(self._clock())
         with self._storage.models_lock, self._storage.write() as db:
             progress, published = db.get_one(Progress, task), None
             if progress.stamp != self._stamps[task]:
-                return  # the operator came between
+                return  # an operator's command has changed the task since this round opened
             trainer = self._trainers[task]
             decision, release = trainer.learn(progress, sums, self.release)
             db.add_all(filter(None, [record, decision]))
@@ -133,12 +149,12 @@ class TrainingState:
             self._adopt(published, release)
         outcome = record.abandoned or "; ".join(
             [
-                f"a sum of {sum(it.total.voters for it in sums)} devices",
+                f"a sum of {sum(group.total.voters for group in sums)} devices",
                 *(f"a group was abandoned: {reason}" for reason in round_.abandoned),
             ]
         )
         fields = {"task": task, "round": record.number, "committed": not record.abandoned}
-        fields["sums"] = [fingerprint(it.total.values) for it in sums]
+        fields["sums"] = [fingerprint(group.total.values) for group in sums]
         fields["abandoned"] = round_.abandoned
         log.info(f"{task} round {record.number}: {outcome}", extra={"fields": fields})
         if decision:
@@ -148,6 +164,7 @@ class TrainingState:
             log.info(message, extra={"fields": fields})
 
     def _adopt(self, row: Release, bundle: Bundle) -> None:
+        """Make this release the latest, and judge candidates against its base."""
         settings, storage = self._settings, self._storage
         if row.base != self._base:
             base = bundle if row.base == row.manifest else releases.load(storage, row.base)

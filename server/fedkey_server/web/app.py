@@ -32,7 +32,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
 
 
 def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
-    """`url` is where the outside world reaches it."""
+    """Return the aggregator's application. `url` is the address that devices and browsers use."""
     app = FastAPI(
         title="fedkey aggregator",
         version=version("fedkey"),

@@ -21,7 +21,7 @@ LIFETIME, RENEW_BEFORE = timedelta(days=365), timedelta(days=30)
 
 
 class Certificate:
-    """New connections get whatever the two files held at the last `refresh`."""
+    """A certificate and its key. New connections get what the files held at the last `refresh`."""
 
     def __init__(self, certificate: Path, key: Path) -> None:
         self._files = certificate, key
@@ -33,7 +33,7 @@ class Certificate:
             return
         renewed, self._loaded = bool(self._loaded), found
         try:
-            # Tried apart first: a renewal that is half written must not spoil the live context.
+            # A spare context goes first, so that a half-written renewal cannot spoil the live one.
             for context in (ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), self.context):
                 context.load_cert_chain(*self._files, password="")
         except ssl.SSLError:
@@ -47,7 +47,7 @@ class Certificate:
 
 
 class OwnCertificate(Certificate):
-    """Self-signed. Devices pin its key, which a renewal keeps."""
+    """A self-signed certificate. Devices pin its key, so a renewal keeps the same key."""
 
     def __init__(self, storage: Storage, host: str) -> None:
         super().__init__(storage.data / OWN, storage.data / TLS)

@@ -1,4 +1,4 @@
-"""What routes are given: the aggregator, the caller, and a turn at hashing a password."""
+"""What routes are given: the aggregator, the caller, and a queue for hashing passwords."""
 
 from collections.abc import Callable
 from typing import Annotated, TypeVar
@@ -25,7 +25,7 @@ async def _aggregator(request: Request) -> Aggregator:
 async def _account(
     request: Request, _: Annotated[object, Depends(HTTPBearer(auto_error=False))]
 ) -> str:
-    """The door has looked the token up. The scheme is named here for the OpenAPI document."""
+    """Return the account that the middleware found. HTTPBearer is for the OpenAPI document."""
     if not request.state.account:
         raise NotAuthenticated("unknown or revoked token; log in again")
     return str(request.state.account)
@@ -37,7 +37,7 @@ Caller = Annotated[str, Depends(_account)]
 
 async def hashing(request: Request, work: Callable[[str], T]) -> T:
     """Run `work(address)` on a thread of its own, so that a flood of logins delays no round."""
-    # Counted here: the limiter learns of a waiter only after others have had their turn to ask.
+    # The limiter's own count of waiters lags behind a burst of requests, so they are counted here.
     state = request.app.state
     if state.logins >= HASHING_AT_ONCE + HASHING_QUEUE:
         raise RateLimited("too many logins at once", 5)

@@ -17,8 +17,8 @@ MAX_CONNECTIONS = 4000
 HEAD_SECONDS, REQUEST_SECONDS = 20.0, 3000.0
 
 
-class _Impatient(H11Protocol):
-    """uvicorn would wait for ever for a request's head, and for a reader that has stalled."""
+class _TimedProtocol(H11Protocol):
+    """Adds time limits. uvicorn would wait for ever for a request's head, or a stalled reader."""
 
     _timer: asyncio.TimerHandle | None = None
 
@@ -37,11 +37,11 @@ class _Impatient(H11Protocol):
     def _expect_request(self) -> None:
         self._cancel()
         if not self.transport.is_closing():
-            self._timer = self.loop.call_later(HEAD_SECONDS, self._look, self.cycle)
+            self._timer = self.loop.call_later(HEAD_SECONDS, self._close_if_idle, self.cycle)
 
-    def _look(self, last: object) -> None:
+    def _close_if_idle(self, last: object) -> None:
         if self.cycle is last:
-            self.transport.close()  # what is still to be sent goes first
+            self.transport.close()  # this first sends whatever is still buffered
         self._timer = self.loop.call_later(REQUEST_SECONDS, self.transport.abort)
 
     def _cancel(self) -> None:
@@ -72,10 +72,10 @@ def hosted(
     tls: ssl.SSLContext | None = None,
     proxies: Sequence[str] = (),
 ) -> Iterator[str]:
-    """Serve from a thread of this process, by default on a free loopback port. Yields the URL."""
+    """Serve from a thread of this process, by default on a free loopback port. Yield the URL."""
     config = uvicorn.Config(
         app,
-        http=_Impatient,
+        http=_TimedProtocol,
         ws="none",
         log_config=None,
         access_log=False,

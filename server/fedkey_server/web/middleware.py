@@ -1,4 +1,4 @@
-"""What a request must pass before any route sees it: who it is from, its rate and its size."""
+"""The checks on every request before a route sees it: its token, its rate and its size."""
 
 import asyncio
 import logging
@@ -11,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fedkey_protocol.steps import ADVERTISE, SHARE, SUBMIT, UNMASK
 from fedkey_server.accounts.throttle import Throttle, network_of
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.errors import (
@@ -26,17 +27,20 @@ from fedkey_server.web.statuses import refusal_response
 log = logging.getLogger(__name__)
 
 MAX_BODY, MAX_NESTING, BODY_SECONDS = 1 << 17, 8, 30
-# In a minute. Many phones share a carrier's address, so a request with a token counts by account.
+# Requests per minute. Many phones share a carrier's address, so those with tokens count by account.
 BY_ACCOUNT, BY_ADDRESS = 600, 300
 MALFORMED = {400, 413, 422}
 
-_ROUND = re.compile("/v1/rounds/([^/]+)/(keys|shares|upload|revealed)")
+_ANSWERS = "|".join(exchange.answer_path for exchange in (ADVERTISE, SHARE, SUBMIT, UNMASK))
+_ROUND = re.compile(f"/v1/rounds/([^/]+)/({_ANSWERS})")
 _STRING = re.compile(rb'"(?:[^"\\]|\\.)*+"?', re.DOTALL)
 _DEPTH = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-referrer")]
 
 
 class RequestChecks:
+    """Also answers refusals, and expels a device from a round for a malformed answer."""
+
     def __init__(self, app: ASGIApp, aggregator: Aggregator, metrics: PrometheusMetrics) -> None:
         self._app, self._aggregator, self._metrics = app, aggregator, metrics
         self._rate = Throttle(60, "too many requests", aggregator.steady)
@@ -63,11 +67,11 @@ class RequestChecks:
             if scope["path"] != "/healthz":
                 await self._admit(request)
             # An upload has an exact size, which its route checks before it reads.
-            if not (step and step[2] == "upload"):
+            if not (step and step[2] == SUBMIT.answer_path):
                 receive = _replay(await _small_body(request), receive)
             return await self._app(scope, receive, answer)
         except Refusal as error:
-            # A copy: its traceback would keep this frame, and with it a whole round, in a cycle.
+            # Copy the error: its traceback would keep this frame, and a whole round, in a cycle.
             refusal = type(error)(str(error), error.retry_after)
         except (ClientDisconnect, TimeoutError):
             refusal = TooSlow("the body did not arrive in time")
@@ -95,6 +99,7 @@ class RequestChecks:
 
 
 async def _small_body(request: Request) -> bytes:
+    """Return the request's body, or raise TooLarge if it is too long or too deeply nested."""
     too_large = TooLarge(f"a body may have at most {MAX_BODY} bytes")
     if int(request.headers.get("content-length", 0)) > MAX_BODY:
         raise too_large
@@ -111,6 +116,7 @@ async def _small_body(request: Request) -> bytes:
 
 
 def _replay(body: bytes, receive: Receive) -> Receive:
+    """Return a `receive` that first gives the body that has already been read."""
     pending: list[Message] = [{"type": "http.request", "body": body}]
 
     async def again() -> Message:

@@ -39,10 +39,10 @@ class PrometheusMetrics(Collector):
         self.registry.register(self)
         prometheus.ProcessCollector(registry=self.registry)
         self._requests = prometheus.Counter(
-            "fedkey_requests", "Answered", ["route", "status"], registry=self.registry
+            "fedkey_requests", "Requests answered", ["route", "status"], registry=self.registry
         )
         self._seconds = prometheus.Histogram(
-            "fedkey_request_seconds", "Until an answer begins", registry=self.registry
+            "fedkey_request_seconds", "Time until an answer begins", registry=self.registry
         )
 
     def answered(self, route: str, status: int, seconds: float) -> None:
@@ -54,35 +54,38 @@ class PrometheusMetrics(Collector):
         yield from self._committed()
 
     def _live(self) -> Iterator[Metric]:
-        online = _gauge("devices_online", "Lately checked in", "task")
+        online = _gauge("devices_online", "Devices that checked in lately", "task")
         states = _gauge("task_state", "1 for the state that a task is in", "task", "state")
         for task, status in self._aggregator.status().tasks.items():
             online.add_metric([task], status.online)
             for state in State:
                 states.add_metric([task, state.name.lower()], state is status.state)
-        release = _gauge("release", "The number of the latest")
+        release = _gauge("release", "The number of the latest release")
         release.add_metric([], self._aggregator.committed.latest.release.number)
         yield from (online, states, release)
 
     def _committed(self) -> Iterator[Metric]:
-        rounds = _counter("rounds", "By outcome", "task", "outcome")
-        devices = _counter("round_devices", "That reached a stage of a round", "task", "stage")
-        last = _gauge("last_sum_timestamp_seconds", "Of the last round with a sum", "task")
-        gate = _counter("gate_decisions", "By outcome", "task", "outcome")
+        rounds = _counter("rounds", "Rounds, by outcome", "task", "outcome")
+        devices = _counter(
+            "round_devices", "Devices that reached a stage of a round", "task", "stage"
+        )
+        last = _gauge("last_sum_timestamp_seconds", "When the last round with a sum ended", "task")
+        gate = _counter("gate_decisions", "Candidates judged, by outcome", "task", "outcome")
         sums = _counter("sums_unmasked", "Rounds that began to unmask", "task")
         accounts = _gauge("accounts", "Users with a device")
-        epsilon = _gauge("epsilon_spent", "The most by any account, under differential privacy")
-        it = RoundRecord
+        epsilon = _gauge("epsilon_spent", "The largest epsilon that any account has spent")
         with self._aggregator.storage.read() as db:
-            for task in self._aggregator.settings.tasks:
-                totals = (func.coalesce(func.sum(getattr(it, stage)), 0) for stage in STAGES)
-                query = select(func.count(), func.count(it.abandoned), *totals)
-                count, abandoned, *reached = db.execute(query.where(it.task == task)).one()
+            for task in self._aggregator.tasks:
+                totals = (
+                    func.coalesce(func.sum(getattr(RoundRecord, stage)), 0) for stage in STAGES
+                )
+                query = select(func.count(), func.count(RoundRecord.abandoned), *totals)
+                count, abandoned, *reached = db.execute(query.where(RoundRecord.task == task)).one()
                 rounds.add_metric([task, "summed"], count - abandoned)
                 rounds.add_metric([task, "abandoned"], abandoned)
                 for stage, total in zip(STAGES, reached, strict=True):
                     devices.add_metric([task, stage], total)
-                summed = select(func.max(it.time)).filter_by(task=task, abandoned=None)
+                summed = select(func.max(RoundRecord.time)).filter_by(task=task, abandoned=None)
                 last.add_metric([task], db.scalar(summed) or 0)
                 judged = select(func.count(), func.count(Decision.refused)).filter_by(task=task)
                 count, refused = db.execute(judged).one()

@@ -1,4 +1,4 @@
-"""A round's routes. Each step is a GET of what to answer and a PUT of the answer."""
+"""A round's routes. In each step a device GETs the prompt and PUTs its answer."""
 
 import asyncio
 from collections import Counter
@@ -10,6 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Keys, Revealed, Roster, Shares, Step, UnmaskRequest
+from fedkey_protocol.steps import ADVERTISE, SHARE, SUBMIT, UNMASK
 from fedkey_server.errors import (
     RateLimited,
     TooLarge,
@@ -17,24 +18,24 @@ from fedkey_server.errors import (
 from fedkey_server.web.dependencies import Caller, Server
 from fedkey_server.web.routes import BYTES
 
-UPLOADS_AT_ONCE = 3  # of one account: a retry may overtake a connection that has gone dead
+UPLOADS_AT_ONCE = 3  # for one account, since a retry may overtake a connection that has gone dead
 router = APIRouter(prefix="/v1/rounds/{plan_id}")
 
 
-@router.put("/keys", status_code=204)
+@router.put(f"/{ADVERTISE.answer_path}", status_code=204)
 def advertise(server: Server, account: Caller, plan_id: str, keys: Keys) -> None:
     with server.round(plan_id) as round_:
         round_.advertise(account, keys)
 
 
-@router.get("/roster")
+@router.get(f"/{SHARE.prompt_path}")
 def roster(server: Server, account: Caller, plan_id: str) -> Roster:
     with server.round(plan_id) as round_:
         group, _ = round_.seat(account, Step.SHARE)
         return group.roster
 
 
-@router.put("/shares", status_code=204)
+@router.put(f"/{SHARE.answer_path}", status_code=204)
 def share(server: Server, account: Caller, plan_id: str, shares: Shares) -> None:
     with server.round(plan_id) as round_:
         if not round_.has_answered(account, Step.SHARE):
@@ -42,7 +43,7 @@ def share(server: Server, account: Caller, plan_id: str, shares: Shares) -> None
             group.take_shares(seat, shares)
 
 
-@router.get("/inbox")
+@router.get(f"/{SUBMIT.prompt_path}")
 def inbox(server: Server, account: Caller, plan_id: str) -> Shares:
     with server.round(plan_id) as round_:
         group, seat = round_.seat(account, Step.SUBMIT)
@@ -50,12 +51,12 @@ def inbox(server: Server, account: Caller, plan_id: str) -> Shares:
 
 
 @router.put(
-    "/upload",
+    f"/{SUBMIT.answer_path}",
     status_code=204,
     openapi_extra={"requestBody": {"required": True, "content": {BYTES: {}}}},
 )
 async def submit(server: Server, account: Caller, plan_id: str, request: Request) -> None:
-    """The padded vector. It is read only from a device that has a seat."""
+    """Take a device's padded vector. The body is read only if the device has a seat."""
 
     def expected() -> int | None:
         with server.round(plan_id) as round_:
@@ -98,14 +99,14 @@ def _check_size(found: int, size: int, whole: bool) -> None:
         raise PeerError(f"an upload must have {size} bytes")
 
 
-@router.get("/survivors")
+@router.get(f"/{UNMASK.prompt_path}")
 def survivors(server: Server, account: Caller, plan_id: str) -> UnmaskRequest:
     with server.round(plan_id) as round_:
         group, _ = round_.seat(account, Step.UNMASK)
         return group.unmask_request()
 
 
-@router.put("/revealed", status_code=204)
+@router.put(f"/{UNMASK.answer_path}", status_code=204)
 def unmask(server: Server, account: Caller, plan_id: str, revealed: Revealed) -> None:
     with server.round(plan_id) as round_:
         group, seat = round_.seat(account, Step.UNMASK)

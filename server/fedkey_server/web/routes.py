@@ -34,7 +34,7 @@ def delete_account(server: Server, account: Caller) -> None:
 
 @router.get("/status")
 def status(server: Server) -> Status:
-    """What each task is doing, and how much text it asks for."""
+    """Return what each task is doing, and how much text it asks for."""
     return server.status()
 
 
@@ -45,14 +45,14 @@ async def latest_release(server: Server, _: Caller) -> Latest:
 
 @router.get("/files/{sha256}", response_class=Response, responses={200: {"content": {BYTES: {}}}})
 def download(server: Server, _: Caller, request: Request, sha256: Hex32) -> Response:
-    """A file that a release, a manifest or a plan names."""
+    """Return a file that a release, a manifest or a plan names."""
     data = memoryview(server.download(sha256))
     headers = {"etag": f'"{sha256}"', "cache-control": "public, max-age=31536000, immutable"}
     if headers["etag"] in request.headers.get("if-none-match", ""):
         return Response(status_code=304, headers=headers)
 
     async def chunks() -> AsyncIterator[memoryview]:
-        """Sent whole, the file would be copied into the buffer of each slow connection."""
+        """Yield slices, as a whole file would be copied into each slow connection's buffer."""
         for start in range(0, len(data), CHUNK):
             yield data[start : start + CHUNK]
 

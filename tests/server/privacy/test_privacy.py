@@ -202,7 +202,7 @@ def test_a_database_and_a_backup_of_the_first_release_open_whole(stored, tmp_pat
     storage, settings = stored.aggregator.storage, stored.aggregator.settings
     before = stored.rows(Account), stored.rows(Service)
     config = Config()
-    config.set_main_option("script_location", "fedkey_server:migrations")
+    config.set_main_option("script_location", "fedkey_server.storage:migrations")
     back_up(storage, 10, tmp_path / "new.zip")
     added = {"accounts": ["spent"], "service": ["spent", "budget", "bare_sums"]}
     with (

@@ -6,8 +6,8 @@ from fedkey_device.federated.round import Device
 from fedkey_device.store import round_text
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import suggest
-from fedkey_models.bundle import GRAPHS, WEIGHTS
 from fedkey_models.format.layout import Task
+from fedkey_models.format.manifest import graph_files
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
@@ -51,7 +51,7 @@ def test_every_rule_moves_the_model_through_the_secure_sum(start, tiny, rule):
     service.run_round(service.devices(16), dropping=dict.fromkeys(Step, 1))
     (record,) = rows(service, RoundRecord)
     assert (record.advertised, record.shared, record.submitted, record.revealed) == (15, 14, 13, 12)
-    assert service.aggregator.training_weights(Task.WORD) != tiny.files[WEIGHTS[Task.WORD]]
+    assert service.aggregator.training_weights(Task.WORD) != tiny.files[Task.WORD.weights_file]
 
 
 @pytest.mark.parametrize("step", list(Step)[1:])
@@ -84,10 +84,15 @@ def test_a_device_with_too_little_text_stays_out_whatever_the_plan_says(service)
 
 def test_a_device_takes_a_releases_weights_and_never_its_graphs(tmp_path, tiny, base, monkeypatch):
     monkeypatch.setattr("fedkey_server.training.state.check", lambda bundle: None)
-    with running(tmp_path, tiny.with_files(dict.fromkeys(GRAPHS[2:], b"crafted"))) as service:
+    with running(
+        tmp_path,
+        tiny.with_files(dict.fromkeys([task.training_graph for task in tiny.tasks], b"crafted")),
+    ) as service:
         device = Device(service.enrol("ann"), round_text([]))
         device.update()
-    assert device.bundle.files == tiny.files | {name: base.files[name] for name in GRAPHS}
+    assert device.bundle.files == tiny.files | {
+        name: base.files[name] for name in graph_files(tiny.tasks)
+    }
 
 
 def test_the_master_weights_cannot_be_downloaded(service):
@@ -102,5 +107,7 @@ def test_the_gate_refuses_harm_and_returns_to_the_last_release(start, tiny):
         service.run_round(devices)
     assert [bool(decision.refused) for decision in rows(service, Decision)] == [True] * 3
     assert service.aggregator.release.manifest == tiny.manifest
-    restored = tiny.with_files({WEIGHTS[Task.WORD]: service.aggregator.training_weights(Task.WORD)})
+    restored = tiny.with_files(
+        {Task.WORD.weights_file: service.aggregator.training_weights(Task.WORD)}
+    )
     assert np.allclose(restored.weights(Task.WORD), tiny.weights(Task.WORD), atol=1e-6)

@@ -13,7 +13,6 @@ from sqlalchemy.exc import OperationalError
 
 from fedkey_common.errors import InputError
 from fedkey_device.federated.client import Refused
-from fedkey_models.bundle import WEIGHTS
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, State
 from fedkey_server.admin.backup import back_up, restore
@@ -49,7 +48,7 @@ def test_a_damaged_old_release_stops_only_a_rollback_to_it(three_releases, tmp_p
     data = shutil.copytree(three_releases, tmp_path / "data")
     with running(data, None) as service:
         row, bundle = service.admin.export(2)
-    name = row.manifest if part == "manifest" else bundle.manifest.files[WEIGHTS[Task.WORD]]
+    name = row.manifest if part == "manifest" else bundle.manifest.files[Task.WORD.weights_file]
     spoil(data / "files" / name)
     is_gone = (part, spoil) == ("manifest", Path.unlink)
     files = set(data.glob("files/*"))

@@ -13,7 +13,6 @@ from sqlalchemy.exc import OperationalError
 
 from fedkey_common.errors import InputError
 from fedkey_device.federated.client import LeftOut, LoggedOut, Refused
-from fedkey_models.bundle import WEIGHTS
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import State, Step
 from fedkey_server.admin.backup import back_up, restore
@@ -140,14 +139,14 @@ def test_a_rollback_reaches_devices_and_training_but_returns_no_privacy(start, d
     service = start(word=EAGER, database=database)
     device, *_ = trained(service, 3)
     device.update()
-    assert device.bundle.files[WEIGHTS[Task.WORD]] != tiny.files[WEIGHTS[Task.WORD]]
+    assert device.bundle.files[Task.WORD.weights_file] != tiny.files[Task.WORD.weights_file]
     latest = device.client.release().number
     assert service.admin.roll_back(1).number == latest + 1
     service.aggregator.tick()
     device.update()
-    assert device.bundle.files[WEIGHTS[Task.WORD]] == tiny.files[WEIGHTS[Task.WORD]]
+    assert device.bundle.files[Task.WORD.weights_file] == tiny.files[Task.WORD.weights_file]
     plan = device.client.check_in(["word"])
-    training = tiny.with_files({WEIGHTS[Task.WORD]: device.client.file(plan.training)})
+    training = tiny.with_files({Task.WORD.weights_file: device.client.file(plan.training)})
     assert np.allclose(training.weights(Task.WORD), tiny.weights(Task.WORD), atol=1e-6)
     assert (plan.number, plan.candidate, progress(service)[2]) == (4, None, 3)
     with pytest.raises(InputError, match="no release 99"):
@@ -170,7 +169,9 @@ def test_a_round_that_ends_during_a_rollback_does_not_undo_it(start, monkeypatch
 def test_an_imported_bundle_of_another_shape_is_trained_on(start, base, tiny):
     service = start(first=base)
     with pytest.raises(InputError, match="shapes"):
-        service.admin.import_(base.with_files({WEIGHTS[Task.WORD]: tiny.files[WEIGHTS[Task.WORD]]}))
+        service.admin.import_(
+            base.with_files({Task.WORD.weights_file: tiny.files[Task.WORD.weights_file]})
+        )
     service.admin.import_(tiny)
     service.aggregator.tick()
     trained(service, 1)
@@ -184,8 +185,10 @@ def test_old_releases_lose_their_files_and_keep_their_figures(start, database):
     with service.aggregator.storage.read() as db:
         figures = by_release(db, None)
     assert len(figures) >= 4
-    assert figures[-2].words.value > 0
-    assert sum(it.words.whole for it in figures) == sum(r.scored for r in service.rows(RoundRecord))
+    assert figures[-2].accuracy[Task.WORD].value > 0
+    assert sum(it.accuracy[Task.WORD].whole for it in figures) == sum(
+        r.scored for r in service.rows(RoundRecord)
+    )
     with pytest.raises(InputError, match="older than those kept"):
         service.admin.roll_back(2)
     assert len(list(service.aggregator.storage.masters.folder.iterdir())) == 2

@@ -13,7 +13,6 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from fedkey_models.bundle import WEIGHTS
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
@@ -167,7 +166,7 @@ def test_a_refusal_does_not_keep_its_round_in_memory(service):
 
 
 def test_a_download_can_be_cached_for_good_and_nothing_else_at_all(service, tiny):
-    headers, name = bearer(service.enrol("ann")), WEIGHTS[Task.WORD]
+    headers, name = bearer(service.enrol("ann")), Task.WORD.weights_file
     url = f"/v1/files/{tiny.manifest.files[name]}"
     first = service.http.get(url, headers=headers)
     again = service.http.get(url, headers=headers | {"if-none-match": first.headers["etag"]})

@@ -13,7 +13,6 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import ValidationError
 from sqlalchemy import func, select
 
-from fedkey_models.format.layout import Task
 from fedkey_protocol.enrolment import Login
 from fedkey_server.accounts.accounts import SESSION_SECONDS
 from fedkey_server.admin.release_stats import Share, by_release
@@ -96,35 +95,39 @@ def _page(name: str, code: int = HTTPStatus.OK, **values: Any) -> Response:
 
 
 def _overview(server: Aggregator) -> dict[str, Any]:
+    status = server.status().tasks
+    tasks = [task for task in server.settings.tasks if task in status]
     with server.storage.read() as db:
 
         def newest(table: Any, order: Any, count: int = ROWS, **where: str) -> list[Any]:
             query = select(table).filter_by(**where).order_by(order.desc()).limit(count)
             return list(db.scalars(query))
 
-        rounds = {t: newest(RoundRecord, RoundRecord.number, CHARTED, task=t) for t in Task}
+        rounds = {t: newest(RoundRecord, RoundRecord.number, CHARTED, task=t) for t in tasks}
         figures = by_release(db, CHARTED)
         return {
             "now": server.clock(),
             "rows": ROWS,
-            "status": server.status().tasks,
-            "sums": {task: db.get_one(Progress, task).sums for task in Task},
+            "status": status,
+            "titles": {task: task.spec.title for task in tasks},
+            "sums": {task: db.get_one(Progress, task).sums for task in tasks},
             "privacy": server.settings.privacy,
             "guarantee": ledger.guarantee(db, server.settings.privacy),
             "rounds": rounds,
             "dropouts": {task: _dropouts(records) for task, records in rounds.items()},
-            "decisions": {task: newest(Decision, Decision.round, task=task) for task in Task},
+            "decisions": {task: newest(Decision, Decision.round, task=task) for task in tasks},
             "releases": figures,
             "trends": {
-                name: trend([(it.release.number, getattr(it, name)) for it in reversed(figures)])
-                for name in ("words", "emoji", "picked")
+                task: trend([(row.release.number, row.accuracy[task]) for row in figures[::-1]])
+                for task in tasks
             },
+            "picked": trend([(row.release.number, row.picked) for row in figures[::-1]]),
             "accounts": newest(Account, Account.created),
             "account_count": db.scalar(select(func.count(Account.name))),
         }
 
 
 def _dropouts(records: list[RoundRecord]) -> Share:
-    """Of the devices that took a place, in the rounds that gave a sum."""
+    """Return the share of devices that dropped out after sending keys, in rounds with a sum."""
     summed = [record for record in records if not record.abandoned]
     return Share(sum(r.advertised - r.revealed for r in summed), sum(r.advertised for r in summed))

@@ -1,4 +1,4 @@
-"""Where things go in a chart of a share by release."""
+"""The coordinates for a line chart of a percentage by release."""
 
 import math
 from typing import NamedTuple
@@ -10,12 +10,12 @@ LEFT, RIGHT, TOP, BOTTOM = 46, 310, 10, 120
 
 class Trend(NamedTuple):
     points: list[tuple[float, float]]
-    across: list[tuple[float, int]]  # the ends of the axes: place and label
-    up: list[tuple[float, int]]
+    across: list[tuple[float, int]]  # the position and the label of each end of the x axis
+    up: list[tuple[float, int]]  # the same for the y axis
 
 
 def trend(shares: list[tuple[int, Share]]) -> Trend | None:
-    """From releases in order. None if devices have reported on none of them."""
+    """Lay out the releases, given oldest first. Return None if no device has reported on any."""
     known = [(number, 100 * share.value) for number, share in shares if share.value is not None]
     if not known:
         return None
