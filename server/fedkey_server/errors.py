@@ -30,7 +30,7 @@ class NotInRound(Refusal):
     """The round, or the step, has gone on without this device."""
 
 
-class TooEarly(Refusal):
+class StepNotOpen(Refusal):
     """The step has not opened yet, so the device should ask again."""
 
 

@@ -32,7 +32,7 @@ from fedkey_server.errors import (
 )
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Invite, Role
+from fedkey_server.storage.tables import Account, InviteRecord, Role
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,9 @@ _BY_TOKEN = select(Account.name, Account.role, Account.logged_in).filter_by(toke
 
 def create_invites(db: Session, count: int, expires: float, resets: str | None = None) -> list[str]:
     invites = [secrets.token_hex(16) for _ in range(count)]
-    db.add_all(Invite(hash=hashed(invite), expires=expires, resets=resets) for invite in invites)
+    db.add_all(
+        InviteRecord(hash=hashed(invite), expires=expires, resets=resets) for invite in invites
+    )
     return invites
 
 
@@ -65,7 +67,7 @@ def new_authenticator(account: Account, storage: Storage) -> Authenticator:
 
 def delete_account(db: Session, name: str) -> None:
     db.execute(delete(Account).filter_by(name=name))
-    db.execute(delete(Invite).filter_by(resets=name))
+    db.execute(delete(InviteRecord).filter_by(resets=name))
 
 
 class Accounts:
@@ -180,8 +182,8 @@ class Accounts:
 
     def _delete_unfinished(self, db: Session, invite: str) -> bool:
         """Delete the unused accounts of this invite and of lapsed ones. Return whether any was."""
-        db.execute(delete(Invite).where(Invite.expires < self._clock()))
-        lapsed = Account.invite.is_not(None) & Account.invite.not_in(select(Invite.hash))
+        db.execute(delete(InviteRecord).where(InviteRecord.expires < self._clock()))
+        lapsed = Account.invite.is_not(None) & Account.invite.not_in(select(InviteRecord.hash))
         never_used = Account.logged_in.is_(None)
         unfinished = delete(Account).where(never_used, lapsed | (Account.invite == invite))
         return bool(db.scalars(unfinished.returning(Account.name)).all())
@@ -207,8 +209,8 @@ class Accounts:
             raise _wrong()
         account.last_code = step
 
-    def _open_invite(self, db: Session, invite: str) -> Invite:
-        found = db.get(Invite, invite)
+    def _open_invite(self, db: Session, invite: str) -> InviteRecord:
+        found = db.get(InviteRecord, invite)
         if found is None or found.expires < self._clock():
             raise NotAllowed("the invite is unknown, spent or expired")
         return found

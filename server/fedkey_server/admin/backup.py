@@ -23,7 +23,7 @@ from fedkey_server.storage.database import schema_of
 from fedkey_server.storage.file_store import write_durably
 from fedkey_server.storage.keyring import KEYS, Keyring
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Progress, Role, Service, Table
+from fedkey_server.storage.tables import Account, Progress, Role, Service, TableBase
 from fedkey_server.training import releases
 
 ROWS = "database.json"
@@ -48,7 +48,7 @@ def back_up(storage: Storage, keep: int, path: Path) -> list[int]:
         with storage.write() as db:
             tables = {
                 name: [dict(row) for row in db.execute(select(table)).mappings()]
-                for name, table in Table.metadata.tables.items()
+                for name, table in TableBase.metadata.tables.items()
             }
             rows = json.dumps({"schema": schema_of(db.connection()), "tables": tables})
         with zipfile.ZipFile(partial, "w") as archive:
@@ -171,7 +171,7 @@ def _replace_rows(db: Session, tables: Rows) -> None:
     for row in (row for row in tables["accounts"] if row["name"] in by_name):
         row["sums"] = max(row["sums"], by_name[row["name"]].sums)
         row["last_code"] = max(row["last_code"], by_name[row["name"]].last_code)
-    for name, table in Table.metadata.tables.items():
+    for name, table in TableBase.metadata.tables.items():
         db.execute(table.delete())
         if tables[name]:
             db.execute(table.insert(), tables[name])

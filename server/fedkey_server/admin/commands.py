@@ -27,7 +27,7 @@ from fedkey_server.settings import Settings
 from fedkey_server.storage import database, pairing
 from fedkey_server.storage.file_store import DamagedFileError
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Invite, Progress, Release, Role, Service
+from fedkey_server.storage.tables import Account, InviteRecord, Progress, Release, Role, Service
 from fedkey_server.training import releases
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Admin:
 
     def withdraw_invites(self) -> int:
         with self.storage.write() as db:
-            return len(db.scalars(delete(Invite).returning(Invite.hash)).all())
+            return len(db.scalars(delete(InviteRecord).returning(InviteRecord.hash)).all())
 
     def accounts(self) -> list[Account]:
         return History(self.storage).accounts()
@@ -155,7 +155,7 @@ class Admin:
                 raise InputError(f"{name} is an operator. Run `fedkey admin operator {name}`.")
             account.secret = account.token = account.invite = None
             account.recovery = ""
-            db.execute(delete(Invite).filter_by(resets=account.name))
+            db.execute(delete(InviteRecord).filter_by(resets=account.name))
             return self._links(db, create_invites(db, 1, self.clock() + seconds, account.name))[0]
 
     def metrics_token(self) -> str:

@@ -21,7 +21,7 @@ from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.errors import (
     NotInRound,
-    TooEarly,
+    StepNotOpen,
 )
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.randomness import RandomSource
@@ -98,7 +98,7 @@ class Round:
         if comes_after(step, self.step):
             # A large cohort asks less often, but in good time for the step that it waits for.
             wait = min(1 + len(self.gathering.keys) // 50, self._settings.deadlines[step] / 10)
-            raise TooEarly("waiting for other devices", wait)
+            raise StepNotOpen("waiting for other devices", wait)
         if step is not self.step:
             raise NotInRound(f"the {step} step is over")
         return self._places[account]

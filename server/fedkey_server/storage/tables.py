@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column
 
 
-class Table(MappedAsDataclass, DeclarativeBase, kw_only=True):
+class TableBase(MappedAsDataclass, DeclarativeBase, kw_only=True):
     pass
 
 
@@ -15,7 +15,7 @@ class Role(StrEnum):
     OPERATOR = "operator"  # sees the dashboard
 
 
-class Service(Table):
+class Service(TableBase):
     """The single row that describes the aggregator itself."""
 
     __tablename__ = "service"
@@ -29,7 +29,7 @@ class Service(Table):
     spent: Mapped[float] = mapped_column(default=0.0)  # the most by any account, even a deleted one
 
 
-class Invite(Table):
+class InviteRecord(TableBase):
     __tablename__ = "invites"
 
     hash: Mapped[str] = mapped_column(primary_key=True)
@@ -37,7 +37,7 @@ class Invite(Table):
     resets: Mapped[str | None] = mapped_column(default=None)  # the account that it resets, if any
 
 
-class Account(Table):
+class Account(TableBase):
     __tablename__ = "accounts"
 
     name: Mapped[str] = mapped_column(primary_key=True)
@@ -62,7 +62,7 @@ class Account(Table):
         return "logged in" if self.token else "logged out"
 
 
-class Progress(Table):
+class Progress(TableBase):
     """Where a task's training stands. Models are named by their hash in a file store.
 
     The columns from `unjudged` to `losses` hold the gate's state, which `GateState` explains.
@@ -87,7 +87,7 @@ class Progress(Table):
     stamp: Mapped[str] = mapped_column(default_factory=secrets.token_hex)
 
 
-class RoundRecord(Table):
+class RoundRecord(TableBase):
     """How many devices completed each step, and the counts in their sum."""
 
     __tablename__ = "rounds"
@@ -108,7 +108,7 @@ class RoundRecord(Table):
     picked: Mapped[int]
 
 
-class Decision(Table):
+class Decision(TableBase):
     """The gate's verdict on one candidate."""
 
     __tablename__ = "decisions"
@@ -121,7 +121,7 @@ class Decision(Table):
     refused: Mapped[str | None]  # the reason
 
 
-class Release(Table):
+class Release(TableBase):
     __tablename__ = "releases"
 
     number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)

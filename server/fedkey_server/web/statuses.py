@@ -13,7 +13,7 @@ STATUSES: dict[type[errors.Refusal], HTTPStatus] = {
     errors.NotFound: HTTPStatus.NOT_FOUND,
     errors.NameTaken: HTTPStatus.CONFLICT,
     errors.NotInRound: HTTPStatus.GONE,
-    errors.TooEarly: HTTPStatus.TOO_EARLY,
+    errors.StepNotOpen: HTTPStatus.TOO_EARLY,
     errors.TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     errors.TooSlow: HTTPStatus.REQUEST_TIMEOUT,
     errors.RateLimited: HTTPStatus.TOO_MANY_REQUESTS,

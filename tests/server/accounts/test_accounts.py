@@ -10,7 +10,7 @@ from fedkey_protocol.enrolment import Login
 from fedkey_server.accounts.credentials import step_of_code
 from fedkey_server.accounts.throttle import network_of
 from fedkey_server.errors import Refusal
-from fedkey_server.storage.tables import Account, Invite, Role
+from fedkey_server.storage.tables import Account, InviteRecord, Role
 from fedkey_server.web.statuses import status_of
 from tests.server.service import PASSWORD
 
@@ -182,7 +182,7 @@ def test_a_reset_ends_the_lost_phone_and_still_asks_for_the_password(stored):
             client.register(invite, name, password)
     secret = client.register(invite, "ann", PASSWORD).secret
     client.log_in("ann", PASSWORD, pyotp.TOTP(secret).at(int(stored.clock())))
-    assert not stored.rows(Invite)
+    assert not stored.rows(InviteRecord)
 
 
 def test_a_person_can_delete_their_account(stored):

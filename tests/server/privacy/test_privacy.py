@@ -25,7 +25,7 @@ from fedkey_server.privacy import ledger
 from fedkey_server.privacy.mechanism import Privacy, Seeded
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Invite, RoundRecord, Service
+from fedkey_server.storage.tables import Account, InviteRecord, RoundRecord, Service
 from tests.protocol.secure_sum.cohorts import PLAN, Cohort
 from tests.server.service import advance, running, taking_part
 
@@ -169,7 +169,7 @@ def test_no_restore_gives_budget_back(start, tmp_path):
             with storage.read() as db:
                 assert db.scalars(select(Account.spent)).all() == [expected] * 12
                 assert db.scalar(select(Service.spent)) == min(expected, privacy.budget)
-                assert bool(db.scalar(select(Invite))) == is_last
+                assert bool(db.scalar(select(InviteRecord))) == is_last
 
 
 def test_a_backup_from_before_epsilon_was_set_gives_no_fresh_budgets(start, tmp_path):

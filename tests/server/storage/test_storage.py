@@ -19,7 +19,7 @@ from fedkey_server.admin.backup import back_up, restore
 from fedkey_server.admin.release_stats import by_release
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Progress, Release, RoundRecord, Table
+from fedkey_server.storage.tables import Account, Progress, Release, RoundRecord, TableBase
 from tests.server.service import PASSWORD, advance, running, taking_part
 
 EAGER = TaskSettings(cohort=12, gate_rounds=1, pace=1, guard_margin=1)  # releases from round 2
@@ -39,7 +39,7 @@ def trained(service, rounds):
 
 def test_the_migrations_build_todays_tables(stored):
     with stored.aggregator.storage.reader.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), TableBase.metadata) == []
 
 
 def test_a_restart_goes_on_from_the_last_committed_round(tmp_path, database, tiny, base):
