@@ -53,7 +53,7 @@ lint: .venv/installed-dev ## run ruff, mypy and the import contracts
 	$(BIN)/lint-imports
 
 emoji-names: .venv/installed-dev ## write the words that name emoji, from the emoji package
-	$(BIN)/python -m fedkey_export.emoji_names > device_sim/fedkey_device/emoji_names.txt
+	$(BIN)/python -m fedkey_export.emoji_names > models/fedkey_models/languages/en/emoji_names.txt
 
 constraints: .venv/installed ## pin the newest versions that pyproject.toml and the peers allow (needs uv)
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

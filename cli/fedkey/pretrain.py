@@ -9,9 +9,11 @@ from typer import Argument, Option
 from fedkey.options import Out, Overwrite
 from fedkey.terminal.resumable import resumable
 from fedkey_common.errors import InputError
+from fedkey_models.bundle import Bundle
 from fedkey_models.pretraining.settings import PretrainSettings
 
 DEFAULT = PretrainSettings()
+MAX_WEIGHT = 100
 
 
 def pretrain(
@@ -32,22 +34,78 @@ def pretrain(
             "suggested, and nothing is corrected on space.",
         ),
     ] = None,
+    weight: Annotated[
+        list[str] | None,
+        Option(
+            metavar="SOURCE=TIMES",
+            help="How many times each pass reads a source, such as chat=2 for chat.jsonl. "
+            f"The default is 1, or {DEFAULT.emoji_set_share} for a set collected for its emoji.",
+        ),
+    ] = None,
+    thin: Annotated[
+        list[str] | None,
+        Option(
+            metavar="PHRASE=SHARE",
+            help="Read only this share of the messages with a phrase, such as 'new year=0.1'.",
+        ),
+    ] = None,
+    max_overuse: Annotated[
+        float | None,
+        Option(
+            min=1,
+            metavar="TIMES",
+            help="Keep a source's own subjects from showing through: read fewer of its messages "
+            "with a word that it uses over this many times as often as the other sources do.",
+        ),
+    ] = None,
+    start: Annotated[
+        Path | None,
+        Option(
+            "--from",
+            metavar="BUNDLE",
+            help="Go on training this bundle, with its tokenizer and shape, instead of a new one.",
+        ),
+    ] = None,
     passes: Annotated[int, Option(min=1, help="Of the next-word model.")] = DEFAULT.passes,
     emoji_passes: Annotated[int, Option(min=1, help="Of the emoji model.")] = DEFAULT.emoji_passes,
-    vocabulary: Annotated[int, Option(min=400, help="Tokens, at most.")] = DEFAULT.vocabulary,
-    width: Annotated[int, Option(min=1, help="Of the embedding.")] = DEFAULT.width,
-    units: Annotated[int, Option(min=1, help="Of the CIFG layer.")] = DEFAULT.units,
+    vocabulary: Annotated[
+        int | None, Option(min=400, help="Tokens, at most.", show_default=str(DEFAULT.vocabulary))
+    ] = None,
+    width: Annotated[
+        int | None, Option(min=1, help="Of the embedding.", show_default=str(DEFAULT.width))
+    ] = None,
+    units: Annotated[
+        int | None, Option(min=1, help="Of the CIFG layer.", show_default=str(DEFAULT.units))
+    ] = None,
     seed: Annotated[int, Option(min=0)] = DEFAULT.seed,
     threads: Annotated[int, Option(min=1, help="More help only on idle cores.")] = 1,
+    device: Annotated[
+        str, Option(help="cpu, cuda or cuda:N. auto takes a CUDA GPU if there is one.")
+    ] = "auto",
+    checkpoints: Annotated[
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="Keep the checkpoints here, even after the run. The same command with another "
+            "--out then builds the bundle again without training.",
+        ),
+    ] = None,
     overwrite: Overwrite = False,
 ) -> None:
     """Build a bundle from text. Needs torch."""
     if not find_spec("torch"):
         raise InputError("pretraining needs torch. Install fedkey with its [torch] extra.")
+    if start and (vocabulary or width or units):
+        raise InputError(
+            "--from keeps its bundle's shape. Leave out --vocabulary, --width and --units."
+        )
     settings = PretrainSettings(
-        vocabulary=vocabulary,
-        width=width,
-        units=units,
+        vocabulary=vocabulary or DEFAULT.vocabulary,
+        width=width or DEFAULT.width,
+        units=units or DEFAULT.units,
+        weights=_numbers_by_name("--weight", weight or [], MAX_WEIGHT),
+        thin=_numbers_by_name("--thin", thin or [], 1),
+        max_overuse=max_overuse,
         passes=passes,
         emoji_passes=emoji_passes,
         seed=seed,
@@ -56,8 +114,28 @@ def pretrain(
         from fedkey_export.assemble import pretrain_bundle
 
         _refuse_exports(files)
-        pretrain_bundle(files, out, settings, threads, overwrite, dictionary or [])
+        bundle = Bundle.load(start) if start else None
+        pretrain_bundle(
+            files, out, settings, threads, overwrite, dictionary or [], bundle, device, checkpoints
+        )
     print(f"Bundle: {out}")
+
+
+def _numbers_by_name(option: str, entries: list[str], highest: float) -> dict[str, float]:
+    numbers = {}
+    for entry in entries:
+        name, _, number = entry.rpartition("=")
+        try:
+            value = float(number)
+        except ValueError:
+            value = -1
+        if not (name.strip() and 0 <= value <= highest):
+            raise InputError(
+                f"{option} {entry}: expected a name, an equals sign and a number "
+                f"from 0 to {highest}."
+            )
+        numbers[name.strip()] = value
+    return numbers
 
 
 def _refuse_exports(paths: list[Path]) -> None:

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fedkey_common.errors import InputError
 from fedkey_common.jsonl import parse_row, read_lines
 from fedkey_models.text import Kind, split
 
 SET_ASIDE_BELOW = 26  # of 256: a tenth
+MAX_OCCURRENCES = 10_000
 _ARRAY, _OBJECT = re.compile(r"\s*\[\s*(?:\{|$)"), re.compile(r'\s*\{\s*"')
 
 
@@ -22,6 +23,17 @@ class Source:
     emoji_set: bool  # most of its rows hold an emoji, so it was collected for them
     training: list[str]
     set_aside: list[str]
+    # For each training message: a number for its person and chat, or -1 if the row names no person.
+    authors: list[int]
+    occurrences: list[int]  # likewise: how often it occurred before duplicates were removed
+
+
+class _Row(NamedTuple):
+    text: str
+    in_test_split: bool
+    has_low_hash: bool
+    author: int
+    occurrences: int
 
 
 def source_name(path: Path) -> str:
@@ -35,27 +47,40 @@ def read_source(path: Path) -> Source:
     """
     rows = list(_rows(path))
     sample = rows[:: max(1, len(rows) // 2000)]
-    holding = sum(any(u.kind is Kind.EMOJI for u in split(text)) for text, _, _ in sample)
+    holding = sum(any(unit.kind is Kind.EMOJI for unit in split(row.text)) for row in sample)
     emoji_set = 2 * holding > len(sample)
+    training = [row for row in rows if not (row.in_test_split or (emoji_set and row.has_low_hash))]
     return Source(
         source_name(path),
         emoji_set,
-        [text for text, test, low in rows if not (test or (emoji_set and low))],
-        [text for text, test, _ in rows if test]
-        or [text for text, _, low in rows if emoji_set and low],
+        [row.text for row in training],
+        [row.text for row in rows if row.in_test_split]
+        or [row.text for row in rows if emoji_set and row.has_low_hash],
+        [row.author for row in training],
+        [row.occurrences for row in training],
     )
 
 
-def _rows(path: Path) -> Iterator[tuple[str, bool, bool]]:
-    """Each row's text, whether it is in a test split, and whether its hash is low."""
+def _rows(path: Path) -> Iterator[_Row]:
+    authors: dict[tuple[str, str], int] = {}
     for number, row in _objects(path):
-        text, label = row.get("text"), row.get("label")
+        text, label, user, n = row.get("text"), row.get("label"), row.get("user"), row.get("n")
         if not isinstance(text, str):
             raise InputError(f'{path}, line {number}: "text" is missing, or is not a string.')
         low = hashlib.sha256(text.encode(errors="replace")).digest()[0] < SET_ASIDE_BELOW
         if isinstance(label, str) and [unit.kind for unit in split(label)] == [Kind.EMOJI]:
-            text = f"{text} {label}"
-        yield html.unescape(text), str(row.get("split")).strip().lower() == "test", low
+            # A presentation selector that the removed emoji left behind would give the label away.
+            text = text.replace("\ufe0f", "") + f" {label}"
+        author = -1
+        if user not in (None, ""):
+            author = authors.setdefault((str(row.get("chat")), str(user)), len(authors))
+        yield _Row(
+            html.unescape(text),
+            str(row.get("split")).strip().lower() == "test",
+            low,
+            author,
+            min(n, MAX_OCCURRENCES) if type(n) is int and n > 0 else 1,
+        )
 
 
 def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

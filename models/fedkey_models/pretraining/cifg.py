@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from fedkey_models.format.layout import Floats, Layout, Task
+from fedkey_models.pretraining.softmax_loss import SoftmaxLoss
 from fedkey_models.text.tokenizer import START
 
 State = tuple[Tensor, Tensor]  # cell [B, units], projected output [B, width]
@@ -22,18 +23,19 @@ class Cifg(nn.Module):
         )
 
     def flat(self) -> Floats:
-        return self.layout.flatten({n: w.detach().numpy() for n, w in self.weights.items()})
+        return self.layout.flatten({n: w.numpy(force=True) for n, w in self.weights.items()})
 
     def load(self, tensors: dict[str, Floats]) -> None:
         for name, tensor in tensors.items():
             self.weights[name].data = torch.tensor(tensor)
 
     def start(self, rows: int) -> State:
-        return torch.zeros(rows, self.layout.units), torch.zeros(rows, self.layout.width)
+        zeros = self.weights["gates"].new_zeros
+        return zeros(rows, self.layout.units), zeros(rows, self.layout.width)
 
     def forward(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
         """Tokens [T, B] to outputs [T, B, width]. A start token clears the state."""
-        kind = torch.bfloat16 if torch.is_autocast_enabled("cpu") else torch.float32
+        kind = torch.bfloat16 if torch.is_autocast_enabled(tokens.device.type) else torch.float32
         w, (c, h) = self.weights, (part.to(kind) for part in state)
         keeps = (tokens != START).unsqueeze(2).to(kind)  # [T, B, 1]
         inputs = functional.embedding(tokens, w["embedding"]).to(kind)
@@ -54,11 +56,12 @@ class Cifg(nn.Module):
         """Return a batch's weighted mean loss, and the state after the batch."""
         outputs, state = self(batch["tokens"], state)
         outputs = outputs.flatten(0, 1)  # [T * B, width]
+        targets, weight = batch["targets"].flatten(), batch["weight"].flatten()
         if self.layout.task is Task.WORD:
             chosen = batch["candidates"]
             bias = self.weights["head_bias"][chosen] + batch["offsets"]
-            logits = functional.linear(outputs, self.weights["embedding"][chosen], bias)
-            total = torch.zeros(())
+            head = functional.embedding(chosen, self.weights["embedding"])
+            total = SoftmaxLoss.apply(outputs, head, bias, targets, weight)  # type: ignore[no-untyped-call]
         else:
             trigger, logits = self.logits(outputs).tensor_split([1], 1)
             total = functional.binary_cross_entropy_with_logits(
@@ -67,6 +70,6 @@ class Cifg(nn.Module):
                 batch["trigger_weight"].flatten(),
                 reduction="sum",
             )
-        losses = functional.cross_entropy(logits, batch["targets"].flatten(), reduction="none")
-        total = total + (losses * batch["weight"].flatten()).sum()
-        return total / batch["weight"].sum().clamp(min=1), state
+            losses = functional.cross_entropy(logits, targets, reduction="none")
+            total = total + (losses * weight).sum()
+        return total / weight.sum().clamp(min=1), state

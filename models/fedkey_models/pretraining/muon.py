@@ -1,6 +1,6 @@
 """Muon (Jordan et al. 2024): momentum, orthogonalised, for the recurrent matrices.
 
-torch's own Muon works in bfloat16, which most CPUs emulate slowly.
+torch's own Muon always works in bfloat16, which most CPUs emulate slowly.
 """
 
 from collections.abc import Iterable
@@ -26,7 +26,10 @@ def orthogonalize(matrix: Tensor) -> Tensor:
 
 
 class Muon(torch.optim.Optimizer):
-    def __init__(self, matrices: Iterable[Tensor], lr: float, weight_decay: float) -> None:
+    def __init__(
+        self, matrices: Iterable[Tensor], lr: float, weight_decay: float, precision: torch.dtype
+    ) -> None:
+        self.precision = precision
         super().__init__(matrices, {"lr": lr, "weight_decay": weight_decay})
 
     @torch.no_grad()
@@ -35,7 +38,7 @@ class Muon(torch.optim.Optimizer):
             for matrix in group["params"]:
                 momentum = self.state[matrix].setdefault("momentum", torch.zeros_like(matrix))
                 momentum.lerp_(matrix.grad, 1 - MOMENTUM)
-                update = orthogonalize(matrix.grad.lerp(momentum, MOMENTUM))
+                update = orthogonalize(matrix.grad.lerp(momentum, MOMENTUM).to(self.precision))
                 matrix.mul_(1 - group["lr"] * group["weight_decay"])
                 # Scaled to the size of an Adam update, so that one rate serves both.
                 matrix.sub_(update, alpha=group["lr"] * 0.2 * max(matrix.shape) ** 0.5)

@@ -7,82 +7,86 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
 from fedkey_common.files import write_atomically
-from fedkey_models.corpus import Source
-from fedkey_models.format.layout import Ints, Layout, Task
+from fedkey_models.bundle import Bundle
+from fedkey_models.format.layout import Layout, Task
 from fedkey_models.pretraining.cifg import Cifg
+from fedkey_models.pretraining.mixing import Mix, Weights, stream_of_pass
 from fedkey_models.pretraining.settings import PretrainSettings
+from fedkey_models.pretraining.split_text import Flags, Ragged, SplitText
 from fedkey_models.pretraining.trainer import train
-from fedkey_models.pretraining.vocabulary import build_vocabulary
-from fedkey_models.text import Kind, split
-from fedkey_models.text.tokenizer import Tokenizer
-from fedkey_models.training.batches import pack
+from fedkey_models.pretraining.vocabulary import build_tokenizer
+from fedkey_models.text.tokenizer import FIRST_EMOJI, OTHER_EMOJI, Tokenizer
 
 log = logging.getLogger(__name__)
+
+FURTHER_TRAINING_RATE = 0.25  # of the usual rate, so that a trained model keeps what it knows
+START_PRIOR_WORTH = 1000  # emoji: what the starting bundle's frequencies count for
 
 
 @dataclass(frozen=True)
 class Pretrained:
     tokenizer: Tokenizer
-    words: list[str]
     models: dict[Task, Cifg]
-    texts: list[str]  # the training messages
-    holds_emoji: NDArray[np.bool_]  # for each message
-    in_emoji_set: NDArray[np.bool_]
-    token_counts: Ints
+    mix: Mix
+    emoji_prior: Weights  # each class's share of the emoji that the emoji model has read
 
 
 def pretrain(
-    sources: list[Source], dictionary: dict[str, str], work: Path, settings: PretrainSettings
+    text: SplitText,
+    mixed: Mix,
+    work: Path,
+    settings: PretrainSettings,
+    device: torch.device,
+    start: Bundle | None = None,
 ) -> Pretrained:
     """Train both models, keeping checkpoints in `work` and going on from those found there."""
-    tokenizer, words = _vocabulary(sources, dictionary, work, settings)
+    tokenizer = start.tokenizer if start else _tokenizer(text, mixed, work, settings)
     log.info("tokenizing")
-    texts, messages, flags = [], [], []
-    for source in sources:
-        for text in source.training:
-            if not (units := split(text)):
-                continue
-            texts.append(text)
-            messages.append(np.array(tokenizer.encode_units(units), np.int32))
-            flags.append((any(unit.kind is Kind.EMOJI for unit in units), source.emoji_set))
-    holds_emoji, in_emoji_set = np.array(flags).T
+    tokens = text.encode(tokenizer)
 
-    def stream(odds: NDArray[np.float64], number: int) -> Ints:
-        rng = np.random.default_rng([settings.seed, number])
-        chosen = np.flatnonzero(rng.random(len(messages)) < odds)
-        return pack([messages[n] for n in rng.permutation(chosen)] or messages)
-
-    def run(model: Cifg, odds: NDArray[np.float64], passes: int) -> None:
-        checkpoint = work / f"{model.layout.task}.pt"
-        train(model, tokenizer, partial(stream, odds), passes, checkpoint, settings.seed)
+    def run(model: Cifg, weights: Weights, follows: Flags, passes: int) -> None:
+        task, size = model.layout.task, weights @ tokens.lengths
+        log.info(f"{task} model: {size:,.0f} tokens a pass, on {device}")
+        stream = partial(stream_of_pass, tokens, weights, follows, settings.seed)
+        scale = FURTHER_TRAINING_RATE if start else 1.0
+        train(model, tokenizer, stream, passes, work / f"{task}.pt", settings.seed, device, scale)
 
     torch.manual_seed(settings.seed)
     layout = Layout(Task.WORD, tokenizer.size, settings.width, settings.units, len(tokenizer.emoji))
+    layout = start.layout(Task.WORD) if start else layout
     word, emoji = Cifg(layout), Cifg(replace(layout, task=Task.EMOJI))
 
-    counts = np.bincount(pack(messages), minlength=tokenizer.size) + 1
-    word.load({"head_bias": np.log(counts / counts.mean(), dtype=np.float32)})
-    share = 1.0 if in_emoji_set.all() else settings.emoji_set_share
-    run(word, np.where(in_emoji_set, share, 1.0), settings.passes)
+    if start:
+        word.load(layout.split(start.weights(Task.WORD)))
+    else:
+        counts = _counts(tokens, mixed.word, tokenizer) + 1
+        word.load({"head_bias": np.log(counts / counts.mean(), dtype=np.float32)})
+    run(word, mixed.word, text.follows, settings.passes)
 
-    shared = layout.split(word.flat())
-    del shared["head_bias"]
-    emoji.load(shared)
-    run(emoji, np.where(holds_emoji, 1.0, settings.quiet_share), settings.emoji_passes)
-    models = {Task.WORD: word, Task.EMOJI: emoji}
-    return Pretrained(tokenizer, words, models, texts, holds_emoji, in_emoji_set, counts)
+    counts = _counts(tokens, mixed.emoji, tokenizer)
+    if start:
+        emoji.load(emoji.layout.split(start.weights(Task.EMOJI)))
+    else:
+        emoji.load({n: w for n, w in layout.split(word.flat()).items() if n != "head_bias"})
+    # Text without emoji would only teach a trained model never to offer any.
+    if not start or counts[OTHER_EMOJI : FIRST_EMOJI + len(tokenizer.emoji)].any():
+        run(emoji, mixed.emoji, np.zeros_like(text.follows), settings.emoji_passes)
+
+    prior = counts[FIRST_EMOJI : FIRST_EMOJI + layout.emoji]
+    prior = prior + (START_PRIOR_WORTH * start.emoji_prior if start else 1)
+    return Pretrained(tokenizer, {Task.WORD: word, Task.EMOJI: emoji}, mixed, prior / prior.sum())
 
 
-def _vocabulary(
-    sources: list[Source], dictionary: dict[str, str], work: Path, settings: PretrainSettings
-) -> tuple[Tokenizer, list[str]]:
-    model, word_list = work / "tokenizer.model", work / "words.txt"
-    if not model.exists():
+def _counts(tokens: Ragged, weights: Weights, tokenizer: Tokenizer) -> Weights:
+    counts = np.bincount(tokens.values, np.repeat(weights, tokens.lengths), tokenizer.size)
+    return counts.astype(np.float64)
+
+
+def _tokenizer(text: SplitText, mixed: Mix, work: Path, settings: PretrainSettings) -> Tokenizer:
+    path = work / "tokenizer.model"
+    if not path.exists():
         log.info("building the vocabulary")
-        tokenizer, words = build_vocabulary(sources, dictionary, settings)
-        write_atomically(word_list, "\n".join(words).encode())
-        write_atomically(model, tokenizer.model)
-    return Tokenizer(model.read_bytes()), word_list.read_text("utf-8").split("\n")
+        write_atomically(path, build_tokenizer(text, mixed, settings).model)
+    return Tokenizer(path.read_bytes())

@@ -1,44 +1,42 @@
-"""The tokenizer and the word list, from public text alone."""
+"""The tokenizer and its emoji classes, from public text alone."""
 
 import io
-from collections import Counter
 
 import numpy as np
 from sentencepiece import SentencePieceTrainer
 
 from fedkey_common.errors import InputError
-from fedkey_models.corpus import Source
+from fedkey_models.pretraining.mixing import Mix
 from fedkey_models.pretraining.settings import PretrainSettings
-from fedkey_models.pretraining.word_list import CorpusCounts
-from fedkey_models.text import EMOTICONS, Kind, split
+from fedkey_models.pretraining.split_text import SplitText
+from fedkey_models.text import EMOTICONS, Kind
 from fedkey_models.text.tokenizer import RESERVED_PIECES, START, Tokenizer
 
-
-def build_vocabulary(
-    sources: list[Source], dictionary: dict[str, str], settings: PretrainSettings
-) -> tuple[Tokenizer, list[str]]:
-    """The tokenizer, and the words that may be suggested."""
-    rng = np.random.default_rng(settings.seed)
-    emoji: Counter[str] = Counter()
-    counts, sentences = CorpusCounts(), []
-    for source in sources:
-        for text in source.training:
-            units = split(text)
-            emoji.update(sorted({unit.text for unit in units if unit.kind is Kind.EMOJI}))
-            if source.emoji_set and rng.random() > settings.emoji_set_share:
-                continue
-            sentences.append(" ".join(u.text for u in units if u.kind in (Kind.WORD, Kind.MARK)))
-            counts.add(text, units, trusted=not source.emoji_set)
-    words = counts.words(dictionary)
-    classes = list(dict.fromkeys([*EMOTICONS, *(e for e, _ in emoji.most_common())]))
-    return _train(sentences, classes[: settings.emoji], settings.vocabulary), words
+MAX_COUNTED_WORDS = 150_000  # rarer words change no piece, and would only slow the training
 
 
-def _train(sentences: list[str], emoji: list[str], size: int) -> Tokenizer:
+def build_tokenizer(text: SplitText, mix: Mix, settings: PretrainSettings) -> Tokenizer:
+    """Build the tokenizer from how often training will read each word, mark and emoji."""
+    kinds, texts = {form.text: form.kind for form in text.forms}, list(text.texts)
+
+    def commonest(uses: list[float], *wanted: Kind) -> list[tuple[str, float]]:
+        names = [kind.value for kind in wanted]
+        found = [(t, n) for t, n in zip(texts, uses, strict=True) if n and kinds[t] in names]
+        return sorted(found, key=lambda entry: -entry[1])
+
+    words = commonest(np.ceil(text.uses(mix.word)).tolist(), Kind.WORD, Kind.MARK)
+    emoji = commonest(text.uses(mix.emoji).tolist(), Kind.EMOJI)
+    classes = list(dict.fromkeys([*EMOTICONS, *(found for found, _ in emoji)]))
+    counts = [f"{word}\t{count:.0f}" for word, count in words[:MAX_COUNTED_WORDS]]
+    return _train(counts, classes[: settings.emoji], settings.vocabulary)
+
+
+def _train(counts: list[str], emoji: list[str], size: int) -> Tokenizer:
     model = io.BytesIO()
     try:
         SentencePieceTrainer.train(
-            sentence_iterator=filter(None, sentences),
+            sentence_iterator=iter(counts),
+            input_format="tsv",
             model_writer=model,
             model_type="unigram",
             vocab_size=size,
@@ -53,7 +51,7 @@ def _train(sentences: list[str], emoji: list[str], size: int) -> Tokenizer:
             bos_id=START,
             eos_id=-1,
             control_symbols=[*RESERVED_PIECES, *emoji],
-            num_threads=2,
+            num_threads=1,
             minloglevel=2,
         )
     except RuntimeError as error:
