@@ -6,9 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save
 
-from fedkey_common.files import write_atomically
 from fedkey_models.format.step_sizes import calibrate, read_steps
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
@@ -16,6 +14,7 @@ from fedkey_protocol.rules.base import Floats, Master, Total, Update, thresholds
 from fedkey_protocol.secure_sum.in_memory import cohort_sum
 from fedkey_protocol.vectors import COUNT_CAP, Counts, UploadEncoding, Vector
 from fedkey_server.settings import TaskSettings
+from fedkey_studies.checkpoint import Checkpoint
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.task import Examples, pooled
 
@@ -54,14 +53,12 @@ class Federation:
     def run(self, folder: Path | None = None) -> Floats:
         """The last round's weights. With a folder, an interrupted run resumes."""
         master, done = Master.start(self.learner.start), 0
-        if folder and (folder / "master").exists():
-            saved = load_file(folder / "master")
+        checkpoint = Checkpoint(folder, "master")
+        if saved := checkpoint.load():
             done, master = int(saved.pop("round")), Master(**saved)
         for number in range(done + 1, self.rounds + 1):
             master = self.round(master, number)
-            if folder:
-                state = master._asdict() | {"round": np.array(number)}
-                write_atomically(folder / "master", save(state))
+            checkpoint.save(master._asdict() | {"round": number})
         return master.weights
 
     def round(self, master: Master, number: int) -> Master:

@@ -8,13 +8,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
 from pydantic import TypeAdapter
-from safetensors.numpy import load_file, save
 
 from fedkey_common.files import write_atomically
 from fedkey_common.run_folder import RunFolder
 from fedkey_models.format.layout import Floats
+from fedkey_studies.checkpoint import Checkpoint
 from fedkey_studies.output.plots import picture
 from fedkey_studies.output.result import Result
 
@@ -44,22 +43,17 @@ class Run:
 
     def array(self, name: str, compute: Callable[[], Floats]) -> Floats:
         """A part that is too large for JSON."""
-        path = self.folder(name) / "part.safetensors"
-        if not path.exists():
+        checkpoint = Checkpoint(self.folder(name), "part.safetensors")
+        if not (saved := checkpoint.load()):
             log.info(name)
-            write_atomically(path, save({"array": np.ascontiguousarray(compute())}))
-        return load_file(path)["array"]
+            checkpoint.save(saved := {"array": compute()})
+        return saved["array"]
 
     def folder(self, name: str) -> Path:
         """For a part's own checkpoints."""
         folder = self.work / hashlib.sha256(name.encode()).hexdigest()[:16]
         folder.mkdir(exist_ok=True)
         return folder
-
-
-def evenly(points: int, rounds: int) -> list[int]:
-    """That many rounds at most, up to the last."""
-    return sorted({-(-n * rounds // points) for n in range(1, points + 1)})
 
 
 def study_folder(out: Path) -> RunFolder:

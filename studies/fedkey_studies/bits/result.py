@@ -80,11 +80,10 @@ def _plot(trials: Mapping[str, Sequence[Trial]], first: Tally, secure: bool) -> 
         for name, (trial, *_) in trials.items()
         if (size := trial.secure if secure else trial.bare)
     ]
-    ends = [f(x for line in lines for x in line.x) for f in (min, max)]
+    xs = [x for line in lines for x in line.x]
     levels = ({CENTRAL: trials[CENTRAL][0].last} if secure else {}) | {"base": first}
     lines += [
-        Line(label=name, x=ends, y=[100 * _pooled([it], first).top3] * 2, dashed=True)
-        for name, it in levels.items()
+        Line.level(name, 100 * _pooled([counts], first).top3, xs) for name, counts in levels.items()
     ]
     return Curves(
         title=f"{'In the' if secure else 'Without a'} secure sum, seed 0",

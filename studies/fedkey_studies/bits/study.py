@@ -4,28 +4,27 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
 from fedkey_common.errors import InputError
 from fedkey_device.store import RoundText
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_models.format.weights import quantize
 from fedkey_models.text.tokenizer import START
 from fedkey_models.training.batches import pack
 from fedkey_models.training.local import choose_text
 from fedkey_protocol.rule_name import RuleName
-from fedkey_sim.benchmark import Split, tally
-from fedkey_sim.fleet.launch import open_fleet, server_settings
+from fedkey_sim.benchmark import Split
 from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
+from fedkey_sim.fleet.training import open_training
 from fedkey_sim.rule_file import RuleFile
 from fedkey_sim.settings import SimulationSettings
 from fedkey_studies.bits.result import CENTRAL, Trial, bits_result
+from fedkey_studies.keyboard_training import train_centrally
 from fedkey_studies.output.result import Result
-from fedkey_studies.output.tallies import Tally
+from fedkey_studies.output.tallies import Tally, word_tally
 from fedkey_studies.run import Run
 
 TASK = Task.WORD
@@ -55,7 +54,7 @@ class Bits:
     workers: int
 
     def __call__(self, run: Run) -> Result:
-        first = run.part("the base", Tally, partial(self._score, self.base.files[WEIGHTS[TASK]]))
+        first = run.part("the base", Tally, partial(self._score, self.base))
         central = run.part(CENTRAL, Trial, self.central)
         trials: dict[str, list[Trial]] = {}
         for seed in range(max(it.seeds for it in self.entrants)):
@@ -69,14 +68,13 @@ class Bits:
         settings = replace(self.settings, rule=rule, seed=seed)
         schedule, size = replace(self._schedule, simulation=settings), self.base.update_size(TASK)
         marks = {settings.rounds, *([-(-settings.rounds // 4)] if seed == 0 else [])}
-        with TemporaryDirectory(prefix="fedkey-study-") as work:
-            server, tallies = server_settings(Path(work), settings, {TASK: schedule}), {}
-            with open_fleet(server, self.base, self._texts, self.workers, plain=True) as fleet:
-                for number in range(1, settings.rounds + 1):
-                    fleet.run_round(schedule, number)
-                    if number in marks:
-                        files = {WEIGHTS[TASK]: fleet.aggregator.training_weights(TASK)}
-                        tallies[number] = fleet.score(self.parts.scored, TASK, files).tolist()
+        with open_training(self.base, self._texts, schedule, self.workers, plain=True) as training:
+
+            def score(_: int) -> Tally:
+                counts = training.fleet.score(self.parts.scored, TASK, training.trained_files())
+                return cast(Tally, counts.tolist())
+
+            tallies, server = training.measure_at(marks, score), training.aggregator.settings
         bare, encoding = server.learning_rule.bare_bits(size) / 8, server.full_encoding(TASK, size)
         return Trial(bare=bare, secure=encoding.wire_bytes, tallies=tallies)
 
@@ -91,10 +89,8 @@ class Bits:
         ]
         stream = pack([choose_text(TASK, it, tokenizer, rng)[0][:-1] for it in uploads])
         messages = np.split(stream[:-1], np.flatnonzero(stream[:-1] == START)[1:])
-        shuffled = pack([messages[n] for n in rng.permutation(len(messages))])
-        weights = self.base.weights(TASK)
-        weights = weights + self.base.trainer(TASK).train(weights, shuffled, rng, pace=(1, 0))
-        counts = self._score(quantize(self.base.layout(TASK), weights))
+        shuffled = [messages[n] for n in rng.permutation(len(messages))]
+        counts = self._score(train_centrally(self.base, shuffled, [rng]))
         bare = len(stream) * (tokenizer.size - 1).bit_length() / 8 / len(uploads)
         return Trial(bare=bare, secure=None, tallies={self.settings.rounds: counts})
 
@@ -107,7 +103,5 @@ class Bits:
         users = len(self._texts) + len(self.parts.scored)
         return plan_tasks(self._texts, users, self.base.tokenizer, self.settings)[TASK].ungated()
 
-    def _score(self, weights: bytes) -> Tally:
-        model = self.base.with_files({WEIGHTS[TASK]: weights})
-        counts: Tally = tally(model, TASK, self.parts.scored).tolist()
-        return counts
+    def _score(self, model: Bundle) -> Tally:
+        return word_tally(model, self.parts.scored)

@@ -9,15 +9,23 @@ from fedkey_protocol.rules.base import Floats, Update
 from fedkey_protocol.rules.floats import FedAdam
 from fedkey_protocol.vectors import Whole
 
-KEPT = 0.01  # of the weights
+KEPT = 0.01  # the share of the weights whose changes are sent
+
+
+def keep_largest(delta: Floats, share: float) -> Floats:
+    """Return the update with its largest changes, `share` of them all, and zeros elsewhere."""
+    sizes = np.abs(delta)
+    sparse: Floats = delta * (sizes >= np.quantile(sizes, 1 - share))
+    return sparse
 
 
 class TopK(FedAdam):
     def encode(self, update: Update, u: Floats) -> Whole:
-        sizes = np.abs(update.delta)
-        kept = sizes >= np.quantile(sizes, 1 - KEPT)
-        return super().encode(update._replace(delta=update.delta * kept), u)
+        return super().encode(update._replace(delta=keep_largest(update.delta, KEPT)), u)
 
     def bare_bits(self, size: int) -> int:
-        """A value and a place for each. Pads hide the places, so a secure sum saves nothing."""
+        """Return the bits of a value and an index for each kept weight.
+
+        A secure sum saves nothing by top-k, because its pads cover the zeros too.
+        """
         return round(KEPT * size) * (self.largest.bit_length() + size.bit_length())

@@ -67,7 +67,7 @@ def privacy(trials: Trials, run: Run, epsilons: tuple[float, ...] = EPSILONS) ->
             for epsilon, it in zip(tried, found, strict=True)
         ]
     for label, level in ("no noise", bare.trained), ("the base", trials.base_top3):
-        lines.append(Line(label=label, x=[epsilons[0], epsilons[-1]], y=[level] * 2, dashed=True))
+        lines.append(Line.level(label, level, epsilons))
     columns = ["Rule and noise", "ε", "Accounts needed", "Top-3, trained", "Top-3, released"]
     return Result(
         title="Accuracy under differential privacy",

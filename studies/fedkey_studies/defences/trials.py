@@ -19,11 +19,11 @@ from fedkey_models.bundle import WEIGHTS, Bundle
 from fedkey_models.format.layout import Task
 from fedkey_server.storage.tables import Decision
 from fedkey_server.training import releases
-from fedkey_sim.benchmark import Split, tally, tuning_split
-from fedkey_sim.fleet.launch import open_fleet, server_settings
+from fedkey_sim.benchmark import Split, tuning_split
 from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
+from fedkey_sim.fleet.training import open_training
 from fedkey_sim.settings import SimulationSettings
-from fedkey_studies.output.tallies import top3
+from fedkey_studies.output.tallies import top3, word_tally
 
 TASK = Task.WORD
 DROPPING = 0.75 * SimulationSettings.dropout  # the share that does so before it submits
@@ -74,17 +74,23 @@ class Trials:
         **server: Any,
     ) -> Played:
         """`texts` replace those users' own, and `server` the aggregator's default settings."""
-        settings = replace(server_settings(work, schedule.simulation, {TASK: schedule}), **server)
         everyone = {**self.texts, **(texts or {})}
-        with open_fleet(settings, self.base, everyone, self.workers, plain=True) as fleet:
-            aggregator = fleet.aggregator
-            while plan := aggregator.plan(TASK):
-                fleet.run_round(schedule, plan.number)
+        with open_training(
+            self.base,
+            everyone,
+            schedule,
+            self.workers,
+            plain=True,
+            folder=work,
+            adjust=lambda usual: replace(usual, **server),
+        ) as training:
+            training.run()
+            aggregator = training.aggregator
             with aggregator.storage.read() as db:
-                rows = reversed(releases.newest(db, settings.keep_releases))
+                rows = reversed(releases.newest(db, aggregator.settings.keep_releases))
                 return Played(
                     [releases.load(aggregator.storage, row.manifest) for row in rows],
-                    self.base.with_files({WEIGHTS[TASK]: aggregator.training_weights(TASK)}),
+                    self.base.with_files(training.trained_files()),
                     list(db.scalars(select(Decision).order_by(Decision.round))),
                 )
 
@@ -105,7 +111,7 @@ class Trials:
         )
 
     def _top3(self, bundle: Bundle) -> float:
-        return top3(tally(bundle, TASK, self.split.scored).tolist())
+        return top3(word_tally(bundle, self.split.scored))
 
 
 def is_offered(bundle: Bundle, phrase: str) -> bool:

@@ -1,5 +1,8 @@
 """What a study finds: tables, plots, and what a reader must know beside them."""
 
+from collections.abc import Iterable, Mapping
+from typing import Self
+
 from pydantic import BaseModel
 
 Cell = str | int | float | None
@@ -30,7 +33,13 @@ class Line(BaseModel):
     label: str
     x: list[float]
     y: list[float]
-    dashed: bool = False  # for a reference: chance, the base, a published figure
+    dashed: bool = False  # for a reference, such as chance, the base model or a published figure
+
+    @classmethod
+    def level(cls, label: str, y: float, across: Iterable[float]) -> Self:
+        """Return a dashed horizontal line from the least to the greatest x in `across`."""
+        xs = sorted(across)
+        return cls(label=label, x=[xs[0], xs[-1]], y=[y, y], dashed=True)
 
 
 class Curves(BaseModel):
@@ -45,7 +54,16 @@ class Bars(BaseModel):
     title: str
     unit: str
     labels: list[str]
-    series: dict[str, list[float | None]]  # such as ours and the published; a value for each label
+    series: dict[str, list[float | None]]  # each series has a value, or None, for each label
+
+    @classmethod
+    def beside_published(
+        cls, title: str, unit: str, ours: Mapping[str, float], published: Mapping[str, float]
+    ) -> Self:
+        """Return bars for our figures and the published ones. Both are keyed by label."""
+        labels = list({**ours, **published})
+        series = {"Ours": [*map(ours.get, labels)], "Published": [*map(published.get, labels)]}
+        return cls(title=title, unit=unit, labels=labels, series=series)
 
 
 class Result(BaseModel):

@@ -1,11 +1,21 @@
 """The benchmark's tally as a study stores it, and its figures in percent."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from fedkey_sim.benchmark import accuracy
+from fedkey_models.bundle import Bundle
+from fedkey_models.format.layout import Task
+from fedkey_sim.benchmark import Scored, accuracy, tally
 from fedkey_sim.report.wording import points
 
 Tally = list[list[int]]  # for each user: the words, the hits in first place, the hits among three
+
+
+def word_tally(bundle: Bundle, users: Sequence[Scored]) -> Tally:
+    """Score the bundle's next-word model on these users' messages."""
+    counts: Tally = tally(bundle, Task.WORD, users).tolist()
+    return counts
 
 
 def top1(counts: Tally) -> float:

@@ -6,22 +6,19 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file, save
 
-from fedkey_common.files import write_atomically
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_models.format.weights import quantize
-from fedkey_models.training.batches import pack
 from fedkey_protocol.rule_name import RuleName
-from fedkey_sim.benchmark import Scored, count_hits, split_users, tally
+from fedkey_sim.benchmark import Scored, count_hits, split_users
 from fedkey_sim.fleet.schedule import plan_tasks
+from fedkey_sim.fleet.training import evenly_spaced
 from fedkey_sim.settings import SimulationSettings
-from fedkey_studies.keyboard_fleet import training
+from fedkey_studies.keyboard_training import federated_training, train_centrally
 from fedkey_studies.models.ngram import NGram
 from fedkey_studies.output.result import Bars, Cell, Curves, Line, Result, Table
-from fedkey_studies.output.tallies import Tally, gain, top1, top3
-from fedkey_studies.run import Run, evenly
+from fedkey_studies.output.tallies import Tally, gain, top1, top3, word_tally
+from fedkey_studies.run import Run
 
 TASK, ORDER = Task.WORD, 5
 CHECKPOINTS = 20  # of the central pass
@@ -45,8 +42,7 @@ class CifgStudy:
         schedule = plan_tasks(texts, len(self.users), self.base.tokenizer, settings)[TASK]
 
         def score(bundle: Bundle) -> Tally:
-            counts: Tally = tally(bundle, TASK, split.scored).tolist()
-            return counts
+            return word_tally(bundle, split.scored)
 
         pooled = [message for text in texts.values() for message in text.training]
         found = {
@@ -56,8 +52,10 @@ class CifgStudy:
                 CENTRAL, Tally, lambda: score(self._central(pooled, run.folder(CENTRAL)))
             ),
         }
-        with training(run.folder(FEDERATED), self.base, texts, schedule) as after:
-            curve = run.curve(FEDERATED, Tally, lambda n: score(after(n)), evenly(4, self.rounds))
+        with federated_training(run.folder(FEDERATED), self.base, texts, schedule) as after:
+            curve = run.curve(
+                FEDERATED, Tally, lambda n: score(after(n)), evenly_spaced(4, self.rounds)
+            )
         curve = {0: found[BASE]} | curve
         return self._result(found | {FEDERATED: curve[self.rounds]}, curve, schedule.server.cohort)
 
@@ -68,21 +66,10 @@ class CifgStudy:
         return counts
 
     def _central(self, messages: list[str], folder: Path) -> Bundle:
-        """One pass of a device's own SGD over everyone's text, with a rate that falls to zero."""
-        base, path, done = self.base, folder / "weights", 0
-        weights = base.weights(TASK)
-        if path.exists():
-            saved = load_file(path)
-            weights, done = saved["weights"], int(saved["done"])
         order = np.random.default_rng(self.seed).permutation(len(messages))
-        parts = np.array_split(order, min(CHECKPOINTS, len(order)))
-        for n, part in list(enumerate(parts))[done:]:
-            stream = pack([base.tokenizer.encode(messages[k]) for k in part])
-            pace = 1 - n / len(parts), 1 - (n + 1) / len(parts)
-            rng = np.random.default_rng([self.seed, n])
-            weights = weights + base.trainer(TASK).train(weights, stream, rng, pace=pace)
-            write_atomically(path, save({"weights": weights, "done": np.array(n + 1)}))
-        return base.with_files({WEIGHTS[TASK]: quantize(base.layout(TASK), weights)})
+        shuffled = [self.base.tokenizer.encode(messages[n]) for n in order]
+        rngs = [np.random.default_rng([self.seed, n]) for n in range(min(CHECKPOINTS, len(order)))]
+        return train_centrally(self.base, shuffled, rngs, folder)
 
     def _result(self, found: dict[str, Tally], curve: dict[int, Tally], cohort: int) -> Result:
         ours = {name: (top1(counts), top3(counts)) for name, counts in found.items()}
@@ -93,10 +80,7 @@ class CifgStudy:
         ]
         columns = ["Model", "Top-1", "Top-3", "Top-3 over the n-gram"]
         lines = [Line(label=FEDERATED, x=[*curve], y=[*map(top3, curve.values())])]
-        lines += [
-            Line(label=name, x=[0, self.rounds], y=[ours[name][1]] * 2, dashed=True)
-            for name in (CENTRAL, NGRAM)
-        ]
+        lines += [Line.level(name, ours[name][1], curve) for name in (CENTRAL, NGRAM)]
         read = "the public text and the training users'" if self.public else "the training users'"
         return Result(
             title="The next word: n-gram, central CIFG and federated CIFG",

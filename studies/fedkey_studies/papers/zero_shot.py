@@ -110,14 +110,11 @@ def report(outputs: dict[str, Tensor], truth: Tensor, dev: int) -> Result:
             )
         ],
         plots=[
-            Bars(
-                title="Accuracy on the target tasks",
-                unit="%",
-                labels=list(right),
-                series={
-                    "Ours": [float(it.mean()) for it in right.values()],
-                    "Published": list(map(PUBLISHED.get, right)),
-                },
+            Bars.beside_published(
+                "Accuracy on the target tasks",
+                "%",
+                {name: float(points.mean()) for name, points in right.items()},
+                PUBLISHED,
             )
         ],
         notes=[

@@ -6,9 +6,9 @@ import torch
 from numpy.testing import assert_array_equal
 
 from fedkey_common.errors import InputError
+from fedkey_studies.bits.top_k import keep_largest
 from fedkey_studies.models.recurrent import Lstm, in_rows
 from fedkey_studies.papers.fedmask.fleet import MaskFleet, aggregate
-from fedkey_studies.papers.fedmask.methods import largest
 from tests.studies.commands import study
 from tests.studies.plays import write_play
 
@@ -28,7 +28,7 @@ def test_only_elements_that_two_devices_hold_are_aggregated():
 
 def test_top_k_keeps_the_largest_tenth():
     delta = np.array([*range(18), -30, 19], np.float32)
-    assert largest(delta).tolist() == [0] * 18 + [-30, 19]
+    assert keep_largest(delta, 0.1).tolist() == [0] * 18 + [-30, 19]
 
 
 def test_a_devices_small_model_is_its_mask_over_the_frozen_weights(tmp_path):

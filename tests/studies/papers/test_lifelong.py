@@ -8,7 +8,7 @@ from fedkey_common.errors import InputError
 from fedkey_models.format.layout import Task
 from fedkey_server.settings import TASKS
 from fedkey_sim.benchmark import is_held_out
-from fedkey_sim.fleet.launch import open_fleet
+from fedkey_sim.fleet.training import open_training
 from fedkey_sim.logs import Entry
 from fedkey_studies.papers.lifelong.topics import change_of_topic
 from tests.samples import users
@@ -41,8 +41,8 @@ def test_a_topic_that_nobody_types_on_is_refused():
 def test_a_tiny_run(tmp_path, tiny_folder, monkeypatch):
     monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", OneWorker)
     monkeypatch.setattr(
-        "fedkey_studies.keyboard_fleet.open_fleet",
-        lambda *given, plain: open_fleet(*given, plain=True),
+        "fedkey_studies.keyboard_training.open_training",
+        lambda *given, **named: open_training(*given, **named | {"plain": True}),
     )
     monkeypatch.setitem(TASKS, Task.WORD, replace(TASKS[Task.WORD], pace=80))  # so one round shows
     rows = (e._asdict() for own in LOG.values() for e in own)

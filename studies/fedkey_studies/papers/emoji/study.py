@@ -162,14 +162,6 @@ def report(found: dict[str, Score]) -> Result:
     reached = "; ".join(name for name in found if f1[name] >= goal) or "none"
     lead = top1[shown] - top1[f"{PRETRAINED}, {CENTRAL}"]
 
-    def beside(title: str, ours: dict[str, float], published: dict[str, float]) -> Bars:
-        labels = [*ours, *published]
-        series = {
-            "Ours": list(map(ours.get, labels)),
-            "Published": list(map(published.get, labels)),
-        }
-        return Bars(title=title, unit="%", labels=labels, series=series)
-
     return Result(
         title="Emoji prediction on TweetEval",
         tables=[
@@ -190,15 +182,17 @@ def report(found: dict[str, Score]) -> Result:
             ),
         ],
         plots=[
-            beside("Macro-F1 on TweetEval, with variety", f1, TWEETEVAL_F1),
-            beside("Top-1: ours on TweetEval, Gboard's on its own logs", top1, GBOARD_TOP1),
+            Bars.beside_published("Macro-F1 on TweetEval, with variety", "%", f1, TWEETEVAL_F1),
+            Bars.beside_published(
+                "Top-1: ours on TweetEval, Gboard's on its own logs", "%", top1, GBOARD_TOP1
+            ),
             Curves(
                 title="Variety: each emoji's chance is divided by its share to the power α",
                 x_label="α",
                 y_label="Macro-F1, %",
                 lines=[
                     *(Line(label=name, x=ALPHAS, y=it.macro_f1) for name, it in found.items()),
-                    Line(label="Published: fastText", x=[0, 1], y=[goal, goal], dashed=True),
+                    Line.level("Published: fastText", goal, ALPHAS),
                 ],
             ),
         ],

@@ -82,20 +82,17 @@ class FedMaskStudy:
                 ),
             ],
             plots=[
-                Bars(
-                    title="Next character, on each speaker's last fifth",
-                    unit="Accuracy, %",
-                    labels=list(found),
-                    series={
-                        "Ours": [it.accuracy for it in found.values()],
-                        "Published": [None, None, None, PUBLISHED["Accuracy, %"]],
-                    },
+                Bars.beside_published(
+                    "Next character, on each speaker's last fifth",
+                    "Accuracy, %",
+                    {name: outcome.accuracy for name, outcome in found.items()},
+                    {"FedMask": PUBLISHED["Accuracy, %"]},
                 ),
-                Bars(
-                    title="What FedMask saves",
-                    unit="Ratio",
-                    labels=list(PUBLISHED)[1:],
-                    series={"Ours": [*ours[1:]], "Published": [*PUBLISHED.values()][1:]},
+                Bars.beside_published(
+                    "What FedMask saves",
+                    "Ratio",
+                    dict(zip(list(PUBLISHED)[1:], ours[1:], strict=True)),
+                    dict(list(PUBLISHED.items())[1:]),
                 ),
             ],
             notes=[

@@ -7,12 +7,11 @@ from pathlib import Path
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from safetensors.numpy import load_file, save
 from torch import Tensor
 
-from fedkey_common.files import write_atomically
 from fedkey_models.format.layout import Floats
 from fedkey_server.settings import TaskSettings
+from fedkey_studies.checkpoint import Checkpoint
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import accuracy
 from fedkey_studies.models.recurrent import Lstm, next_symbol_loss
@@ -50,9 +49,8 @@ class MaskFleet:
 
     def run(self, rounds: int, cohort: int, folder: Path) -> None:
         """Round 0 is the pruning. An interrupted run resumes."""
-        done, path = -1, folder / "masks"
-        if path.exists():
-            saved = load_file(path)
+        done, checkpoint = -1, Checkpoint(folder, "masks")
+        if saved := checkpoint.load():
             done, self.units = int(saved["round"]), saved["units"]
             self.masks = np.unpackbits(saved["masks"], axis=1, count=self._learner.size) > 0
         for number in range(done + 1, rounds + 1):
@@ -62,8 +60,8 @@ class MaskFleet:
                 self._round(chosen, TaskSettings(rounds=rounds).pace_at(number), rng)
             else:
                 self._prune(rng)
-            state = {"masks": np.packbits(self.masks, axis=1), "units": self.units}
-            write_atomically(path, save(state | {"round": np.array(number)}))
+            masks = np.packbits(self.masks, axis=1)
+            checkpoint.save({"masks": masks, "units": self.units, "round": number})
 
     def structure(self, device: int) -> Bits:
         parts = self._model.structure(torch.from_numpy(self.units[device]))

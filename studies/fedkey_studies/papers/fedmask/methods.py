@@ -13,6 +13,7 @@ from torch import Tensor
 
 from fedkey_models.format.layout import Floats
 from fedkey_protocol.rules.base import Update
+from fedkey_studies.bits.top_k import keep_largest
 from fedkey_studies.federation import Federation, alone
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import accuracy
@@ -41,17 +42,10 @@ class MaskOutcome(Outcome):
     dense: Inference  # what the other methods run
 
 
-def largest(delta: Floats) -> Floats:
-    kept = np.argpartition(-np.abs(delta), count := int(KEPT * len(delta)))[:count]
-    sparse = np.zeros_like(delta)
-    sparse[kept] = delta[kept]
-    return sparse
-
-
 class TopK(Federation):
     def update(self, weights: Floats, user: Examples, rng: np.random.Generator) -> Update:
         whole = super().update(weights, user, rng)
-        return whole._replace(delta=largest(whole.delta))
+        return whole._replace(delta=keep_largest(whole.delta, KEPT))
 
 
 @dataclass(frozen=True)

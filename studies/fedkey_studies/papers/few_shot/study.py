@@ -148,14 +148,7 @@ def report(outputs: dict[str, Tensor], truths: list[Tensor], domains: int) -> Re
                 ],
             )
         ],
-        plots=[
-            Bars(
-                title="Accuracy on the target tasks",
-                unit="%",
-                labels=list(ours),
-                series={"Ours": list(ours.values()), "Published": list(map(PUBLISHED.get, ours))},
-            )
-        ],
+        plots=[Bars.beside_published("Accuracy on the target tasks", "%", ours, PUBLISHED)],
         notes=[
             f"Against the mean node alone: {gains}. Published: +1.3, +1.3 and +0.6.",
             f"The nodes share {domains} source domains. Stacking also sees the labels of up to "

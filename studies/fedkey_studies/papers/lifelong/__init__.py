@@ -15,7 +15,7 @@ from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
 from fedkey_sim.fleet.timeline import Timeline
 from fedkey_sim.logs import Entry
 from fedkey_sim.settings import SimulationSettings
-from fedkey_studies.keyboard_fleet import training
+from fedkey_studies.keyboard_training import federated_training
 from fedkey_studies.output.result import Result
 from fedkey_studies.papers.lifelong.report import Scores, TopicScore, report
 from fedkey_studies.papers.lifelong.topics import Replay, Topic, change_of_topic
@@ -51,7 +51,9 @@ class LifelongStudy:
         start = run.part("Frozen", Scores, lambda: _score(self.base, replay))
         found = {"Frozen": [start] * 3}
         for name, schedule in schedules.items():
-            with training(run.folder(name), self.base, texts, schedule.endless()) as after:
+            with federated_training(
+                run.folder(name), self.base, texts, schedule.endless()
+            ) as after:
                 curve = run.curve(name, Scores, lambda n: _score(after(n), replay), stops[name])
             found[name] = [start, *curve.values()]
         return report(found, stops)

@@ -15,6 +15,7 @@ from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_server.admin.commands import Admin
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.settings import TaskSettings
+from fedkey_sim.fleet.training import evenly_spaced
 from fedkey_sim.workers.pool import Pool
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import accuracy
@@ -23,7 +24,7 @@ from fedkey_studies.output.result import Curves, Line, Result, Table
 from fedkey_studies.papers.lstm import CLIENTS, TASK, weights_in
 from fedkey_studies.papers.lstm.aggregator import serving
 from fedkey_studies.papers.lstm.client import Participant
-from fedkey_studies.run import Run, evenly
+from fedkey_studies.run import Run
 from fedkey_studies.task import Examples, Task, pooled
 
 ROW, WIDTH, PUBLISHED = 40, 64, 95.0
@@ -71,7 +72,7 @@ class LstmStudy:
                 weights = weights_in(server.training_weights(TASK))
                 return [learner.score(weights, it) for it in scored]
 
-            curve = run.curve("FedAvg", list[float], after, evenly(10, self.rounds))
+            curve = run.curve("FedAvg", list[float], after, evenly_spaced(10, self.rounds))
         commonest = scored[0].targets.flatten().mode().values
         guessing = [100 * (it.targets == commonest).double().mean().item() for it in scored]
         return self._result(curve, guessing, learner.size)
@@ -119,7 +120,7 @@ class LstmStudy:
         lines = [
             Line(label="Training text", x=[*curve], y=training),
             Line(label="Held-out text", x=[*curve], y=held_out),
-            Line(label="Published, training", x=[0, self.rounds], y=[PUBLISHED] * 2, dashed=True),
+            Line.level("Published, training", PUBLISHED, [0, self.rounds]),
         ]
         return Result(
             title=f"A two-layer LSTM on {CLIENTS} clients",
