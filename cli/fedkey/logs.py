@@ -1,4 +1,4 @@
-"""The commands that show how a log is read, and how fast."""
+"""`fedkey logs`, which shows how a log is read."""
 
 import sys
 from json.encoder import encode_basestring as quoted

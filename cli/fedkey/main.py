@@ -50,11 +50,14 @@ def options(
 
 
 def main() -> None:
+    """Run the command line. Bad input ends it with a one-line message and exit status 2."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     for package in ("device", "models", "export", "sim", "studies", "bench", "common"):
         logging.getLogger(f"fedkey_{package}").setLevel(logging.INFO)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # as orderly as Ctrl-C
+    signal.signal(
+        signal.SIGTERM, signal.default_int_handler
+    )  # SIGTERM then cleans up as Ctrl-C does
     try:
         app(prog_name="fedkey")
     except InputError as error:

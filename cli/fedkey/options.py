@@ -12,7 +12,8 @@ from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_sim.reading import AS_IT_IS, DateOrder, Reading
 
 Model = Annotated[
-    Path | None, Option(metavar="DIR", help="A bundle.", show_default="the base bundle")
+    Path | None,
+    Option(metavar="DIR", help="The folder of a model bundle.", show_default="the base bundle"),
 ]
 Logs = Annotated[
     list[Path] | None,
@@ -22,12 +23,17 @@ Logs = Annotated[
         show_default="the default log",
     ),
 ]
-Out = Annotated[Path, Option(metavar="DIR", help="Where to write. An unfinished run is resumed.")]
+Out = Annotated[
+    Path, Option(metavar="DIR", help="The output folder. An unfinished run in it is resumed.")
+]
 Overwrite = Annotated[
     bool, Option("--overwrite", help="Start afresh, even if the folder holds a run or other files.")
 ]
 MaskOption = Annotated[MaskRule, Option(help="The kind of personal mask.")]
-Workers = Annotated[int | None, Option(min=1, show_default="one for each core")]
+Workers = Annotated[
+    int | None,
+    Option(min=1, help="The number of worker processes.", show_default="one for each core"),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Data = Annotated[Path, Option(metavar="DIR", help="The aggregator's data folder.")]
 
@@ -42,12 +48,16 @@ def _log_option(kind: Any, text: str, *names: str, **settings: Any) -> Any:
 _READING = {
     "user": _log_option(str, "Keep only this person's messages.", metavar="NAME"),
     "date_order": _log_option(
-        DateOrder, "For a file whose dates do not show their order.", case_sensitive=False
+        DateOrder,
+        "The order of day, month and year, if a file's dates leave it open.",
+        case_sensitive=False,
     ),
     "user_column": _log_option(str, "The column that says who typed.", metavar="NAME"),
     "time_column": _log_option(str, "The column that says when.", metavar="NAME"),
-    "text_column": _log_option(str, "The column of the messages.", metavar="NAME"),
-    "encoding": _log_option(str, "Of the files, such as cp1252 or utf-16.", metavar="NAME"),
+    "text_column": _log_option(str, "The column that holds the messages.", metavar="NAME"),
+    "encoding": _log_option(
+        str, "The files' text encoding, such as cp1252 or utf-16.", metavar="NAME"
+    ),
     "message_a_line": _log_option(
         bool, "Read plain text, even if it looks like an export.", "--message-a-line"
     ),
@@ -56,7 +66,8 @@ _DEALING = {
     "devices": _log_option(int, "Deal the messages to N synthetic users.", metavar="N"),
     "skew": _log_option(
         float,
-        "Draw their shares from a Dirichlet distribution: 0.1 is very uneven, 100 nearly even.",
+        "Draw the synthetic users' shares of the messages from a Dirichlet distribution: "
+        "0.1 is very uneven, 100 nearly even.",
         metavar="ALPHA",
         show_default="even shares",
     ),
@@ -66,7 +77,8 @@ _DEALING = {
 def reads_logs(*, deals: bool = False) -> Callable[[Command], Command]:
     """Give a command the options for reading a log. They arrive in its parameter `reading`.
 
-    A command that takes many people's log `deals`: it also has `--devices` and `--skew`.
+    Pass `deals=True` for a command that reads many people's messages. That command also gets
+    `--devices` and `--skew`, which deal the messages to synthetic users.
     """
     options = _READING | (_DEALING if deals else {})
     added = [

@@ -15,7 +15,7 @@ class Invalid(Protocol):
 
 
 def first_problem(error: Invalid) -> str:
-    """Field and cause, without the offending value, which may be somebody's text."""
+    """Return the first error's field and cause, but not its value, which may be typed text."""
     problem = error.errors()[0]
     place = ".".join(map(str, problem["loc"]))
     return f"{place}: {problem['msg']}" if place else problem["msg"]

@@ -1,4 +1,4 @@
-"""Lines and JSON Lines rows of a file, with errors that give the place and never the text."""
+"""Reading a file's lines and JSON Lines rows. Errors name the line and never quote its text."""
 
 import gzip
 import json
@@ -12,13 +12,14 @@ from typing import IO, Any
 from fedkey_common.errors import InputError
 
 MAX_LINE = 1 << 20  # characters
-MAX_DEPTH = 100  # of JSON or XML
+MAX_DEPTH = 100  # levels of nesting in JSON or XML
 TOO_LONG = f"longer than the limit of {MAX_LINE:,} characters"
 TOO_DEEP = f"nested too deeply: the limit is {MAX_DEPTH} levels"
-DAMAGED = (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile)
+DAMAGED = (EOFError, lzma.LZMAError, zlib.error, gzip.BadGzipFile)  # raised by a damaged archive
 
 
 def numbered_lines(file: IO[str], name: object) -> Iterator[tuple[int, str]]:
+    """Yield each line with its number. Refuse an overlong line before it is read in full."""
     for number, line in enumerate(iter(partial(file.readline, MAX_LINE + 1), ""), 1):
         if len(line) > MAX_LINE:
             raise InputError(f"{name}, line {number}: {TOO_LONG}.")
@@ -26,7 +27,7 @@ def numbered_lines(file: IO[str], name: object) -> Iterator[tuple[int, str]]:
 
 
 def read_lines(path: Path, errors: str = "strict") -> Iterator[tuple[int, str]]:
-    """The number and text of each line that is not blank. A `.xz` or `.gz` file is unpacked."""
+    """Yield the number and text of each line that is not blank. Unpack a `.xz` or `.gz` file."""
     try:
         with _open(path, errors) as file:
             yield from ((n, line) for n, line in numbered_lines(file, path) if line.strip())
@@ -47,6 +48,7 @@ def _open(path: Path, errors: str) -> IO[str]:
 
 
 def parse_row(line: str, name: object, number: int) -> dict[str, Any]:
+    """Return the JSON object on a line. The file's `name` and the line's `number` go in errors."""
     try:
         row = json.loads(line)
     except json.JSONDecodeError as error:
@@ -66,6 +68,7 @@ def parse_row(line: str, name: object, number: int) -> dict[str, Any]:
 
 
 def is_too_deep(value: Any, spelling: str) -> bool:
+    """Return whether a value, parsed from the JSON text `spelling`, is nested past MAX_DEPTH."""
     if len(spelling) <= 2 * MAX_DEPTH or spelling.count("[") + spelling.count("{") <= MAX_DEPTH:
         return False
     level = [value]

@@ -1,4 +1,10 @@
-"""The output folder of a long run: resumed if unfinished, and never somebody else's."""
+"""The output folder of a long run, such as a simulation or a study.
+
+While a run is in progress, the folder holds `COMMAND.unfinished`, with the run's checkpoints and
+its identity: the options and inputs that its result depends on. A later command with the same
+identity resumes the run. A folder with a finished run, a different run or somebody else's files is
+refused, unless the user passes --overwrite.
+"""
 
 import json
 import os
@@ -18,14 +24,16 @@ from fedkey_common.files import write_atomically
 
 @dataclass(frozen=True)
 class RunFolder:
+    """The folder that `fedkey COMMAND --out PATH` writes into."""
+
     path: Path
     command: str
     results: tuple[str, ...]  # the names that a finished run leaves
-    folders: tuple[str, ...] = ()  # those among them that are not files
+    folders: tuple[str, ...] = ()  # the results that are folders
 
     @contextmanager
     def claim(self, identity: dict[str, Any], overwrite: bool) -> Iterator[Path]:
-        """A folder for checkpoints, which is kept until the block ends without an error.
+        """Lock the run and yield its checkpoint folder, which is deleted once the block succeeds.
 
         `overwrite` starts afresh. It replaces the results, and touches no other file.
         """
@@ -50,7 +58,7 @@ class RunFolder:
             shutil.rmtree(work)
 
     def check(self, overwrite: bool, options: dict[str, Any] | None = None) -> Path:
-        """Refuse a folder that is in use or cannot be written. Return where a run is kept.
+        """Refuse a folder that is occupied or cannot be written. Return the unfinished run's path.
 
         `options` are the part of the run's identity that is known so far.
         """

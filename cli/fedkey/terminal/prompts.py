@@ -11,7 +11,7 @@ from fedkey_protocol.enrolment import MIN_PASSWORD, Authenticator, Name, Passwor
 
 
 def ask(question: str, hidden: bool = False) -> str:
-    """From the terminal, or the next line of a pipe."""
+    """Return the answer that is typed at the terminal, or else the next line of standard input."""
     if hidden and sys.stdin.isatty():
         return getpass.getpass(f"{question}: ")
     print(f"{question}: ", end="" if sys.stdin.isatty() else "\n", file=sys.stderr, flush=True)
@@ -21,6 +21,7 @@ def ask(question: str, hidden: bool = False) -> str:
 
 
 def new_password() -> str:
+    """Ask for a new password. At a terminal, it has to be typed twice."""
     rule = f"a password needs from {MIN_PASSWORD} to 256 characters"
     password = _valid(Password, ask("Password", hidden=True), rule)
     if sys.stdin.isatty() and ask("The same again", hidden=True) != password:
@@ -29,6 +30,7 @@ def new_password() -> str:
 
 
 def account_name(name: str) -> str:
+    """Return the name as the aggregator stores it, or raise InputError if it is not allowed."""
     return _valid(Name, name.strip(), "a name has up to 64 of: a to z, digits and _ . @ -")
 
 

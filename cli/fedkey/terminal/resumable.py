@@ -7,6 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def resumable() -> Iterator[None]:
+    """On Ctrl-C inside the block, say how to resume the command, and exit with status 130."""
     try:
         yield
     except KeyboardInterrupt:

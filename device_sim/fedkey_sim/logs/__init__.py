@@ -1,4 +1,10 @@
-"""Typing logs: who typed what, and when."""
+"""Typing logs: who typed what, and when.
+
+`read_logs` streams a log through four stages. `archives` lists the files under each path, inside
+folders and archives too. `formats` recognises each file by its content and picks a reader from
+`apps` or `tables`. The reader yields an `Entry` for each typed message, and a `Skip` with the
+reason for everything else. Last, `summary` counts both, so that nothing is left out silently.
+"""
 
 import logging
 import os
@@ -17,7 +23,7 @@ from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found, Skip
 from fedkey_sim.logs.formats import Standing, recognise
 from fedkey_sim.logs.people import by_user, deal, entries_by_user, name_some
-from fedkey_sim.logs.sources import Source, codec_for
+from fedkey_sim.logs.sources import LogSource, codec_for
 from fedkey_sim.reading import AS_IT_IS, Reading
 
 __all__ = ["Entry", "by_user", "entries_by_user", "read_history", "read_logs", "with_times"]
@@ -32,10 +38,10 @@ _ATTACHED = "text files that came with an export, read only if named"
 def read_logs(
     paths: Sequence[Path], reading: Reading = AS_IT_IS, report: Callable[[str], None] = log.info
 ) -> Iterator[Entry]:
-    """The entries of the files, or of the default log if there are none.
+    """Return the entries of the files, or of the default log if no path is given.
 
-    After the last one, `report` gets the lines of a summary. A missing file is refused by this
-    call, before any file is read.
+    After the last entry, `report` is called with each line of a summary. A missing file is refused
+    by this call, before any file is read.
     """
     for path in paths:
         check_exists(path)
@@ -64,7 +70,7 @@ def _entries(
 
 
 def read_history(paths: Sequence[Path], reading: Reading = AS_IT_IS) -> list[Entry]:
-    """One person's messages in time order. Several files may each know them by another name."""
+    """Return one person's messages in time order. The person's name may differ between files."""
     if len(paths) > 1 and reading.user is None:
         parts = (read_history([path], reading) for path in dict.fromkeys(paths))
         return entries_by_user(entry._replace(user="") for part in parts for entry in part)[""]
@@ -79,7 +85,7 @@ def read_history(paths: Sequence[Path], reading: Reading = AS_IT_IS) -> list[Ent
 
 
 def with_times(entries: Iterable[Entry]) -> Iterator[Entry]:
-    """Yield the entries that a replay in time order can place, and say how many it cannot."""
+    """Yield the entries that have a time, for a replay in time order. Log how many have none."""
     counts = Counter[bool]()
     for entry in entries:
         counts[entry.time is not None] += 1
@@ -102,6 +108,7 @@ def _list(paths: Sequence[Path]) -> str:
 
 
 def _read_all(paths: Sequence[Path], context: Context) -> Iterator[Found]:
+    """Read every file that the user named, and the logs among the files in folders and archives."""
     reading, summary = context.reading, context.summary
     encoding, done = codec_for(reading.encoding), set()
     for path in paths:
@@ -129,12 +136,13 @@ def _read_all(paths: Sequence[Path], context: Context) -> Iterator[Found]:
 
 
 def _holds_export(path: Path, encoding: str, reading: Reading) -> bool:
-    if path.is_fifo():  # a pipe has nothing left for a second look
+    if path.is_fifo():  # a pipe cannot be read a second time
         return False
     return any(recognise(s, reading).standing is Standing.EXPORT for s in sources(path, encoding))
 
 
 def _discord_packages(path: Path, encoding: str, reading: Reading) -> set[PurePath]:
+    """Return the top folder of each Discord data package under the path."""
     if path.is_fifo():
         return set()
     return {
@@ -145,19 +153,23 @@ def _discord_packages(path: Path, encoding: str, reading: Reading) -> set[PurePa
     }
 
 
-def _is_package_record(source: Source, packages: Callable[[], set[PurePath]]) -> bool:
-    """Discord's records of an account's activity have columns like a log's, but nobody's typing."""
-    folders = discord_package.path_of(source).parent.parents  # they never lie at a package's top
-    is_channel = discord_package.messages_folder(source)  # a damaged one must stop the command
+def _is_package_record(source: LogSource, packages: Callable[[], set[PurePath]]) -> bool:
+    """Return whether the file is one of Discord's records of an account's activity.
+
+    Those records have columns like a log's, but hold nobody's typing.
+    """
+    folders = discord_package.path_of(source).parent.parents  # no record is in the top folder
+    is_channel = discord_package.messages_folder(source)  # a damaged channel must be reported
     return source.suffix == ".json" and not is_channel and not packages().isdisjoint(folders)
 
 
 def _tidy(found: Iterable[Found]) -> Iterator[Found]:
+    """Normalise users' names, and skip the entries that have no text or no user."""
     for item in found:
         if not isinstance(item, Entry):
             yield item
             continue
-        user, text = _plain_name(item.user), _whole(item.text)
+        user, text = _plain_name(item.user), _without_surrogates(item.text)
         if not text or text.isspace():
             yield Skip.NO_TEXT
         elif not user:
@@ -167,11 +179,13 @@ def _tidy(found: Iterable[Found]) -> Iterator[Found]:
 
 
 def _plain_name(user: str) -> str:
-    return (user if user.isascii() else unicodedata.normalize("NFC", _whole(user))).strip()
+    return (
+        user if user.isascii() else unicodedata.normalize("NFC", _without_surrogates(user))
+    ).strip()
 
 
-def _whole(text: str) -> str:
-    """JSON can spell half of an emoji, as when an export cuts a message short."""
+def _without_surrogates(text: str) -> str:
+    """Replace lone surrogates. JSON holds one where an export has cut an emoji in half."""
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 

@@ -1,4 +1,4 @@
-"""The files in folders and archives, within limits on what they unpack to."""
+"""Lists the files in folders and archives, and refuses archives that unpack to too much data."""
 
 import gzip
 import lzma
@@ -16,10 +16,10 @@ from typing import IO, Any
 
 from fedkey_common.errors import InputError
 from fedkey_common.jsonl import DAMAGED
-from fedkey_sim.logs.sources import Opener, Source
+from fedkey_sim.logs.sources import LogSource, Opener
 
 MAX_UNPACKED = 16 * 10**9  # bytes
-MAX_RATIO = 500  # to the archive's own size
+MAX_RATIO = 500  # of the unpacked size to the archive's own size
 ALWAYS_ALLOWED = 100 * 10**6  # bytes, whatever the ratio
 MAX_NESTING = 4
 CHUNK = 1 << 20
@@ -33,12 +33,12 @@ _OFFICE_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
 class _Allowance:
-    """What one file on disk may still unpack to, with the archives inside it."""
+    """The bytes that one file on disk, with any archives inside it, may still unpack to."""
 
     def __init__(self, limit: int) -> None:
         self._limit = self._left = min(limit, MAX_UNPACKED)
 
-    def take(self, size: int, source: Source) -> None:
+    def take(self, size: int, source: LogSource) -> None:
         self._left -= size
         if self._left < 0:
             raise InputError(
@@ -54,11 +54,11 @@ def check_exists(path: Path) -> None:
         raise InputError(f"{path}: {cause}.")
 
 
-def sources(path: Path, encoding: str) -> Iterator[Source]:
-    """Every file under the path. Each can be opened until the next is asked for."""
+def sources(path: Path, encoding: str) -> Iterator[LogSource]:
+    """Yield every file under the path. A file can be opened only until the next one is yielded."""
     in_folder = path.is_dir()
     for file in _files_under(path) if in_folder else [path]:
-        source = Source(str(file), _opener(file), encoding, named=not in_folder)
+        source = LogSource(str(file), _opener(file), encoding, named=not in_folder)
         check_exists(file)
         with _on_disk(source, file.is_file()) as copy:
             with copy.open() as stream:
@@ -66,8 +66,8 @@ def sources(path: Path, encoding: str) -> Iterator[Source]:
             yield from _unpack(copy, _Allowance(max(ALWAYS_ALLOWED, MAX_RATIO * size)), 0)
 
 
-def is_ignored(source: Source) -> bool:
-    """Whether a file is media or hidden, by its name. An export can hold gigabytes of those."""
+def is_ignored(source: LogSource) -> bool:
+    """Return whether the name marks a file as media or hidden. Exports hold gigabytes of media."""
     path = PurePath(source.name)
     kind = mimetypes.guess_type(f"file{path.suffix}")[0] or ""
     return not source.named and (
@@ -80,7 +80,7 @@ def _opener(path: Path) -> Opener:
 
 
 def _order(name: object) -> tuple[int, str]:
-    """Outer files first, as Slack's list of users must come before its channels."""
+    """Return a sort key that puts outer files first: Slack's users must precede its channels."""
     return len(PurePath(str(name)).parts), str(name)
 
 
@@ -97,7 +97,8 @@ def _files_under(folder: Path) -> list[Path]:
     return sorted(filter(Path.is_file, files), key=_order)
 
 
-def _unpack(source: Source, allowance: _Allowance, depth: int) -> Iterator[Source]:
+def _unpack(source: LogSource, allowance: _Allowance, depth: int) -> Iterator[LogSource]:
+    """Yield the files inside an archive, or the source itself if it is not an archive."""
     if depth > MAX_NESTING:
         raise InputError(f"{source.name}: past the limit of {MAX_NESTING} archives in one another.")
     with refusing_damage(source):
@@ -114,7 +115,7 @@ def _unpack(source: Source, allowance: _Allowance, depth: int) -> Iterator[Sourc
             with _on_disk(source, depth == 0) as copy, copy.open() as stream:
                 listing = _in_zip if start.startswith(_ZIP) else _in_tar
                 members = [
-                    (Source(f"{source.name}/{name}", opener, source.encoding, named=False), size)
+                    (LogSource(f"{source.name}/{name}", opener, source.encoding, named=False), size)
                     for name, size, opener in listing(stream, source)
                 ]
                 allowance.take(sum(size for m, size in members if not is_ignored(m)), source)
@@ -126,7 +127,7 @@ def _unpack(source: Source, allowance: _Allowance, depth: int) -> Iterator[Sourc
             yield source
 
 
-def _in_zip(stream: IO[bytes], source: Source) -> list[tuple[str, int, Opener]]:
+def _in_zip(stream: IO[bytes], source: LogSource) -> list[tuple[str, int, Opener]]:
     archive = zipfile.ZipFile(stream)
     files = [info for info in archive.infolist() if not info.is_dir()]
     if _OFFICE_PARTS.intersection(archive.namelist()):
@@ -139,14 +140,15 @@ def _in_zip(stream: IO[bytes], source: Source) -> list[tuple[str, int, Opener]]:
     return [(info.filename, info.file_size, partial(archive.open, info)) for info in files]
 
 
-def _in_tar(stream: IO[bytes], _: Source) -> list[tuple[str, int, Opener]]:
+def _in_tar(stream: IO[bytes], _: LogSource) -> list[tuple[str, int, Opener]]:
     archive = tarfile.TarFile(fileobj=stream)
     extract: Callable[..., Any] = archive.extractfile
     return [(info.name, info.size, partial(extract, info)) for info in archive if info.isfile()]
 
 
 @contextmanager
-def refusing_damage(source: Source) -> Iterator[None]:
+def refusing_damage(source: LogSource) -> Iterator[None]:
+    """Turn the errors that a damaged archive raises into an InputError that names the file."""
     try:
         yield
     except (*DAMAGED, zipfile.BadZipFile, tarfile.TarError, NotImplementedError, UnicodeError):
@@ -160,8 +162,11 @@ def _through(packer: Callable[[IO[bytes]], Any], opener: Opener) -> Iterator[IO[
 
 
 @contextmanager
-def _on_disk(source: Source, already: bool) -> Iterator[Source]:
-    """A pipe cannot be read twice, nor an archive inside another out of order."""
+def _on_disk(source: LogSource, already: bool) -> Iterator[LogSource]:
+    """Yield the source as a file on disk, by copying it unless it `already` is one.
+
+    A pipe cannot be read twice, and an archive inside another cannot be read out of order.
+    """
     if already:
         yield source
         return

@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 
 class Entry(NamedTuple):
+    """One typed message. Its time is None if the log gives none."""
+
     user: str
     time: datetime | None
     text: str
 
 
 class Skip(Enum):
+    """A reason for leaving something out. The value is its wording in the summary."""
+
     NOTICE = "notices and calls"
     MEDIA = "media and other attachments without text"
     PLACEHOLDER = "notices and placeholders that carry an author"

@@ -1,4 +1,9 @@
-"""Tells a file's format by its content."""
+"""Recognises a file's format from its first lines.
+
+`recognise` tries the formats in a fixed order, with the most distinctive first and plain text
+last. It returns a reader, and a `Standing` that decides whether a file is read when it was only
+found in a folder or an archive. A file that the user named is always given to its reader.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -12,7 +17,7 @@ from fedkey_sim.logs.apps import discord, discord_package, meta, slack, sms, tel
 from fedkey_sim.logs.archives import is_ignored
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found
-from fedkey_sim.logs.sources import Source
+from fedkey_sim.logs.sources import LogSource
 from fedkey_sim.logs.tables import delimited, json_logs
 from fedkey_sim.logs.tables.columns import find_columns, no_text_column
 from fedkey_sim.reading import AS_IT_IS, Reading
@@ -27,34 +32,36 @@ _CONTROL = re.compile(r"[\0-\x08\x0e-\x1a]")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _ABOUT_A_FOLDER = {"readme", "license", "licence", "copying", "notice", "source"}
 
-Reader = Callable[[Source, Context], Iterator[Found]]
+Reader = Callable[[LogSource, Context], Iterator[Found]]
 
 
 class Standing(Enum):
-    """What it takes for a file in a folder or an archive to be read."""
+    """How sure it is that a file is a log. This decides whether a file in a folder is read."""
 
     EXPORT = "an app's export"
-    LOG = "names its users"
+    LOG = "a table or JSON file that names its users"
     LOOSE = "read unless it lies in an export, where it is somebody's attachment"
     UNREADABLE = "an export in a format that fedkey does not read"
     NONE = "not a log"
 
 
-class Format(NamedTuple):
+class LogFormat(NamedTuple):
+    """A recognised format, and the function that reads a file of it."""
+
     name: str
     standing: Standing
     read: Reader
-    way_out: str = ""  # for an unreadable export
+    way_out: str = ""  # what to do instead, if this is an export that fedkey cannot read
 
 
-def recognise(source: Source, reading: Reading) -> Format:
-    """Never fails on content: a file that cannot be used gets a reader that says why."""
+def recognise(source: LogSource, reading: Reading) -> LogFormat:
+    """Return the file's format. An unusable file gets a reader that raises an error to say why."""
     if is_ignored(source):
         return _refusal(Standing.NONE, f"{source.name}: media.")
     head = source.head(HEAD_SIZE)
     lines = head.split("\n")[:HEAD_LINES]
     if len(head) == HEAD_SIZE and 1 < len(lines) < HEAD_LINES:
-        lines.pop()  # cut short
+        lines.pop()  # the last line may be incomplete
     expected = source.suffix in (*delimited.SUFFIXES, *_JSON_SUFFIXES, ".txt")
     if len(_CONTROL.findall(head)) > 2 + len(head) / 50 or head.startswith(("%PDF-", "PK\5\6")):
         return _binary(source, expected)
@@ -69,7 +76,7 @@ def recognise(source: Source, reading: Reading) -> Format:
     if free_text and (export := text_exports.known_by_opening(sample, source.suffix)):
         return _unreadable(source, export)
     if source.suffix not in delimited.SUFFIXES and whatsapp.begins_chat(lines):
-        return Format("WhatsApp", Standing.EXPORT, whatsapp.read)
+        return LogFormat("WhatsApp", Standing.EXPORT, whatsapp.read)
     if _JSON.match(head) and source.suffix not in delimited.SUFFIXES:
         return _json(source, head, reading)
     found = (
@@ -79,9 +86,9 @@ def recognise(source: Source, reading: Reading) -> Format:
         return _discord_package(found.read)
     if found := delimited.find_table(lines, source.suffix, reading):
         name = "TSV" if found.separator == "\t" else "CSV"
-        return Format(name, _standing(found.names, reading) or Standing.LOOSE, found.read)
+        return LogFormat(name, _standing(found.names, reading) or Standing.LOOSE, found.read)
     if whatsapp.holds_chat(lines):
-        return Format("WhatsApp", Standing.EXPORT, whatsapp.read)
+        return LogFormat("WhatsApp", Standing.EXPORT, whatsapp.read)
     if head.strip() and source.suffix in _JSON_SUFFIXES:
         return _refusal(
             Standing.LOOSE, f"{source.name}, line 1: not JSON: it must open with [ or {{."
@@ -93,29 +100,31 @@ def recognise(source: Source, reading: Reading) -> Format:
     return _plain(source)
 
 
-def _plain(source: Source) -> Format:
+def _plain(source: LogSource) -> LogFormat:
     typed = (
         source.suffix in (".txt", ".text", ".log", "")
         and source.stem.lower() not in _ABOUT_A_FOLDER
     )
-    return Format("plain text", Standing.LOOSE if typed else Standing.NONE, _read_plain)
+    return LogFormat("plain text", Standing.LOOSE if typed else Standing.NONE, _read_plain)
 
 
-def _unreadable(source: Source, export: text_exports.Export) -> Format:
+def _unreadable(source: LogSource, export: text_exports.UnreadableExport) -> LogFormat:
     error = (
         f"{source.name}: looks like {export.what}, which fedkey does not read. {export.way_out}\n"
         "If each line really is a message as it was typed, pass --message-a-line."
     )
     if source.suffix in (".vcf", ".ics"):  # chats' exports are full of shared contacts and events
         return _refusal(Standing.NONE, error)
-    return Format(export.what, Standing.UNREADABLE, _refuse(error), export.way_out)
+    return LogFormat(export.what, Standing.UNREADABLE, _refuse(error), export.way_out)
 
 
-def _discord_package(read_rows: Reader) -> Format:
-    return Format(discord_package.NAME, Standing.EXPORT, partial(discord_package.read, read_rows))
+def _discord_package(read_rows: Reader) -> LogFormat:
+    return LogFormat(
+        discord_package.NAME, Standing.EXPORT, partial(discord_package.read, read_rows)
+    )
 
 
-def _binary(source: Source, expected: bool) -> Format:
+def _binary(source: LogSource, expected: bool) -> LogFormat:
     if expected:
         return _refusal(Standing.LOOSE, source.undecodable(1))
     return _refusal(
@@ -125,9 +134,9 @@ def _binary(source: Source, expected: bool) -> Format:
     )
 
 
-def _markup(source: Source, head: str) -> Format:
+def _markup(source: LogSource, head: str) -> LogFormat:
     if "<smses" in head or "<!ENTITY" in head:
-        return Format("SMS Backup & Restore", Standing.EXPORT, sms.read)
+        return LogFormat("SMS Backup & Restore", Standing.EXPORT, sms.read)
     return _refusal(
         Standing.NONE,
         f"{source.name}: HTML, or XML that is not an SMS backup. "
@@ -135,7 +144,7 @@ def _markup(source: Source, head: str) -> Format:
     )
 
 
-def _json(source: Source, head: str, reading: Reading) -> Format:
+def _json(source: LogSource, head: str, reading: Reading) -> LogFormat:
     try:
         lines = json_logs.is_json_lines(source, reading)
         items = json_logs.in_lines if lines else json_logs.in_document
@@ -146,7 +155,7 @@ def _json(source: Source, head: str, reading: Reading) -> Format:
     rows = [item for item in first if isinstance(item, dict)]
     for app in JSON_APPS:
         if rows and app.wrote(rows[0]):
-            return Format(app.name, Standing.EXPORT, partial(app.read, items))
+            return LogFormat(app.name, Standing.EXPORT, partial(app.read, items))
     if rows and discord_package.has_columns(rows[0]):
         return _discord_package(partial(json_logs.read_json_rows, items))
     if not first:
@@ -156,7 +165,7 @@ def _json(source: Source, head: str, reading: Reading) -> Format:
     standings = (_standing(tuple(row), reading) for row in rows)
     standing = next(filter(None, standings), Standing.NONE if rows else Standing.LOOSE)
     name = "JSON Lines" if lines else "JSON"
-    return Format(name, standing, partial(json_logs.read_json_rows, items))
+    return LogFormat(name, standing, partial(json_logs.read_json_rows, items))
 
 
 def _standing(names: tuple[str, ...], reading: Reading) -> Standing | None:
@@ -165,17 +174,17 @@ def _standing(names: tuple[str, ...], reading: Reading) -> Standing | None:
     return Standing.LOOSE if columns.user is None else Standing.LOG
 
 
-def _refusal(standing: Standing, error: InputError | str) -> Format:
-    return Format("", standing, _refuse(error))
+def _refusal(standing: Standing, error: InputError | str) -> LogFormat:
+    return LogFormat("", standing, _refuse(error))
 
 
 def _refuse(error: InputError | str) -> Reader:
-    def refuse(source: Source, context: Context) -> Iterator[Found]:
+    def refuse(source: LogSource, context: Context) -> Iterator[Found]:
         raise InputError(str(error))
 
     return refuse
 
 
-def _read_plain(source: Source, context: Context) -> Iterator[Found]:
+def _read_plain(source: LogSource, context: Context) -> Iterator[Found]:
     user = context.owner(source)
     return (Entry(user, None, text) for _, line in source.lines() if (text := line.strip()))

@@ -1,4 +1,4 @@
-"""Whose the messages are: one person's, each user's, or synthetic users'."""
+"""Groups a log's messages by user, or deals them to synthetic users."""
 
 import random
 from bisect import bisect
@@ -13,7 +13,7 @@ NAMES_SHOWN = 8
 
 
 def entries_by_user(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
-    """Each user's entries in time order. One without a time stays after the one before it."""
+    """Return each user's entries in time order. An entry without a time follows its predecessor."""
     timed: dict[str, list[tuple[datetime, Entry]]] = defaultdict(list)
     for entry in entries:
         earlier = timed[entry.user]
@@ -26,25 +26,25 @@ def entries_by_user(entries: Iterable[Entry]) -> dict[str, list[Entry]]:
 
 
 def by_user(entries: Iterable[Entry]) -> dict[str, list[str]]:
-    """Each user's messages in time order."""
+    """Return the texts of each user's messages, in time order."""
     return {user: [e.text for e in own] for user, own in entries_by_user(entries).items()}
 
 
 def name_some(users: Counter[str]) -> str:
-    """The busiest users, with their numbers of messages."""
+    """Return a list of the busiest users and their numbers of messages, for an error message."""
     names = ", ".join(f"{user!r} ({n:,})" for user, n in users.most_common(NAMES_SHOWN))
     return names + (f" and {len(users) - NAMES_SHOWN:,} more" if len(users) > NAMES_SHOWN else "")
 
 
 def deal(entries: Iterable[Entry], devices: int, skew: float | None) -> Iterator[Entry]:
-    """In turn, or by shares from a Dirichlet distribution.
+    """Deal the entries to synthetic users: evenly, or with `skew` by Dirichlet-distributed shares.
 
     The deal takes no seed, so `eval` holds out the very messages that `simulate` held out.
     """
-    turns: Iterator[int] = cycle(range(devices))
+    owners: Iterator[int] = cycle(range(devices))
     if skew is not None:
         rng = random.Random(0)
         edges = list(accumulate(rng.gammavariate(skew, 1) for _ in range(devices)))
-        turns = (bisect(edges, rng.random() * edges[-1], hi=devices - 1) for _ in count())
-    for (_, time, text), turn in zip(entries, turns, strict=False):
-        yield Entry(f"device-{turn + 1}", time, text)
+        owners = (bisect(edges, rng.random() * edges[-1], hi=devices - 1) for _ in count())
+    for (_, time, text), owner in zip(entries, owners, strict=False):
+        yield Entry(f"device-{owner + 1}", time, text)

@@ -1,4 +1,4 @@
-"""One file of a log, wherever it lies, as text."""
+"""Reads one file of a log as text, whether it is on disk or inside an archive."""
 
 import codecs
 import io
@@ -16,11 +16,13 @@ Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 
 @dataclass(frozen=True)
-class Source:
+class LogSource:
+    """A file that can be opened any number of times."""
+
     name: str  # its path, which may lead through archives
     open: Opener  # each call gives a stream of its own, as some readers make two passes
     encoding: str
-    named: bool  # on the command line, rather than found in a folder or an archive
+    named: bool  # whether the user named it, or it was only found in a folder or an archive
 
     @property
     def _unpacked(self) -> PurePath:
@@ -53,7 +55,7 @@ class Source:
             yield from numbered_lines(file, self.name)
 
     def head(self, size: int) -> str:
-        """The first characters, whether or not all of the file can be decoded."""
+        """Return the first characters, with a replacement for any that cannot be decoded."""
         with self.text("replace") as file:
             return file.read(size)
 
@@ -76,5 +78,6 @@ class Source:
 
 
 def codec_for(encoding: str) -> str:
+    """Return the codec for an encoding. The one for UTF-8 skips a byte order mark."""
     name = codecs.lookup(encoding).name
     return "utf-8-sig" if name == "utf-8" else name

@@ -10,15 +10,18 @@ FILES_SHOWN = 3
 
 
 class Summary:
+    """Counts a log's entries and skipped items while they stream past."""
+
     def __init__(self) -> None:
-        self.formats: Counter[str] = Counter()  # files
-        self.users: Counter[str] = Counter()  # messages
+        self.formats: Counter[str] = Counter()  # the number of files of each format
+        self.users: Counter[str] = Counter()  # the number of messages of each user
         self.days: set[date | None] = set()
         self.skipped: Counter[Skip] = Counter()
         self.skipped_files: defaultdict[str, list[str]] = defaultdict(list)  # by reason
         self.notes: dict[str, None] = {}  # an ordered set
 
     def count(self, found: Iterable[Found]) -> Iterator[Entry]:
+        """Count everything that was found, and yield only the entries."""
         for item in found:
             if isinstance(item, Entry):
                 self.users[item.user] += 1

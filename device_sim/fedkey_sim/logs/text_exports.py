@@ -1,6 +1,6 @@
 """Recognises text that some program wrote around people's messages, and that fedkey cannot read.
 
-Read as a message a line, such a file would teach a keyboard its names and time stamps. A few
+Read as plain text, such a file would teach a keyboard its names and time stamps. A few
 formats are known by their opening, so that the refusal can name them. All others are known by
 what they repeat: time stamps, speakers' names or markup.
 """
@@ -19,7 +19,9 @@ LINE_START = 200  # characters; a stamp or a name stands within them
 AS_A_TABLE = "Convert it to a CSV file with the columns user, time and text."
 
 
-class Export(NamedTuple):
+class UnreadableExport(NamedTuple):
+    """What a refused file looks like, and what the user can bring instead."""
+
     what: str
     way_out: str = AS_A_TABLE
 
@@ -41,35 +43,41 @@ _NICK = r"<[ @+%~&]?[\w\[\]{}|^`-]{2,30}>"
 _ANY_LINE = r"(?:.*\n)*?"
 _HEADER = r"(?:From|To|Date|Subject|Received|Return-Path|Delivered-To|Message-I[Dd]|X-[\w-]+): .*\n"
 
-_SIGNAL = Export(
+_SIGNAL = UnreadableExport(
     "a Signal chat in Markdown", "Name the data.json that signal-export writes beside it instead."
 )
 # Each pattern is matched at the start of the file's first lines that are not empty.
 _OPENINGS = {
-    r"={20,}\nGuild: ": Export(
+    r"={20,}\nGuild: ": UnreadableExport(
         "a Discord chat as text", "Export it again with DiscordChatExporter's format JSON."
     ),
-    r"\p{Lu}\p{Ll}{2} \d\d, \d{4} {1,2}\d\d?:\d\d:\d\d [AP]M(?: \(.*\))?\n": Export(
+    r"\p{Lu}\p{Ll}{2} \d\d, \d{4} {1,2}\d\d?:\d\d:\d\d [AP]M(?: \(.*\))?\n": UnreadableExport(
         "an iMessage chat as text",
         "Export the rows of the Messages database instead: sqlite3 -json chat.db "
         '"SELECT text, date, is_from_me FROM message" > messages.json',
     ),
-    r"\[LINE\] ?\S": Export("a LINE chat"),
-    r".*(?:카카오톡 대화|KakaoTalk Chats?.*|Talk_.*\.txt)\n(?:저장한 날짜|Date Saved) ?:": Export(
+    r"\[LINE\] ?\S": UnreadableExport("a LINE chat"),
+    r".*(?:카카오톡 대화|KakaoTalk Chats?.*|Talk_.*\.txt)\n(?:저장한 날짜|Date Saved) ?:": UnreadableExport(
         "a KakaoTalk chat"
     ),
-    rf".{{1,64}}, \[{_MOMENT}\]:?\n": Export(
+    rf".{{1,64}}, \[{_MOMENT}\]:?\n": UnreadableExport(
         "a chat copied from Telegram", "Export it from Telegram Desktop in the format JSON."
     ),
-    rf"(?:.*\n){{0,4}}?\[?(?:{_MOMENT}|{_CLOCK})\]?\s+{_NICK}\s|--- Log opened ": Export(
+    rf"(?:.*\n){{0,4}}?\[?(?:{_MOMENT}|{_CLOCK})\]?\s+{_NICK}\s|--- Log opened ": UnreadableExport(
         "an IRC log"
     ),
-    rf"From \S+ .*{_CLOCK}.*\n[\w-]+: |(?:{_HEADER}){{3}}": Export("e-mail with its headers"),
-    r"WEBVTT\b|\[Script Info\]\n|(?:\d+\n)?[\d:]{4,8}[.,]\d{3}(?: --> |,)\d+:": Export("subtitles"),
-    r"BEGIN:V(?:MSG|CARD|CALENDAR)\n": Export("a vMessage, vCard or calendar file"),
-    r"\{\\rtf\d": Export("a document in RTF", "Save it as plain text."),
-    r"window\.YTD\.": Export("part of an archive of X (Twitter)"),
-    rf"{_ANY_LINE}(?:BEGIN TRANSACTION;|INSERT INTO \S+ ?(?:VALUES ?)?\()": Export("an SQL dump"),
+    rf"From \S+ .*{_CLOCK}.*\n[\w-]+: |(?:{_HEADER}){{3}}": UnreadableExport(
+        "e-mail with its headers"
+    ),
+    r"WEBVTT\b|\[Script Info\]\n|(?:\d+\n)?[\d:]{4,8}[.,]\d{3}(?: --> |,)\d+:": UnreadableExport(
+        "subtitles"
+    ),
+    r"BEGIN:V(?:MSG|CARD|CALENDAR)\n": UnreadableExport("a vMessage, vCard or calendar file"),
+    r"\{\\rtf\d": UnreadableExport("a document in RTF", "Save it as plain text."),
+    r"window\.YTD\.": UnreadableExport("part of an archive of X (Twitter)"),
+    rf"{_ANY_LINE}(?:BEGIN TRANSACTION;|INSERT INTO \S+ ?(?:VALUES ?)?\()": UnreadableExport(
+        "an SQL dump"
+    ),
 }
 _KNOWN = [(regex.compile(pattern), export) for pattern, export in _OPENINGS.items()]
 _SIGNAL_START = regex.compile(r"\[\d{4}-\d\d-\d\d \d\d:\d\d(?::\d\d)?\] [^:]+:")
@@ -85,7 +93,7 @@ _STAMPED = regex.compile(
     rf"|{_NAME}(?:\s{{2,}}|\t| [—–•·|-] )(?:{_WORD},? ){{0,2}}{_CLOCK}$"  # Ann — Today at 21:05
     rf"|On .*{_CLOCK}.* wrote:$"
 )
-# A person may type these too, so it takes more of them.
+# A person may type lines like these too, so more of them are needed to refuse a file.
 _ENDS_IN_CLOCK = regex.compile(rf"(?:{_NAME},? )?(?:{_WORD},? (?:at )?(?=\d.*[AP]M))?{_CLOCK}$")
 _OPENS_WITH_CLOCK = regex.compile(rf"{_CLOCK}\s")
 _SPEAKER = regex.compile(rf"({_NICK})\s|(\[[^\]]{{1,30}}\]|{_NAME}) ?(?::(?:\s|$)|：)")
@@ -102,8 +110,8 @@ def sample(lines: Iterable[str]) -> list[str]:
     return list(islice(filter(None, starts), SAMPLE_LINES))
 
 
-def known_by_opening(lines: list[str], suffix: str) -> Export | None:
-    """Return the format that the sampled lines open like, if it has a name."""
+def known_by_opening(lines: list[str], suffix: str) -> UnreadableExport | None:
+    """Return the known format whose opening the sampled lines match, or None."""
     # WhatsApp writes the same stamps in some languages, but never Markdown.
     signal_or_whatsapp = lines and _SIGNAL_START.match(lines[0])
     if signal_or_whatsapp and (suffix == ".md" or any(map(_SIGNAL_MARKUP.search, lines))):
@@ -112,14 +120,14 @@ def known_by_opening(lines: list[str], suffix: str) -> Export | None:
     return next((export for pattern, export in _KNOWN if pattern.match(opening)), None)
 
 
-def known_by_repeats(lines: list[str]) -> Export | None:
+def known_by_repeats(lines: list[str]) -> UnreadableExport | None:
     """Return what the sampled lines are, if they repeat what a person would seldom type."""
     if has_time_stamps(lines):
-        return Export("an app's export, with time stamps among the messages")
+        return UnreadableExport("an app's export, with time stamps among the messages")
     if _are_common(_TAGGED, lines, least=1, share=0.4):
-        return Export("HTML or XML", "Ask the app for its export in JSON.")
+        return UnreadableExport("HTML or XML", "Ask the app for its export in JSON.")
     if _has_speakers(lines):
-        return Export("a transcript, with a name or a label before each message")
+        return UnreadableExport("a transcript, with a name or a label before each message")
     return None
 
 
@@ -140,9 +148,9 @@ def _are_common(pattern: regex.Pattern[str], lines: list[str], least: int, share
 
 
 def _has_speakers(lines: list[str]) -> bool:
-    """Whether most lines belong to two or more names, of which one at least comes again."""
-    turns, covered = Counter[str](), 0
+    """Return whether most lines open with a speaker's name, and two or more speakers alternate."""
+    speakers, covered = Counter[str](), 0
     for found in filter(None, map(_SPEAKER.match, lines)):
-        turns[found[1] or found[2]] += 1
+        speakers[found[1] or found[2]] += 1
         covered += 2 if found.end() == len(found.string) else 1  # the text is on the next line
-    return 2 <= len(turns) <= 0.75 * turns.total() and covered >= 0.7 * len(lines)
+    return 2 <= len(speakers) <= 0.75 * speakers.total() and covered >= 0.7 * len(lines)

@@ -7,13 +7,13 @@ from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found, Skip
 from fedkey_sim.logs.tables.json_logs import App, Message
 
-TYPED = ("Default", "Reply", "0", "19")  # a type that the exporter has no name for is a number
+TYPED = ("Default", "Reply", "0", "19")  # the exporter writes a number for an unnamed type
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w{1,32}:)\d+>")
 _MENTION = re.compile(r"<@!?(\d+)>")
 
 
 def as_shown(text: str, names: dict[str, str]) -> str:
-    """Replace the codes of custom emoji, and of mentions, whose `names` go by account."""
+    """Replace the codes of custom emoji and mentions by what Discord shows. `names` is by id."""
     return _MENTION.sub(lambda m: names.get(m[1], f"@{m[1]}"), _CUSTOM_EMOJI.sub(r"\1", text))
 
 

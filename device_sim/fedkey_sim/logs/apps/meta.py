@@ -8,14 +8,15 @@ from fedkey_sim.logs.entry import Entry, Found, Skip
 from fedkey_sim.logs.tables.json_logs import App, Message
 
 BOTS = ("Meta AI",)
-# Valid as UTF-8 bytes by chance: the last letter of a word, then a French space or quotation mark.
+# Correct text that is also valid as UTF-8 bytes, and so must not be repaired: the last letter of
+# a word, followed by a French space or quotation mark.
 _RIGHT_BY_CHANCE = re.compile(r"[A-Za-z][ÇÈÉÊËÍÒÓÔÖÚÜß][\xa0«»®´]")
 _REACTION = re.compile(r"(?:.{1,60} r|R)eacted \S{1,16} to your message|Liked a message")
 # Instagram appends this to the text of a message that was changed.
 _EDITED = re.compile(
     r" \((?:edited|editado|bearbeitet|modifié|modificato|bewerkt|düzenlendi|изменено)\)$"
 )
-# Meta marks none of these. They follow the sender's name, or "You".
+# Meta does not mark these notices as such. Each follows the sender's name, or "You".
 _NOTICE = re.compile(
     r" (?:sent (?:an attachment|a (?:photo|video|sticker|voice message|GIF.*|link|live location))"
     r"|shared a (?:story|post|reel|product)|(?:liked|unsent|pinned|unpinned) a message"
@@ -34,7 +35,7 @@ _WHOLE_NOTICE = re.compile(
 
 
 def repaired(text: str) -> str:
-    """Meta writes each UTF-8 byte as a Latin-1 character. Text that is right stays so."""
+    """Undo Meta's writing of each UTF-8 byte as a Latin-1 character. Leave correct text alone."""
     if text.isascii() or _RIGHT_BY_CHANCE.search(text):
         return text
     try:

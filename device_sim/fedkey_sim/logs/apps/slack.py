@@ -45,6 +45,7 @@ def _name(profile: Message) -> str | None:
 
 
 def _as_typed(text: str, names: Names) -> str:
+    """Turn Slack's codes for emoji, mentions and links back into the text that was shown."""
     if ":" in text:
         text = _CODE_OR_EMOJI.sub(_emoji, text)
     if "<" in text:

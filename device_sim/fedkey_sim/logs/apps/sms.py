@@ -10,7 +10,7 @@ from fedkey_common.jsonl import MAX_DEPTH, MAX_LINE, TOO_DEEP, TOO_LONG
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.dates.times import from_unix
 from fedkey_sim.logs.entry import Entry, Found, Skip
-from fedkey_sim.logs.sources import Source
+from fedkey_sim.logs.sources import LogSource
 
 SENT = "2"
 CHUNK = 1 << 16
@@ -25,17 +25,17 @@ _REACTION = re.compile(
 )
 
 
-def read(source: Source, context: Context) -> Iterator[Found]:
+def read(source: LogSource, context: Context) -> Iterator[Found]:
     backup = _Backup(source.name, context.owner(source))
     with source.text() as file:
         for tags in _whole_tags(file):
             yield from backup.feed(tags)
-    if not backup.closed:  # an interrupted backup is often the only one there is
+    if not backup.closed:  # not an error: an interrupted backup is often the only copy
         context.summary.note(f"{source.name} is cut short. The whole messages in it were read.")
 
 
 def _whole_tags(file: IO[str]) -> Iterator[str]:
-    """The text, cut between tags, and without most of the pictures and films in it."""
+    """Yield the text in pieces that end between tags, dropping most of its embedded media."""
     rest = ""
     while chunk := file.read(CHUNK):
         rest += chunk
@@ -48,7 +48,10 @@ def _whole_tags(file: IO[str]) -> Iterator[str]:
 
 
 def _legal(references: re.Match[str]) -> str:
-    """The app writes an emoji as two surrogates, and control characters too. XML allows neither."""
+    """Return a run of character references in a form that XML allows.
+
+    The app writes an emoji as two surrogates, and writes control characters. XML allows neither.
+    """
     numbers = references[0][2:-1].split(";&#")
     codes = (int(n[1:], 16) if n[0] == "x" else int(n) for n in numbers)
     text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
@@ -57,6 +60,8 @@ def _legal(references: re.Match[str]) -> str:
 
 
 class _Backup:
+    """A streaming parser: `feed` takes the next piece of XML and returns the messages in it."""
+
     def __init__(self, name: str, owner: str) -> None:
         self._name, self._owner = name, owner
         self._found: list[Found] = []

@@ -1,7 +1,7 @@
 """Tells what a person typed from what WhatsApp wrote in their name.
 
-iOS opens its own words with a direction mark in every language. Android marks nothing, so its
-placeholders are known by their shape or from `whatsapp_phrases.txt`.
+On iOS, text that WhatsApp wrote begins with a direction mark, in every language. On Android nothing
+is marked, so placeholders are recognised by their shape or from `whatsapp_phrases.txt`.
 """
 
 import re
@@ -56,7 +56,8 @@ _PLACE = re.compile(
     r"(?:[^\s:]+\s?){1,2}: https://maps\.google\.com/\?q=-?[\d.]+,-?[\d.]+$"
     r"|[\s\S]*(?:: |\n)https://foursquare\.com/v/\w+$"
 )
-# A full sentence, one with a name set into it, or the words for a call, a file or a newcomer.
+# A notice in a right-to-left language ends in a full stop, has a name embedded in it, or has the
+# words for a call, a file or a member who joins or leaves.
 _RTL_NOTICE = re.compile(
     rf"\.$|(?<=^.)[{LTR}{RTL}]|(?<!@)[\u2068\u202a]|مكالمة (?:صوتية|فيديو)|لم يتم إدراج"
     r"|שיחה קולית|שיחת וידאו|(?:انضم|غادر|أضاف|أنشأ) "
@@ -67,7 +68,7 @@ _UNMARKED = re.compile(
 
 
 def is_notice(author: str, text: str) -> bool:
-    """Whether the colon after `author` lies inside a notice, as in a group's new subject."""
+    """Return whether the colon after `author` is part of a notice, such as a group's new name."""
     if _is_cut_notice(author):
         return True
     return " '" in author and text.rstrip(".\n").endswith("'")
@@ -79,7 +80,10 @@ def _is_cut_notice(author: str) -> bool:
 
 
 def typed_on_ios(text: str, mark: str, attachment: bool) -> str | Skip:
-    """`mark` opens WhatsApp's own words in this chat."""
+    """Return what the person typed of an iOS message, or the reason for skipping the message.
+
+    `mark` is the direction mark that precedes WhatsApp's own text in this chat.
+    """
     # Programs that a chat has passed through may have dropped some of the marks, or all.
     if text.endswith(">") and (file := _IOS_FILE.search(plain := without_marks(text))):
         return _caption(plain[: file.start()], file[1])
@@ -115,6 +119,7 @@ def _is_title_of(file: str, title: str) -> bool:
 
 
 def typed_on_android(text: str) -> str | Skip:
+    """Return what the person typed of an Android message, or the reason for skipping it."""
     first, _, caption = (text := _unedited(text)).partition("\n")
     first = first.rstrip()
     if first.endswith(">") and _OMITTED.fullmatch(without_marks(first)):

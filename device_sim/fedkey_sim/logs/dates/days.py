@@ -1,4 +1,10 @@
-"""Dates written as three numbers: their calendar, and the order of the three."""
+"""Reads dates that are written as three numbers, such as 03/04/24.
+
+The size of the year shows the calendar. The order of day, month and year is decided once for each
+file, by scanning its dates until only one order makes them all valid. If several orders remain,
+the user's --date-order decides, and after that the order in which the dates lie closer together or
+never run backward. A file that still fits two orders is refused.
+"""
 
 import re
 from collections.abc import Callable, Iterable
@@ -12,7 +18,7 @@ from persiantools.jdatetime import JalaliDate
 from fedkey_common.errors import InputError
 from fedkey_sim.reading import DateOrder
 
-_ERAS = {"R": 2018, "令和": 2018, "H": 1988, "平成": 1988}  # Japan's: the year before the first
+_ERAS = {"R": 2018, "令和": 2018, "H": 1988, "平成": 1988}  # the year before each Japanese era
 _NUMBER = rf"(?:{'|'.join(_ERAS)})?\d{{1,4}}"
 DATE = re.compile(
     rf"(?<![\d:]){_NUMBER}(?:([./-]) ?\d\d?\1 ?{_NUMBER}|[年년] ?\d\d?[月월] ?\d\d?[日일])(?![\d:])"
@@ -24,7 +30,7 @@ _TEN_YEARS = 3653  # days
 
 @lru_cache(maxsize=1 << 15)
 def midnight(written: str, order: DateOrder) -> datetime | None:
-    """The Gregorian date, or None if the numbers are no date in this order."""
+    """Return the start of the Gregorian day, or None if the numbers are no date in this order."""
     parts = dict(zip(order, _PART.findall(written), strict=True))
     era, year = parts["y"]
     if any(parts[name][0] or len(parts[name][1]) > 2 for name in "md"):
@@ -39,7 +45,7 @@ def midnight(written: str, order: DateOrder) -> datetime | None:
 
 
 def _gregorian(year: int, month: int, day: int) -> date:
-    """The year tells the calendar, as no two of them overlap in the time of text messages."""
+    """Convert from the calendar that the year implies. No two calendars' recent years overlap."""
     if 1370 <= year <= 1420:
         return JalaliDate(year, month, day).to_gregorian()  # type: ignore[no-untyped-call]
     if 1420 < year <= 1500:
@@ -52,7 +58,7 @@ def _gregorian(year: int, month: int, day: int) -> date:
 
 
 class Dates:
-    """Reads the dates of one file. `scan` gives them all, with their lines, if that is needed."""
+    """Reads the dates of one file. `scan` yields them all with their line numbers, on demand."""
 
     def __init__(
         self,
@@ -92,9 +98,9 @@ class Dates:
                 fits = " in the order of the dates before it" if len(orders) < len(travel) else ""
                 raise InputError(f"{self._name}, line {line}: {written} is not a date{fits}.")
             for order, day in days.items():
-                step = (day - last.get(order, day)).days
-                travel[order] += abs(step)
-                backward |= {order} if step < 0 else set()
+                jump = (day - last.get(order, day)).days
+                travel[order] += abs(jump)
+                backward |= {order} if jump < 0 else set()
             orders, last = list(days), days
             if not self._given and DateOrder.YMD in orders and _detour(orders, travel) > _TEN_YEARS:
                 orders.remove(DateOrder.YMD)  # early, to spare a pass over the rest
@@ -104,7 +110,8 @@ class Dates:
                 example = example or (line, written)
         if self._given in orders:
             return self._given
-        # Nearly any 19/03/24 could be in 2019. That takes evidence: dates that lie closer so.
+        # Nearly any date like 19/03/24 could have the year first. That order is kept only if it
+        # puts the dates closer together.
         if DateOrder.YMD in orders and _detour(orders, travel) >= 0:
             orders.remove(DateOrder.YMD)
         if not example:  # day and month are equal throughout
@@ -126,7 +133,7 @@ class Dates:
 
 
 def _detour(orders: list[DateOrder], travel: dict[DateOrder, int]) -> int:
-    """How much further the dates jump about with the year first than in the best other order."""
+    """Return how many more days the dates jump with the year first than in the best other order."""
     others = (travel[order] for order in orders if order is not DateOrder.YMD)
     return travel[DateOrder.YMD] - min(others, default=travel[DateOrder.YMD])
 

@@ -20,7 +20,9 @@ _TIME_IN_WORDS = re.compile(r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[ap]\.?\s?m\
 _WORD = regex.compile(r"[\p{L}\p{M}][\p{L}\p{M}.\u200d]*")
 
 
-class Clock(NamedTuple):
+class TimeOfDay(NamedTuple):
+    """A time of day, and how it was written."""
+
     since_midnight: timedelta | None  # None if its words are unknown, or it is no time of day
     layout: tuple[str, bool, bool]  # the punctuation before it; whether words precede, and follow
 
@@ -30,14 +32,14 @@ def without_marks(text: str) -> str:
 
 
 def split_stamp(stamp: str) -> tuple[str, str] | None:
-    """The three numbers of the date, and what is left."""
+    """Return a stamp's date of three numbers and the rest of its text, or None if it has none."""
     stamp = without_marks(stamp)
     found = DATE.search(stamp)
     return (found[0], stamp[: found.start()] + stamp[found.end() :]) if found else None
 
 
 def split_worded_stamp(stamp: str) -> tuple[str, str] | None:
-    """The same for a date that names its month, such as `Wed, 31 Jan 2024 18:05`."""
+    """Do what `split_stamp` does for a date that names its month: `Wed, 31 Jan 2024 18:05`."""
     stamp, rest = without_marks(stamp), ""
     if time := _TIME_IN_WORDS.search(stamp):
         zone = _ZONE.search(stamp, time.end())
@@ -54,6 +56,7 @@ def split_worded_stamp(stamp: str) -> tuple[str, str] | None:
 
 
 def split_zone(rest: str) -> tuple[str, timezone | None]:
+    """Return the text without its time zone, and the zone if it has one."""
     if not (found := _ZONE.search(rest)):
         return rest, None
     offset = timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
@@ -61,8 +64,8 @@ def split_zone(rest: str) -> tuple[str, timezone | None]:
 
 
 @lru_cache(maxsize=1 << 17)  # room for every second of the day
-def read_clock(rest: str) -> Clock | None:
-    """None unless the text holds one clock and no other number."""
+def read_clock(rest: str) -> TimeOfDay | None:
+    """Return the time of day in the text, or None unless it holds one time and no other number."""
     if not (found := _CLOCK.fullmatch(rest)):
         return None
     before, after = _mark(found[1]), _mark(found[6])
@@ -72,13 +75,15 @@ def read_clock(rest: str) -> Clock | None:
         hour = None if before and after else _hour(int(found[2]), before or after)
     minute, second = int(found[3]), int(found[4] or 0)
     if hour is None or hour > 24 or minute > 59 or second > 59:
-        return Clock(None, layout)
+        return TimeOfDay(None, layout)
     micro = int((found[5] or "").ljust(6, "0")[:6])
-    return Clock(timedelta(0, 3600 * (hour % 24) + 60 * minute + second, micro), layout)
+    return TimeOfDay(timedelta(0, 3600 * (hour % 24) + 60 * minute + second, micro), layout)
 
 
 @lru_cache(maxsize=256)
 def _mark(text: str) -> str:
+    """Return the word for a part of the day, such as `pm`, in the text beside a time, if any."""
+
     # In capitals, AP is the Persian era. Finnish mornings are `ap.`
     words = [key(word) for word in _WORD.findall(text) if word != "AP"]
     whole = "".join(words)
@@ -88,6 +93,7 @@ def _mark(text: str) -> str:
 
 
 def _hour(hour: int, mark: str) -> int | None:
+    """Return the hour on a 24-hour clock, or None if the mark is unknown."""
     if not (hours := hours_of(mark)):
         return None
     if hour > 12:

@@ -1,4 +1,4 @@
-"""The values of a time column."""
+"""Reads the values of a table's time column."""
 
 import math
 import re
@@ -24,7 +24,7 @@ _MISSING = {"", "-", "null", "none", "nan", "nat", "na", "n/a", "#n/a"}
 
 
 def from_unix(value: float | str) -> datetime:
-    """Seconds, or thousandths, millionths or billionths of them, told apart by size."""
+    """Read Unix time. Its size shows whether it counts seconds, or milli-, micro- or nanoseconds."""
     seconds = float(value)
     while 1e11 < seconds < math.inf:
         seconds /= 1000
@@ -32,7 +32,7 @@ def from_unix(value: float | str) -> datetime:
 
 
 class Times:
-    """Reads one file's times. `scan` gives them all, with their lines, if that is needed."""
+    """Reads one file's times. `scan` yields them all with their line numbers, on demand."""
 
     def __init__(
         self, name: str, scan: Callable[[], Iterable[tuple[int, Any]]], context: Context

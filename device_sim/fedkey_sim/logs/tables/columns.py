@@ -1,4 +1,4 @@
-"""Rows with named columns, from a table or from JSON, as messages."""
+"""Finds the user, time and text among the named columns of a table or of JSON, and reads them."""
 
 import re
 import unicodedata
@@ -11,10 +11,10 @@ from fedkey_common.errors import InputError
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.dates.times import Times
 from fedkey_sim.logs.entry import Entry, Found, Skip
-from fedkey_sim.logs.sources import Source
+from fedkey_sim.logs.sources import LogSource
 from fedkey_sim.reading import Reading
 
-# The likeliest first. Letter case, spaces and punctuation do not count.
+# The usual names of each column, likeliest first. Letter case, spaces and punctuation do not count.
 USER = """user username userid sender sendername senderid author authorname authorid from fromname
     fromid speaker screenname handle nickname nick person participant who sentby client clientid
     device deviceid uid usuario usuário autor remitente remetente benutzer absender utilisateur
@@ -35,7 +35,7 @@ _MIDNIGHT = re.compile(r"[ T]0?0:00(:00)?$")
 
 
 class Columns(NamedTuple):
-    """Positions in a row."""
+    """The position in a row of each column that is used, or None if there is no such column."""
 
     text: int
     user: int | None
@@ -44,7 +44,7 @@ class Columns(NamedTuple):
     from_me: int | None
 
 
-class Row(NamedTuple):
+class NamedRow(NamedTuple):
     line: int
     names: tuple[str, ...]
     values: Sequence[Any]
@@ -56,7 +56,7 @@ def _key(name: str) -> str:
 
 @lru_cache(maxsize=64)
 def find_columns(names: tuple[str, ...], reading: Reading) -> Columns | None:
-    """None without a column for the text."""
+    """Return the positions of the columns, or None if no column holds the text."""
     keys = list(map(_key, names))
     units_apart = [_key(re.sub(r"\(.{0,20}\)\s*$", "", name)) for name in names]
 
@@ -74,7 +74,7 @@ def find_columns(names: tuple[str, ...], reading: Reading) -> Columns | None:
     return Columns(text, user, time, None if date == time else date, from_me)
 
 
-def no_text_column(source: Source, reading: Reading) -> InputError:
+def no_text_column(source: LogSource, reading: Reading) -> InputError:
     if reading.text_column:
         return InputError(f"{source.name}: no column is named {reading.text_column!r}.")
     return InputError(
@@ -84,17 +84,19 @@ def no_text_column(source: Source, reading: Reading) -> InputError:
 
 
 def read_rows(
-    source: Source, rows: Callable[[], Iterable[Row | Skip]], context: Context
+    source: LogSource, rows: Callable[[], Iterable[NamedRow | Skip]], context: Context
 ) -> Iterator[Found]:
+    """Yield each row's message. `rows` is called again if the order of the dates must be found."""
+
     def scan() -> Iterator[tuple[int, Any]]:
         for row in rows():
-            if isinstance(row, Row) and (columns := find_columns(row.names, context.reading)):
+            if isinstance(row, NamedRow) and (columns := find_columns(row.names, context.reading)):
                 yield row.line, _time(row.values, columns)
 
     times = Times(source.name, scan, context)
     names, columns, first = None, None, None
     for row in rows():
-        if not isinstance(row, Row):
+        if not isinstance(row, NamedRow):
             yield row
             continue
         if row.names != names:
@@ -122,7 +124,8 @@ def read_rows(
         raise no_text_column(source, context.reading)
 
 
-def _begin(source: Source, names: Sequence[str], columns: Columns, context: Context) -> Columns:
+def _begin(source: LogSource, names: Sequence[str], columns: Columns, context: Context) -> Columns:
+    """Check the first row's columns against the user's options, and note any that are missing."""
     reading = context.reading
     for given, found in ((reading.user_column, columns.user), (reading.time_column, columns.time)):
         if given and found is None:

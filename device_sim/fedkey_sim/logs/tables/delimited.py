@@ -10,8 +10,8 @@ from fedkey_common.errors import InputError
 from fedkey_common.jsonl import MAX_LINE, TOO_LONG
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Found, Skip
-from fedkey_sim.logs.sources import Source
-from fedkey_sim.logs.tables.columns import Row, find_columns, read_rows
+from fedkey_sim.logs.sources import LogSource
+from fedkey_sim.logs.tables.columns import NamedRow, find_columns, read_rows
 from fedkey_sim.reading import Reading
 
 SEPARATORS = ",;\t|"
@@ -19,13 +19,15 @@ SUFFIXES = (".csv", ".tsv", ".tab")
 
 
 @dataclass(frozen=True)
-class Table:
+class DelimitedTable:
+    """The separator and header that were found in a file, with a reader for its rows."""
+
     separator: str
-    header_line: int  # 0 if the columns go by number
+    header_line: int  # 0 if there is no header, and the columns are named by their numbers
     names: tuple[str, ...]
     quoted: bool = True
 
-    def read(self, source: Source, context: Context) -> Iterator[Found]:
+    def read(self, source: LogSource, context: Context) -> Iterator[Found]:
         table = self
         if self.separator == "\t":
             # Spreadsheets quote a TSV's cells. In most programs' TSV, a quotation mark is text.
@@ -36,7 +38,7 @@ class Table:
                 table = replace(self, quoted=False)
         return read_rows(source, partial(table._rows, source), context)
 
-    def _rows(self, source: Source) -> Iterator[Row | Skip]:
+    def _rows(self, source: LogSource) -> Iterator[NamedRow | Skip]:
         width, header = len(self.names), list(self.names)
         for line, cells in self._cells(source):
             cells = list(map(str.strip, cells if width > 1 else [self.separator.join(cells)]))
@@ -50,9 +52,9 @@ class Table:
                     f"columns. Put a message that holds {self.separator!r} in quotation marks."
                 )
             else:
-                yield Row(line, self.names, cells + [""] * (width - len(cells)))
+                yield NamedRow(line, self.names, cells + [""] * (width - len(cells)))
 
-    def _cells(self, source: Source) -> Iterator[tuple[int, list[str]]]:
+    def _cells(self, source: LogSource) -> Iterator[tuple[int, list[str]]]:
         start, size = 1, 0
 
         def lines() -> Iterator[str]:
@@ -71,7 +73,7 @@ class Table:
             delimiter=self.separator,
             quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
             skipinitialspace=len(self.names) > 1,
-            strict=True,  # or one open quotation mark would swallow the rows after it
+            strict=True,  # otherwise an unclosed quotation mark would swallow the rows after it
         )
         try:
             for cells in reader:
@@ -84,8 +86,8 @@ class Table:
             ) from None
 
 
-def find_table(lines: list[str], suffix: str, reading: Reading) -> Table | None:
-    """The table whose header is the line, among these first ones, that names the most columns."""
+def find_table(lines: list[str], suffix: str, reading: Reading) -> DelimitedTable | None:
+    """Find a table in a file's first lines. Its header is the line with the most known columns."""
     expected = suffix in SUFFIXES or reading.text_column is not None
     best, most = None, (0, 0)
     for separator in SEPARATORS:
@@ -99,15 +101,15 @@ def find_table(lines: list[str], suffix: str, reading: Reading) -> Table | None:
             # Chat text can have a line that reads "message" too.
             plausible = even and len(names) > 1 and (named > 1 or (line == 1 and len(below) > 1))
             if (expected or plausible) and (named, even) > most:
-                best, most = Table(separator, line, names), (named, even)
+                best, most = DelimitedTable(separator, line, names), (named, even)
     if not best and (reading.text_column or "").isdecimal():
         width, separator = max((_width(lines, separator), separator) for separator in SEPARATORS)
-        return Table(separator, 0, tuple(str(n + 1) for n in range(width)))
+        return DelimitedTable(separator, 0, tuple(str(n + 1) for n in range(width)))
     return best
 
 
 def looks_like_table(lines: list[str]) -> bool:
-    """Whether every line has as many cells as the first, as sentences do not."""
+    """Return whether all the lines have the same number of cells, which sentences seldom do."""
     for separator in SEPARATORS:
         rows = [cells for _, cells in _split(lines, separator) if any(cells)]
         tight = separator == "\t" or not any(f"{separator} " in line for line in lines[:2])

@@ -10,22 +10,24 @@ from fedkey_common.errors import InputError
 from fedkey_common.jsonl import MAX_LINE, parse_row
 from fedkey_sim.logs.context import Context
 from fedkey_sim.logs.entry import Entry, Found, Skip
-from fedkey_sim.logs.sources import Source
-from fedkey_sim.logs.tables.columns import Row, find_columns, read_rows
+from fedkey_sim.logs.sources import LogSource
+from fedkey_sim.logs.tables.columns import NamedRow, find_columns, read_rows
 from fedkey_sim.logs.tables.json_stream import LISTS, Item, JsonStream
 from fedkey_sim.reading import Reading
 
-Items = Callable[[Source], Iterator[Item]]
+Items = Callable[[LogSource], Iterator[Item]]
 Message = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class App:
+    """A chat app's JSON format. `wrote` recognises one of its messages, and `convert` reads it."""
+
     name: str
     wrote: Callable[[Message], bool]
-    convert: Callable[[Message, Message, Context], Found | None]  # a message and its chat
+    convert: Callable[[Message, Message, Context], Found | None]  # gets a message and its chat
 
-    def read(self, items: Items, source: Source, context: Context) -> Iterator[Found]:
+    def read(self, items: Items, source: LogSource, context: Context) -> Iterator[Found]:
         for number, (line, message, chat) in enumerate(items(source), 1):
             try:
                 found = self.convert(message, chat, context)
@@ -41,19 +43,19 @@ class App:
                 yield found
 
 
-def in_lines(source: Source) -> Iterator[Item]:
+def in_lines(source: LogSource) -> Iterator[Item]:
     for number, line in source.lines():
         if line.strip() and (row := parse_row(line, source.name, number)):
             yield number, row, {}
 
 
-def in_document(source: Source) -> Iterator[Item]:
+def in_document(source: LogSource) -> Iterator[Item]:
     with source.text() as file:
         yield from JsonStream(file, source.name).items()
 
 
-def is_json_lines(source: Source, reading: Reading) -> bool:
-    """Whether the first line is a row, rather than a document or the start of one."""
+def is_json_lines(source: LogSource, reading: Reading) -> bool:
+    """Return whether the first line is a row, rather than a document or the start of one."""
     first = source.head(MAX_LINE).lstrip().partition("\n")[0].rstrip()
     try:
         row = json.loads(first)
@@ -67,16 +69,16 @@ def is_json_lines(source: Source, reading: Reading) -> bool:
     return not listed or bool(find_columns(tuple(row), reading))
 
 
-def read_json_rows(items: Items, source: Source, context: Context) -> Iterator[Found]:
+def read_json_rows(items: Items, source: LogSource, context: Context) -> Iterator[Found]:
     return read_rows(source, partial(_rows, items, source), context)
 
 
-def _rows(items: Items, source: Source) -> Iterator[Row | Skip]:
+def _rows(items: Items, source: LogSource) -> Iterator[NamedRow | Skip]:
     for line, item, _ in items(source):
         if isinstance(item, dict):
-            yield Row(line, tuple(item), tuple(item.values()))
+            yield NamedRow(line, tuple(item), tuple(item.values()))
         elif isinstance(item, str):
-            yield Row(line, ("text",), (item,))
+            yield NamedRow(line, ("text",), (item,))
         elif item is None:
             yield Skip.NO_TEXT
         else:

@@ -1,4 +1,4 @@
-"""The messages in a JSON document of any size, one at a time."""
+"""Reads the messages in a JSON document of any size, one at a time."""
 
 import json
 import re
@@ -13,7 +13,7 @@ CHAT_KEYS = {"id", "type"}
 _SPACE = re.compile(r"[ \t\n]*")
 _DECODER = json.JSONDecoder()
 
-Item = tuple[int, Any, dict[str, Any]]  # its line, itself, and the chat that holds its list
+Item = tuple[int, Any, dict[str, Any]]  # a line number, a message, and the chat that it is in
 
 
 class JsonStream:
@@ -25,7 +25,7 @@ class JsonStream:
         self._lines, self._counted = 1, 0
 
     def items(self) -> Iterator[Item]:
-        """The items of an outermost list, or of the lists that `LISTS` names at any depth."""
+        """Yield the items of an outermost list, a top-level list in `LISTS`, or any "messages"."""
         while self._peek():
             yield from self._walk(True, {}, 0)
 
@@ -68,7 +68,7 @@ class JsonStream:
         self._at += 1
 
     def _peek(self) -> str:
-        """The next character. After it, a whole value is at hand, if that is within the limit."""
+        """Return the next character, with enough text buffered after it for the longest value."""
         while True:
             if space := _SPACE.match(self._text, self._at):
                 self._at = space.end()
