@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from fedkey_device.store import RoundText
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Ints, Task
 from fedkey_models.format.weights import quantize
 from fedkey_models.training.batches import pack
@@ -58,4 +58,4 @@ def train_centrally(
         delta = base.trainer(TASK).train(weights, stream, rngs[number], pace=rate_scales)
         weights = weights + delta
         checkpoint.save({"weights": weights, "done": number + 1})
-    return base.with_files({WEIGHTS[TASK]: quantize(base.layout(TASK), weights)})
+    return base.with_files({TASK.weights_file: quantize(base.layout(TASK), weights)})

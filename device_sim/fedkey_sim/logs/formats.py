@@ -108,7 +108,7 @@ def _plain(source: LogSource) -> LogFormat:
     return LogFormat("plain text", Standing.LOOSE if typed else Standing.NONE, _read_plain)
 
 
-def _unreadable(source: LogSource, export: text_exports.UnreadableExport) -> LogFormat:
+def _unreadable(source: LogSource, export: text_exports.Unreadable) -> LogFormat:
     error = (
         f"{source.name}: looks like {export.what}, which fedkey does not read. {export.way_out}\n"
         "If each line really is a message as it was typed, pass --message-a-line."

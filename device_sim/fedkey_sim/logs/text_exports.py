@@ -19,7 +19,7 @@ LINE_START = 200  # characters; a stamp or a name stands within them
 AS_A_TABLE = "Convert it to a CSV file with the columns user, time and text."
 
 
-class UnreadableExport(NamedTuple):
+class Unreadable(NamedTuple):
     """What a refused file looks like, and what the user can bring instead."""
 
     what: str
@@ -43,39 +43,36 @@ _NICK = r"<[ @+%~&]?[\w\[\]{}|^`-]{2,30}>"
 _ANY_LINE = r"(?:.*\n)*?"
 _HEADER = r"(?:From|To|Date|Subject|Received|Return-Path|Delivered-To|Message-I[Dd]|X-[\w-]+): .*\n"
 
-_SIGNAL = UnreadableExport(
+_SIGNAL = Unreadable(
     "a Signal chat in Markdown", "Name the data.json that signal-export writes beside it instead."
 )
 # Each pattern is matched at the start of the file's first lines that are not empty.
 _OPENINGS = {
-    r"={20,}\nGuild: ": UnreadableExport(
+    r"={20,}\nGuild: ": Unreadable(
         "a Discord chat as text", "Export it again with DiscordChatExporter's format JSON."
     ),
-    r"\p{Lu}\p{Ll}{2} \d\d, \d{4} {1,2}\d\d?:\d\d:\d\d [AP]M(?: \(.*\))?\n": UnreadableExport(
+    r"\p{Lu}\p{Ll}{2} \d\d, \d{4} {1,2}\d\d?:\d\d:\d\d [AP]M(?: \(.*\))?\n": Unreadable(
         "an iMessage chat as text",
         "Export the rows of the Messages database instead: sqlite3 -json chat.db "
         '"SELECT text, date, is_from_me FROM message" > messages.json',
     ),
-    r"\[LINE\] ?\S": UnreadableExport("a LINE chat"),
-    r".*(?:카카오톡 대화|KakaoTalk Chats?.*|Talk_.*\.txt)\n(?:저장한 날짜|Date Saved) ?:": UnreadableExport(
-        "a KakaoTalk chat"
-    ),
-    rf".{{1,64}}, \[{_MOMENT}\]:?\n": UnreadableExport(
+    r"\[LINE\] ?\S": Unreadable("a LINE chat"),
+    r".*(?:카카오톡 대화|KakaoTalk Chats?.*|Talk_.*\.txt)\n"
+    r"(?:저장한 날짜|Date Saved) ?:": Unreadable("a KakaoTalk chat"),
+    rf".{{1,64}}, \[{_MOMENT}\]:?\n": Unreadable(
         "a chat copied from Telegram", "Export it from Telegram Desktop in the format JSON."
     ),
-    rf"(?:.*\n){{0,4}}?\[?(?:{_MOMENT}|{_CLOCK})\]?\s+{_NICK}\s|--- Log opened ": UnreadableExport(
+    rf"(?:.*\n){{0,4}}?\[?(?:{_MOMENT}|{_CLOCK})\]?\s+{_NICK}\s|--- Log opened ": Unreadable(
         "an IRC log"
     ),
-    rf"From \S+ .*{_CLOCK}.*\n[\w-]+: |(?:{_HEADER}){{3}}": UnreadableExport(
-        "e-mail with its headers"
-    ),
-    r"WEBVTT\b|\[Script Info\]\n|(?:\d+\n)?[\d:]{4,8}[.,]\d{3}(?: --> |,)\d+:": UnreadableExport(
+    rf"From \S+ .*{_CLOCK}.*\n[\w-]+: |(?:{_HEADER}){{3}}": Unreadable("e-mail with its headers"),
+    r"WEBVTT\b|\[Script Info\]\n|(?:\d+\n)?[\d:]{4,8}[.,]\d{3}(?: --> |,)\d+:": Unreadable(
         "subtitles"
     ),
-    r"BEGIN:V(?:MSG|CARD|CALENDAR)\n": UnreadableExport("a vMessage, vCard or calendar file"),
-    r"\{\\rtf\d": UnreadableExport("a document in RTF", "Save it as plain text."),
-    r"window\.YTD\.": UnreadableExport("part of an archive of X (Twitter)"),
-    rf"{_ANY_LINE}(?:BEGIN TRANSACTION;|INSERT INTO \S+ ?(?:VALUES ?)?\()": UnreadableExport(
+    r"BEGIN:V(?:MSG|CARD|CALENDAR)\n": Unreadable("a vMessage, vCard or calendar file"),
+    r"\{\\rtf\d": Unreadable("a document in RTF", "Save it as plain text."),
+    r"window\.YTD\.": Unreadable("part of an archive of X (Twitter)"),
+    rf"{_ANY_LINE}(?:BEGIN TRANSACTION;|INSERT INTO \S+ ?(?:VALUES ?)?\()": Unreadable(
         "an SQL dump"
     ),
 }
@@ -110,7 +107,7 @@ def sample(lines: Iterable[str]) -> list[str]:
     return list(islice(filter(None, starts), SAMPLE_LINES))
 
 
-def known_by_opening(lines: list[str], suffix: str) -> UnreadableExport | None:
+def known_by_opening(lines: list[str], suffix: str) -> Unreadable | None:
     """Return the known format whose opening the sampled lines match, or None."""
     # WhatsApp writes the same stamps in some languages, but never Markdown.
     signal_or_whatsapp = lines and _SIGNAL_START.match(lines[0])
@@ -120,14 +117,14 @@ def known_by_opening(lines: list[str], suffix: str) -> UnreadableExport | None:
     return next((export for pattern, export in _KNOWN if pattern.match(opening)), None)
 
 
-def known_by_repeats(lines: list[str]) -> UnreadableExport | None:
+def known_by_repeats(lines: list[str]) -> Unreadable | None:
     """Return what the sampled lines are, if they repeat what a person would seldom type."""
     if has_time_stamps(lines):
-        return UnreadableExport("an app's export, with time stamps among the messages")
+        return Unreadable("an app's export, with time stamps among the messages")
     if _are_common(_TAGGED, lines, least=1, share=0.4):
-        return UnreadableExport("HTML or XML", "Ask the app for its export in JSON.")
+        return Unreadable("HTML or XML", "Ask the app for its export in JSON.")
     if _has_speakers(lines):
-        return UnreadableExport("a transcript, with a name or a label before each message")
+        return Unreadable("a transcript, with a name or a label before each message")
     return None
 
 

@@ -30,7 +30,7 @@ class Exposed:
     def train(cls, base: Bundle, messages: Sequence[str], rng: np.random.Generator) -> "Exposed":
         stream, _ = choose_text(TASK, messages, base.tokenizer, rng)
         delta = base.trainer(TASK).train(base.weights(TASK), stream, rng) / base.steps(TASK)
-        layout = base.layout(TASK)
+        layout = base.cifg(TASK)
         inputs = layout.split(delta)["gates"][:, : layout.width]
         typed = np.isin(np.arange(layout.vocabulary), stream)
         return cls(stream, typed, *(it.astype(np.float16) for it in (rows_of(base, delta), inputs)))
@@ -67,7 +67,7 @@ class Group:
 
 def rows_from_inputs(base: Bundle, inputs: Floats, tokens: Ints | slice = np.s_[:]) -> Floats:
     """With rows frozen, the best stand-in: what the gates' change would have asked of each row."""
-    layout = base.layout(TASK)
+    layout = base.cifg(TASK)
     weights, steps = (layout.split(it) for it in (base.weights(TASK), base.steps(TASK)))
     change = inputs * steps["gates"][:, : layout.width]
     rows = weights["embedding"][tokens] @ (change.T @ weights["gates"][:, : layout.width])

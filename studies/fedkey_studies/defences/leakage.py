@@ -10,7 +10,7 @@ from fedkey_common.errors import InputError
 from fedkey_device.federated.contribution import contribute
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Ints
-from fedkey_models.training.withholding import RARE
+from fedkey_models.format.recipe import RARE
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_studies.defences.attribution import across_rounds, within_a_round
 from fedkey_studies.defences.canaries import EACH, Exposure, exposures

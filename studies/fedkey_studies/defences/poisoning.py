@@ -9,7 +9,6 @@ import numpy as np
 from pydantic import BaseModel
 
 from fedkey_common.errors import InputError
-from fedkey_models.bundle import WEIGHTS
 from fedkey_protocol.robust import Combine
 from fedkey_protocol.rule_name import RuleName
 from fedkey_server.settings import TASKS
@@ -47,7 +46,7 @@ class Found(BaseModel):
 
 def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
     plant, alone = Planting(1, PLANTED), {"screening": False}
-    creep = Creeping(1, trials.base.files[WEIGHTS[TASK]])
+    creep = Creeping(1, trials.base.files[TASK.weights_file])
     return {
         "Nobody cheats": {
             "default defences": Scenario(),

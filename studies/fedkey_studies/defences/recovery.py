@@ -25,7 +25,7 @@ class Seen(NamedTuple):
 
 
 def rows_of(model: Bundle, flat: NDArray[np.generic]) -> Floats:
-    parts = model.layout(TASK).split(flat)
+    parts = model.cifg(TASK).split(flat)
     return np.column_stack([parts["embedding"], parts["head_bias"]]).astype(np.float32)
 
 

@@ -10,15 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
-from sqlalchemy import select
 
 from fedkey_device.store import RoundText
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import suggest
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_server.storage.tables import Decision
-from fedkey_server.training import releases
+from fedkey_server.history import Decision
 from fedkey_sim.benchmark import Split, tuning_split
 from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
 from fedkey_sim.fleet.training import open_training
@@ -85,22 +83,20 @@ class Trials:
             adjust=lambda usual: replace(usual, **server),
         ) as training:
             training.run()
-            aggregator = training.aggregator
-            with aggregator.storage.read() as db:
-                rows = reversed(releases.newest(db, aggregator.settings.keep_releases))
-                return Played(
-                    [releases.load(aggregator.storage, row.manifest) for row in rows],
-                    self.base.with_files(training.trained_files()),
-                    list(db.scalars(select(Decision).order_by(Decision.round))),
-                )
+            history, settings = training.aggregator.history, training.aggregator.settings
+            return Played(
+                history.releases(settings.keep_releases),
+                self.base.with_files(training.trained_files()),
+                history.decisions(TASK),
+            )
 
     def top3(self, bundle: Bundle) -> float:
-        same = bundle.files[WEIGHTS[TASK]] == self.base.files[WEIGHTS[TASK]]
+        same = bundle.files[TASK.weights_file] == self.base.files[TASK.weights_file]
         return self.base_top3 if same else self._top3(bundle)
 
     def both(self, played: Played) -> Top3:
         trained, last = self.top3(played.trained), played.releases[-1]
-        same = last.files[WEIGHTS[TASK]] == played.trained.files[WEIGHTS[TASK]]
+        same = last.files[TASK.weights_file] == played.trained.files[TASK.weights_file]
         return Top3(trained=trained, released=trained if same else self.top3(last))
 
     def method(self) -> str:

@@ -28,7 +28,7 @@ def trimmed(tokens: Tensor) -> Tensor:
 @torch.no_grad()
 def encode(texts: Iterable[str], bundle: Bundle, length: int) -> Tensor:
     """For each text, the mean and the maximum of the model's inputs and outputs over its tokens."""
-    model = Cifg(bundle.layout(Task.WORD))
+    model = Cifg(bundle.cifg(Task.WORD))
     model.load(model.layout.split(bundle.weights(Task.WORD)))
     every, parts = padded_tokens(texts, bundle.tokenizer, length), []
     order = (every != PAD).sum(1).argsort(stable=True)

@@ -10,8 +10,7 @@ from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Step
 from fedkey_protocol.secure_sum.device import SecureDevice
 from fedkey_server.admin.commands import Admin
-from fedkey_server.aggregator import Aggregator
-from fedkey_server.settings import Settings
+from fedkey_server.hooks import CHEAP_PASSWORDS, SimulationHooks
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import accuracy
 from fedkey_studies.models.recurrent import Lstm, in_rows, next_symbol_loss
@@ -28,8 +27,8 @@ TEXTS = [in_rows([n * step % 7 for n in range(41)], 10) for step in (1, 2, 3)]
 
 @pytest.fixture(autouse=True)
 def cheap_passwords(monkeypatch):
-    cheap = partial(Settings, password_cost=(8, 1))
-    monkeypatch.setattr("fedkey_studies.papers.lstm.aggregator.Settings", cheap)
+    cheap = partial(SimulationHooks, password_cost=CHEAP_PASSWORDS)
+    monkeypatch.setattr("fedkey_studies.papers.lstm.aggregator.SimulationHooks", cheap)
 
 
 @pytest.fixture
@@ -42,7 +41,7 @@ def three_clients(folder, start):
     """Yields the aggregator, and a function that takes them all through a step."""
     with serving(folder, start) as server:
         clients = [Participant(MODEL) for _ in TEXTS]
-        invites = Admin(server.storage, server.settings).invite(3, 60)
+        invites = Admin.of(server).invite(3, 60)
         for client, invite, text in zip(clients, invites, TEXTS, strict=True):
             assert invite.server.startswith("https://127.0.0.1")
             client.sign_in(invite, text)
@@ -78,7 +77,8 @@ def test_a_device_that_has_not_consented_refuses(tmp_path, learner, monkeypatch)
 
 def test_an_aggregator_that_has_not_consented_forms_no_group(tmp_path, learner, monkeypatch):
     monkeypatch.setattr(
-        "fedkey_studies.papers.lstm.aggregator.Aggregator", lambda *given, floor: Aggregator(*given)
+        "fedkey_studies.papers.lstm.aggregator.SimulationHooks",
+        lambda min_survivors, **rest: SimulationHooks(password_cost=CHEAP_PASSWORDS, **rest),
     )
     with three_clients(tmp_path, learner.start) as (server, step):
         begun = server.plan(TASK)

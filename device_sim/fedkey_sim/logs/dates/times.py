@@ -24,7 +24,7 @@ _MISSING = {"", "-", "null", "none", "nan", "nat", "na", "n/a", "#n/a"}
 
 
 def from_unix(value: float | str) -> datetime:
-    """Read Unix time. Its size shows whether it counts seconds, or milli-, micro- or nanoseconds."""
+    """Read Unix time. Its size shows the unit, which may be from seconds to nanoseconds."""
     seconds = float(value)
     while 1e11 < seconds < math.inf:
         seconds /= 1000

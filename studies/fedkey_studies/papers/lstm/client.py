@@ -5,7 +5,6 @@ from collections.abc import Callable
 from typing import cast
 
 import numpy as np
-import pyotp
 import torch
 
 from fedkey_device.federated.client import Client
@@ -31,9 +30,7 @@ class Participant:
 
     def sign_in(self, invite: Invite, text: Examples) -> None:
         self._client, self._text = Client(connect(invite), invite.key), text
-        name, password = f"client-{secrets.token_hex(4)}", secrets.token_urlsafe()
-        authenticator = self._client.register(invite.invite, name, password)
-        self._client.log_in(name, password, pyotp.TOTP(authenticator.secret).now())
+        self._client.enrol(invite.invite, f"client-{secrets.token_hex(4)}")
 
     def check_in(self, how: Training, rng: np.random.Generator) -> None:
         plan = cast(Plan, self._client.check_in([TASK]))  # the round has a place for each client

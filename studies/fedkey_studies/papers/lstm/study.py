@@ -63,11 +63,11 @@ class LstmStudy:
             serving(run.folder("aggregator"), learner.start) as server,
             closing(Pool(CLIENTS, partial(Participant, self._model))) as clients,
         ):
-            invites = Admin(server.storage, server.settings).invite(CLIENTS, INVITE_SECONDS)
+            invites = Admin.of(server).invite(CLIENTS, INVITE_SECONDS)
             clients.call("sign_in", list(zip(invites, users, strict=True)))
 
             def after(rounds: int) -> list[float]:
-                for number in range(server.committed.progress[TASK].round + 1, rounds + 1):
+                for number in range(len(server.history.rounds(TASK)) + 1, rounds + 1):
                     self._round(server, clients, number)
                 weights = weights_in(server.training_weights(TASK))
                 return [learner.score(weights, it) for it in scored]
