@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -5,11 +7,23 @@ from fedkey_studies.defences import canaries, leakage, poisoning, privacy
 from fedkey_studies.defences.trials import Trials
 from fedkey_studies.run import Run
 from tests.samples import typed_by, users
+from tests.studies.commands import OneWorker
 
 
-@pytest.fixture(scope="module")
-def trials(tiny):
-    return Trials({user: typed_by(user, 10) for user in users(100)}, tiny, rounds=1, workers=1)
+class FastTrials(Trials):
+    """The server's learning rate is so high that a single round shows what the fleet teaches."""
+
+    def schedule(self, **settings):
+        usual = super().schedule(**settings)
+        return replace(usual, server=replace(usual.server, pace=7))
+
+
+@pytest.fixture
+def trials(tiny, monkeypatch):
+    """A fleet whose users all type one phrase often, so that there is something to learn."""
+    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", OneWorker)
+    typed = {user: typed_by(user, planted="the park is my dinner") for user in users(100)}
+    return FastTrials(typed, tiny, rounds=1, workers=1)
 
 
 def test_frozen_rows_take_word_recovery_down_to_chance(base, monkeypatch):
@@ -27,10 +41,16 @@ def test_frozen_rows_take_word_recovery_down_to_chance(base, monkeypatch):
     assert sent > 25 > frozen
 
 
-def test_privacy_runs_each_noise_level(trials, tmp_path, monkeypatch):
+def test_noise_stops_a_small_cohort_from_learning_but_not_a_large_one(
+    trials, tmp_path, monkeypatch
+):
     monkeypatch.setattr(privacy, "COHORTS", (5000,))
-    (table,) = privacy.privacy(trials, Run(tmp_path), epsilons=(4.0,)).tables
+    (table,) = privacy.privacy(trials, Run(tmp_path), epsilons=(14.0,)).tables
     assert [row[2] for row in table.rows] == [None, 24, 5000]
+    noiseless, small, large = (row[3] - trials.base_top3 for row in table.rows)
+    assert noiseless > 4
+    assert large > 0.8 * noiseless
+    assert small < 0.4 * noiseless
 
 
 def test_simulated_noise_falls_with_the_cohort_and_rises_with_its_groups():
@@ -39,17 +59,31 @@ def test_simulated_noise_falls_with_the_cohort_and_rises_with_its_groups():
     assert privacy.noise_on_mean(240) == pytest.approx(median_of_three / (80 * 0.925), rel=0.02)
 
 
-def test_poisoning_reports_each_scenario(trials, tmp_path, monkeypatch):
+def test_the_defences_hold_back_one_cheat_but_not_a_fifth_of_the_fleet(
+    trials, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(poisoning, "PLANTED", "my car is good")  # the tiny bundle knows these words
     listed = poisoning.scenarios(trials)
-    kept = "default defences", "planted suggestion", "flipped masks, against an operator's guard"
+    flipped = "flipped masks, against an operator's guard"
+    kept = "default defences", "planted suggestion", "one group", "planted suggestions", flipped
     few = {title: {n: it for n, it in each.items() if n in kept} for title, each in listed.items()}
     monkeypatch.setattr(poisoning, "scenarios", lambda _: {t: it for t, it in few.items() if it})
-    result = poisoning.poisoning(trials, Run(tmp_path))
-    assert [table.rows[0][0] for table in result.tables] == list(kept)
-    assert all(
-        table.cell(name, "Released").endswith("of 1")
-        for table, name in zip(result.tables, kept, strict=True)
+    clean, one, undefended, many = poisoning.poisoning(trials, Run(tmp_path)).tables
+
+    gain = "Last release's gain"
+    assert clean.cell("default defences", "Released") == "1 of 1"
+    assert (clean_gain := clean.cell("default defences", gain)) > 4
+    assert one.cell("planted suggestion", gain) > 0.75 * clean_gain
+    assert many.cell(flipped, gain) < 0.4 * clean_gain
+
+    place = "Planted word's place"
+    assert (
+        int(many.cell("planted suggestions", place))
+        < int(undefended.cell("one group", place))
+        < int(one.cell("planted suggestion", place))
     )
+
+    # The operator's guard text is made of users' messages, so it must stay off the disk.
     saved = b"".join(it.read_bytes() for it in tmp_path.rglob("*") if it.is_file())
     typed = [text for it in trials.texts.values() for text, _ in it.held_back]
     assert typed

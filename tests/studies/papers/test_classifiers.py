@@ -171,7 +171,6 @@ def test_zero_shot(study, tmp_path, bart):
     [table] = study("zero-shot", data, "--model", bart[0], "--sample", 10)
     assert table.cell('Always "positive"', "Accuracy") == "50.0 ± 13.2"
     assert table.cell("Stacked", "Published") == 86.3
-    print(*table.rows, sep="\n")
 
 
 def test_weighting_and_stacking_find_the_node_that_is_right():

@@ -11,8 +11,9 @@ from torch.nn import functional
 from fedkey_models.format.layout import Floats, Layout, Task
 from fedkey_models.pretraining.cifg import Cifg
 from fedkey_models.pretraining.trainer import train
+from fedkey_models.tasks.emoji import TRIGGER_WEIGHT
 from fedkey_models.text.tokenizer import Tokenizer
-from fedkey_models.training.batches import TRIGGER_WEIGHT, pack
+from fedkey_models.training.batches import pack
 from fedkey_studies.data.datasets import TWEETEVAL_EMOJI, Row
 from fedkey_studies.models.encoder import PAD, padded_tokens, trimmed
 from fedkey_studies.task import Examples
