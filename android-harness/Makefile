@@ -4,6 +4,8 @@ KEYSTORE ?= local.keystore
 export KEYSTORE_PASSWORD ?= not-a-secret
 # Microsoft's onnxruntime-android archive. Without it, the app runs the graphs in plain Java.
 ONNXRUNTIME_AAR ?=
+# Set this to test the classes as javac writes them, which saves the wait for ProGuard.
+SKIP_PROGUARD ?=
 
 TOOLS := $(shell ./tools.sh folder)
 FRAMEWORK := $(shell ./tools.sh framework)
@@ -29,15 +31,18 @@ $(JAVAC) --release $(1) -cp '$(call path,$(2))' -d $(basename $@) $(sources) $(3
 jar cf $@ -C $(basename $@) .
 endef
 
+# $(call record,TEXT) writes the target only if its text changes, so that its time stays otherwise.
+record = echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
+
 .PHONY: apk tests bench hashes always
 .DELETE_ON_ERROR:
 .SILENT:
 
 apk: build/fedkey.apk
 
-tests: build/fedkey.apk build/engine-tests.jar build/onnxruntime-session.jar build/app-tests.jar
+tests: build/fedkey.apk build/interpreter.path build/onnxruntime.path build/robolectric.path
 
-bench: build/shrunk.jar build/engine-tests.jar build/onnxruntime-session.jar
+bench: build/interpreter.path build/onnxruntime.path
 	$(PYTHON) -m fedkey_android.bench
 
 hashes: ## after a change to pom.xml
@@ -56,12 +61,14 @@ build/verified: pom.xml libraries.sha256
 	cd build/lib && $(SHA256) * | sort > ../fetched && sort ../../libraries.sha256 | diff - ../fetched
 	touch $@
 
-build/shared.jar: $(call files,fedkey_android ../common ../models ../protocol ../device_sim/fedkey_device)
-	rm -rf build/shared
-	$(PYTHON) -m fedkey_android.shared build/shared/fedkey build/Constants.java
+build/shared.jar: Makefile $(call files,fedkey_android ../common ../models ../protocol ../device_sim/fedkey_device)
+	rm -rf build/shared && mkdir -p build/latest
+	$(PYTHON) -m fedkey_android.shared build/shared/fedkey build/latest/Constants.java
 	jar cf $@ -C build/shared .
 
-build/Constants.java: build/shared.jar ;
+# Most changes to the Python code leave the constants alone, and then no Java is compiled again.
+build/Constants.java: build/shared.jar
+	cmp -s build/latest/Constants.java $@ || cp build/latest/Constants.java $@
 
 # The engine
 
@@ -71,14 +78,19 @@ build/engine.jar: $(call files,engine/src) build/Constants.java build/verified
 build/onnxruntime-session.jar: $(call files,engine/onnxruntime) build/engine.jar
 	$(call compile,8,$(ENGINE) $(ONNXRUNTIME))
 
-# The interpreter is tested in the classes that the dex is made from, and so is the app.
+# The interpreter and the app are tested in the shrunk classes that the dex is made from.
+TESTED := $(if $(SKIP_PROGUARD),build/app.jar build/engine.jar $(BOUNCY),build/shrunk.jar)
 ON_THE_JVM := build/engine-tests.jar build/shared.jar $(call library,android-json) $(JUNIT)
 
 build/engine-tests.jar: $(call files,engine/test) build/engine.jar | build/shared.jar
 	$(call compile,17,$(ENGINE) $(JUNIT))
-	echo '$(call path,$(ON_THE_JVM) build/shrunk.jar)' > build/interpreter.path
-	echo '$(call path,$(ON_THE_JVM) $(ENGINE) build/onnxruntime-session.jar $(ONNXRUNTIME))' \
-		> build/onnxruntime.path
+
+# Each .path file holds a class path, and making it builds everything on that path.
+build/interpreter.path: build/engine-tests.jar $(filter-out $(BOUNCY),$(TESTED)) always
+	$(call record,$(call path,$(ON_THE_JVM) $(TESTED)))
+
+build/onnxruntime.path: build/engine-tests.jar build/onnxruntime-session.jar always
+	$(call record,$(call path,$(ON_THE_JVM) $(ENGINE) build/onnxruntime-session.jar $(ONNXRUNTIME)))
 
 # The app
 
@@ -93,10 +105,10 @@ build/R/org/fedkey/app/R.java: build/resources.apk ;
 build/app.jar: $(call files,app/src) build/R/org/fedkey/app/R.java build/engine.jar
 	$(call compile,8,build/engine.jar $(ANDROID))
 
-# Its time changes only when another runtime is asked for.
+# This file changes only when another runtime is asked for.
 build/runtime: always
 	mkdir -p build
-	echo '$(ONNXRUNTIME_AAR)' | cmp -s - $@ || echo '$(ONNXRUNTIME_AAR)' > $@
+	$(call record,$(ONNXRUNTIME_AAR))
 
 build/native: build/runtime $(ONNXRUNTIME_AAR)
 	rm -rf $@ && mkdir -p $@/lib
@@ -131,13 +143,15 @@ build/fedkey.apk: build/resources.apk build/classes.dex build/shared.jar $(KEYST
 	$(TOOLS)apksigner sign --ks '$(KEYSTORE)' --ks-pass env:KEYSTORE_PASSWORD \
 		--v4-signing-enabled false --out $@ build/aligned.apk
 
-# Robolectric itself needs all of Bouncy Castle, so that goes first.
 UNWANTED := $(ANDROID) $(INSTRUMENTED) $(ENGINE) $(ONNXRUNTIME) $(call library,json)
-ROBOLECTRIC = $(BOUNCY) build/shrunk.jar build/shared.jar build/engine-tests.jar \
-	$(filter-out $(UNWANTED),$(wildcard build/lib/*.jar))
+ROBOLECTRIC = build/shared.jar build/engine-tests.jar \
+	$(filter-out $(UNWANTED),$(wildcard build/lib/*.jar)) $(INSTRUMENTED)
 
-build/app-tests.jar: $(call files,app/test) fedkey_android/androidx.py build/shrunk.jar build/engine-tests.jar
+build/app-tests.jar: $(call files,app/test) fedkey_android/androidx.py build/app.jar build/engine-tests.jar
 	$(PYTHON) -m fedkey_android.androidx build/androidx
-	$(call compile,17,build/app.jar build/engine.jar $(ROBOLECTRIC) $(INSTRUMENTED),build/androidx/*.java)
+	$(call compile,17,build/app.jar build/engine.jar $(BOUNCY) $(ROBOLECTRIC),build/androidx/*.java)
 	jar uf $@ -C app/test com
-	echo '$(call path,$@ $(ROBOLECTRIC) $(INSTRUMENTED))' > build/robolectric.path
+
+# Robolectric itself needs all of Bouncy Castle, so that goes before the shrunk copy.
+build/robolectric.path: build/app-tests.jar $(filter-out $(BOUNCY),$(TESTED)) always
+	$(call record,$(call path,$< $(BOUNCY) $(TESTED) $(ROBOLECTRIC)))

@@ -1,31 +1,24 @@
-"""Running the harness's tools and Java tests."""
+"""Runs the harness's build and its tools."""
 
 import os
-import re
 import subprocess
+import sys
 
 import pytest
+from filelock import FileLock
 
-from fedkey_android.jvm import HARNESS, java
-
-ROBOLECTRIC = (
-    "-XX:TieredStopAtLevel=1",
-    "-Drobolectric.offline=true",
-    f"-Drobolectric.dependency.dir={HARNESS / 'build' / 'lib'}",
-    "--add-opens=java.base/java.io=ALL-UNNAMED",
-    "--add-opens=java.base/jdk.internal.access=ALL-UNNAMED",
-)
+from fedkey_android.jvm import HARNESS
 
 
 def needs(missing):
+    """Skip the test if a tool is missing, or fail it in CI."""
     if missing:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"the Android tests need {missing}")
 
 
 def output(*command):
     done = subprocess.run(command, capture_output=True, text=True, errors="replace", cwd=HARNESS)
-    said = re.sub(r"\tat (org.junit|org.robolectric|java.base).*\n", "", done.stdout + done.stderr)
-    assert done.returncode == 0, said
+    assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
 
@@ -33,11 +26,10 @@ def tools(question):
     return output(HARNESS / "tools.sh", question).strip()
 
 
-def classes_in(folder):
-    root = HARNESS / folder
-    return [".".join(it.relative_to(root).with_suffix("").parts) for it in root.rglob("*Test.java")]
-
-
-def junit(path, classes, *options):
-    said = output(*java(path, *options, "org.junit.runner.JUnitCore", *sorted(classes)))
-    assert re.search(r"OK \([1-9]", said), said
+def make(target):
+    """Bring a target of the harness's Makefile up to date, and return the build folder."""
+    needs(tools("missing"))
+    (HARNESS / "build").mkdir(exist_ok=True)
+    with FileLock(HARNESS / "build" / "lock"):
+        output("make", "--jobs=2", target, f"PYTHON={sys.executable}")
+    return HARNESS / "build"

@@ -6,7 +6,6 @@ import pytest
 from fedkey_android.constants import CONSTANTS
 from fedkey_android.java_source import render
 from fedkey_android.version import version_code, version_name
-from fedkey_models.bundle import FILES
 from tests.android.running import output, tools
 
 PLATFORM = ("android/", "dalvik/annotation/", "java/", "javax/", "org/json/")
@@ -55,7 +54,7 @@ def test_the_dex_has_every_class_that_it_needs_and_needs_no_native_library(apk):
 
 def test_it_holds_the_base_bundle_and_the_constants(apk, base):
     with ZipFile(apk) as archive:
-        assert {name: archive.read(f"fedkey/base/{name}") for name in FILES} == base.files
+        assert {name: archive.read(f"fedkey/base/{name}") for name in base.files} == base.files
         tables = render(CONSTANTS)[1]
         assert {name: archive.read(f"fedkey/{name}").decode() for name in tables} == tables
 

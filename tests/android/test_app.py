@@ -6,13 +6,29 @@ import shlex
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, contextmanager
 
 import pytest
 
 from fedkey_android.adb import KEYBOARD
 from fedkey_android.demo import APK
-from tests.android.running import ROBOLECTRIC, classes_in, junit
+from fedkey_android.jvm import HARNESS
+from tests.android import junit
+from tests.android.running import make
 
+CASES = [
+    case
+    for case in junit.cases_in("app/test", "robolectric")
+    if not (os.environ.get("SKIP_PROGUARD") and case.class_name == "ApiLevelTest")  # reads its jar
+]
+JOINS_THE_DEMO = "SetupTest"
+ROBOLECTRIC = (
+    "-XX:TieredStopAtLevel=1",
+    "-Drobolectric.offline=true",
+    f"-Drobolectric.dependency.dir={HARNESS / 'build' / 'lib'}",
+    "--add-opens=java.base/java.io=ALL-UNNAMED",
+    "--add-opens=java.base/jdk.internal.access=ALL-UNNAMED",
+)
 DEMO = [sys.executable, "-m", "fedkey_android.demo"]
 ADB = """#!{python}
 import json, sys
@@ -22,7 +38,7 @@ print({devices!r} if sys.argv[1] == "devices" else {keyboard!r})
 
 
 def environment(folder, devices):
-    """In which the only adb is the stand-in, if there is any."""
+    """Return an environment whose only adb is the stand-in, or with none if `devices` is None."""
     if devices is not None:
         listing = f"List of devices attached\n{devices}"
         script = ADB.format(python=sys.executable, devices=listing, keyboard=KEYBOARD)
@@ -52,26 +68,63 @@ def test_without_one_phone_the_demo_says_what_to_do(tmp_path, devices, advice):
     assert "Traceback" not in done.stderr
 
 
-def test_the_app_types_and_finishes_the_demos_rounds(built, tmp_path):
-    printed, settings = tmp_path / "printed", environment(tmp_path, "emulator-5554\tdevice")
-    (pictures := built / "pictures").mkdir(exist_ok=True)
+@contextmanager
+def demo_running(folder):
+    """Run the demo until it waits for the phone, and yield the invite that it has opened there."""
+    printed, settings = folder / "printed", environment(folder, "emulator-5554\tdevice")
     with printed.open("w") as out, subprocess.Popen(DEMO, env=settings, stdout=out) as demo:
         try:
             while "On the phone" not in printed.read_text():
                 assert demo.poll() is None
                 time.sleep(0.2)
-            calls = [json.loads(line)[2:] for line in (tmp_path / "adb.log").open()][1:]
-            # As the phone's shell would split it.
-            words = list(shlex.shlex(calls[-1][1], posix=True, punctuation_chars=True))
-            link = words[words.index("-d") + 1]
-            given = [f"-Dinvite={link}", f"-Ddemo={printed}", f"-Dpictures={pictures}"]
-            junit("robolectric", classes_in("app/test"), *ROBOLECTRIC, *given)
+            yield invite_in(adb_calls(folder))
         finally:
             demo.terminate()
-    assert demo.returncode == 0
-    port = "tcp:" + link.partition("127.0.0.1%3A")[2].partition("&")[0]
+    (folder / "status").write_text(str(demo.returncode))
+
+
+def adb_calls(folder):
+    return [json.loads(line)[2:] for line in (folder / "adb.log").read_text().splitlines()][1:]
+
+
+def invite_in(calls):
+    """Return the link in the last shell command, split as the phone's shell would split it."""
+    command = [call[1] for call in calls if call[0] == "shell"][-1]
+    words = list(shlex.shlex(command, posix=True, punctuation_chars=True))
+    return words[words.index("-d") + 1]
+
+
+@pytest.fixture
+def results(once, request):
+    """The folder of the selected app tests' results. The demo runs only if one of them needs it."""
+
+    def run(folder):
+        cases = junit.selected(request.session, "robolectric")
+        if any(item.name == test_the_demo.__name__ for item in request.session.items):
+            cases += [case for case in CASES if case.class_name == JOINS_THE_DEMO]
+        (pictures := make("build/robolectric.path") / "pictures").mkdir(exist_ok=True)
+        options = [*ROBOLECTRIC, f"-Dpictures={pictures}"]
+        with ExitStack() as stack:
+            if any(case.class_name == JOINS_THE_DEMO for case in cases):
+                link = stack.enter_context(demo_running(folder))
+                options += [f"-Dinvite={link}", f"-Ddemo={folder / 'printed'}"]
+            junit.run(cases, folder, *options)
+
+    return once("robolectric", run)
+
+
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_app(case, results):
+    junit.check(case, results)
+
+
+def test_the_demo(results):
+    """The demo installs the app, finishes a round with it, and ends cleanly."""
+    calls = adb_calls(results)
+    assert (results / "status").read_text() == "0"
+    port = "tcp:" + invite_in(calls).partition("127.0.0.1%3A")[2].partition("&")[0]
     assert ["install", "-r", str(APK)] in calls
     assert ["reverse", port, port] in calls
     assert ["shell", f"ime set {KEYBOARD}"] in calls
     assert ["shell", "settings put secure show_ime_with_hard_keyboard 1"] in calls
-    assert "word round 1: a sum of 12 devices" in printed.read_text()
+    assert "word round 1: a sum of 12 devices" in (results / "printed").read_text()

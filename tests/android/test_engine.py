@@ -1,11 +1,21 @@
-from fedkey_android.jvm import RUNTIMES
-from tests.android import vectors
-from tests.android.running import classes_in, junit
+"""The Java engine's JUnit tests, against vectors that the Python engine writes."""
+
+import pytest
+
+from tests.android import junit, vectors
+from tests.android.running import make
+
+RUN_GRAPHS = ("ModelTest", "KeyboardTest")  # Only these are worth repeating on the other runtime.
+CASES = junit.cases_in("engine/test", "interpreter") + [
+    case for case in junit.cases_in("engine/test", "onnxruntime") if case.class_name in RUN_GRAPHS
+]
 
 
-def test_the_engine_agrees_with_python_on_both_runtimes(built, base, tmp_path):
-    vectors.write(base, tmp_path)
-    every = classes_in("engine/test")
-    graphs = [name for name in every if name.endswith(("ModelTest", "KeyboardTest"))]
-    for runtime, classes in zip(RUNTIMES, (every, graphs), strict=True):
-        junit(runtime, classes, f"-Dvectors={tmp_path}")
+@pytest.mark.parametrize("case", CASES, ids=str)
+def test_engine(case, once, base, request):
+    def run(results):
+        make(f"build/{case.class_path}.path")
+        written = once("vectors", lambda folder: vectors.write(base, folder))
+        junit.run(junit.selected(request.session, case.class_path), results, f"-Dvectors={written}")
+
+    junit.check(case, once(case.class_path, run))
