@@ -1,4 +1,4 @@
-"""The one emulator or phone that `adb` can reach."""
+"""Runs `adb` commands on the one emulator or phone that is connected."""
 
 import os
 import shlex
@@ -37,7 +37,7 @@ class Adb:
         return done.stdout.strip()
 
     def shell(self, *words: str) -> str:
-        """Quoted, as the phone's shell would read an invite's & and #."""
+        """Run a command on the phone. It is quoted, or the shell would act on an invite's &."""
         return self.run("shell", shlex.join(words))
 
     def _serial(self) -> str:

@@ -1,4 +1,4 @@
-"""`fedkey serve` as a child process, for the demo and the tests."""
+"""Runs `fedkey serve` as a child process, for the demo and the tests."""
 
 import json
 import os
@@ -15,9 +15,9 @@ from fedkey_common.errors import InputError
 
 @contextmanager
 def serving(data: Path, settings: Mapping[str, object], program: str = "fedkey") -> Iterator[str]:
-    """On a free loopback port, with no settings but these. Yields its URL."""
-    environment = {name: it for name, it in os.environ.items() if not name.startswith("FEDKEY_")}
-    environment |= {f"FEDKEY_{name.upper()}": str(it) for name, it in settings.items()}
+    """Run an aggregator on a free loopback port, with only these settings, and yield its URL."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("FEDKEY_")}
+    environment |= {f"FEDKEY_{name.upper()}": str(value) for name, value in settings.items()}
     command = [sys.executable, "-m", program, "serve", "--port", "0", "--data", str(data)]
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr
@@ -26,7 +26,7 @@ def serving(data: Path, settings: Mapping[str, object], program: str = "fedkey")
             Thread(target=_relay, args=[server.stderr], daemon=True).start()
             yield url
         finally:
-            server.terminate()  # not SIGINT, which a background job ignores
+            server.terminate()  # This sends SIGTERM, because a background job ignores SIGINT.
             server.wait()
 
 

@@ -1,7 +1,7 @@
 """Writes stand-ins for androidx.test: python -m fedkey_android.androidx FOLDER
 
-Robolectric reports lifecycles to that library, which only Google's repository has. No test here
-listens, so these do nothing.
+Robolectric reports lifecycle events to that library, which only Google's Maven repository has. No
+test here listens for those events, so the stand-ins do nothing.
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""`make android-bench`: the Java engine's keystrokes and training on each runtime, as JSON."""
+"""`make android-bench`: times the Java engine's keystrokes and training on each runtime."""
 
 import json
 import subprocess
@@ -11,7 +11,7 @@ from fedkey_sim.logs import by_user, read_logs
 
 
 def main() -> None:
-    """Types the last messages of the default log's busiest user, after learning the others."""
+    """Learn the messages of the default log's busiest user, type the last ones, and print JSON."""
     history, texts = max(by_user(read_logs([])).values(), key=len), list[str]()
     while len(texts) < KEYSTROKES:
         message = history.pop()

@@ -11,15 +11,14 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import pyotp
-
 from fedkey_android import companions
 from fedkey_android.adb import KEYBOARD, PACKAGE, Adb
 from fedkey_android.aggregator import serving
 from fedkey_android.jvm import HARNESS
 from fedkey_common.errors import InputError
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
-from fedkey_server.admin.commands import Admin, open_admin
+from fedkey_server.accounts.simulated import current_codes
+from fedkey_server.admin.commands import open_admin
 
 APK = HARNESS / "build" / "fedkey.apk"
 INVITE_SECONDS, LISTING_SECONDS = 24 * 3600, 30
@@ -35,6 +34,7 @@ The other {others} devices are this program's own, so this cohort hides nothing.
 
 
 def install(adb: Adb) -> None:
+    """Install the app on the phone, and make it the active keyboard."""
     adb.run("install", "-r", str(APK))
     for _ in range(LISTING_SECONDS):  # the system takes a moment to notice a new keyboard
         if KEYBOARD in adb.shell("ime", "list", "-a", "-s"):
@@ -45,22 +45,12 @@ def install(adb: Adb) -> None:
     adb.shell("settings", "put", "secure", "show_ime_with_hard_keyboard", "1")
 
 
-def current_codes(admin: Admin) -> list[str]:
-    """The demo is both the operator and the authenticator app, until the phone has logged in."""
-    cipher = admin.storage.keys.cipher
-    return [
-        f"Code for {account.name}: {pyotp.TOTP(cipher.decrypt(account.secret).decode()).now()}"
-        for account in admin.accounts()
-        if account.secret and not account.token
-    ]
-
-
 def demo(adb: Adb) -> None:
     print("Installing the keyboard, and starting an aggregator", flush=True)
     install(adb)
     with ExitStack() as stack:
         data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="fedkey-demo-")))
-        # Every place is needed, so no round starts without the phone.
+        # A round needs all twelve devices, so no round starts without the phone.
         settings = {"cohort": MIN_SURVIVORS, "over_selection": 1, "advertise_seconds": 1800}
         settings["retry_seconds"] = 1
         url = stack.enter_context(serving(data, settings))
@@ -72,10 +62,12 @@ def demo(adb: Adb) -> None:
         stack.callback(_unreverse, adb, port)
         adb.shell("am", "start", "-a", "android.intent.action.VIEW", "-d", invite.link, PACKAGE)
         print(STEPS.format(link=invite.link, others=len(others)), flush=True)
-        shown: list[str] = []
+        # Until the phone has logged in, the demo also stands in for its authenticator app.
+        shown: dict[str, str] = {}
         while True:
-            if (codes := current_codes(admin)) != shown and codes:
-                print("\n".join(codes), flush=True)
+            if (codes := current_codes(admin)) != shown:
+                for name, code in codes.items():
+                    print(f"Code for {name}: {code}", flush=True)
             shown = codes
             time.sleep(0.5)
 

@@ -1,7 +1,7 @@
 """Writes Java 8's class signatures as a jar, for ProGuard: python -m fedkey_android.java8 OUT
 
-Every JDK keeps them for `javac --release 8`, but marked with its own version, which ProGuard may
-not know. Some JDKs have no other form of their library that ProGuard can read.
+Every JDK keeps these signatures for `javac --release 8`, but marks them with its own version, which
+ProGuard may not know. Some JDKs have no other form of their library that ProGuard can read.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Running what the Makefile has built."""
+"""Runs the Java classes that the Makefile has built."""
 
 from pathlib import Path
 
@@ -7,7 +7,10 @@ RUNTIMES = ("interpreter", "onnxruntime")
 
 
 def java(classes: str, *arguments: object) -> list[str]:
-    """A command, given the name of a class path. The engine gets a modest phone's heap."""
+    """Return a `java` command with the class path in `build/{classes}.path`.
+
+    The engine gets only as much heap as a modest phone would give it.
+    """
     entries = (HARNESS / "build" / f"{classes}.path").read_text().strip().split(":")
     path = ":".join(str(HARNESS / entry) for entry in entries)
     heap = ["-Xmx192m"] if classes in RUNTIMES else []

@@ -7,7 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 
 def package(out: Path, resources: Path, *parts: Path) -> None:
-    """By appending, which leaves resources.arsc uncompressed, as Android 11 demands."""
+    """Append the parts to a copy of `resources`. Android 11 needs resources.arsc uncompressed."""
     shutil.copyfile(resources, out)
     with ZipFile(out, "a", ZIP_DEFLATED, strict_timestamps=False) as apk:
         for part in parts:

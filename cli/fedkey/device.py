@@ -1,4 +1,4 @@
-"""The command that is a phone."""
+"""`fedkey device`: one device that takes part in an aggregator's rounds, as a phone does."""
 
 import math
 import secrets
@@ -24,28 +24,43 @@ CODE_TRIES = 3
 @reads_logs()
 def device(
     reading: Reading,
-    data: Annotated[Path, Option(metavar="DIR", help="The device's folder.")],
+    data: Annotated[
+        Path, Option(metavar="DIR", help="The folder for the device's text, account and model.")
+    ],
     logs: Annotated[
         list[Path] | None,
         Argument(
-            metavar="[LOG]...", help="One person's typing. What is stored already is skipped."
+            metavar="[LOG]...",
+            help="Logs of one person's typing. Messages that are already stored are skipped.",
         ),
     ] = None,
-    invite: Annotated[str | None, Option(metavar="LINK", help="Enrol with this.")] = None,
+    invite: Annotated[
+        str | None, Option(metavar="LINK", help="Enrol with this invite link.")
+    ] = None,
     name: Annotated[str | None, Option(help="The account's name.")] = None,
     log_in: Annotated[
-        bool, Option("--log-in", help="Use an existing account. Any old link names its server.")
+        bool,
+        Option(
+            "--log-in",
+            help="Log in to an existing account. In a new folder, pass any old --invite too.",
+        ),
     ] = False,
     throwaway: Annotated[
         bool,
-        Option("--throwaway", help="For trials: make credentials up, and keep the token alone."),
+        Option(
+            "--throwaway",
+            help="For trials: enrol with random credentials, and keep only the token.",
+        ),
     ] = False,
     rounds: Annotated[
-        int | None, Option(min=0, help="Stop after finishing this many.", show_default="no end")
+        int | None,
+        Option(min=0, help="Stop after finishing this many rounds.", show_default="no end"),
     ] = None,
-    leave: Annotated[bool, Option("--leave", help="Delete the account. The text stays.")] = False,
+    leave: Annotated[
+        bool, Option("--leave", help="Delete the account. The stored text is kept.")
+    ] = False,
 ) -> None:
-    """Be a phone: enrol with an aggregator, keep its latest release, and join its rounds."""
+    """Act as a phone: enrol with an aggregator, keep its latest release, and join its rounds."""
     from fedkey_common.run_folder import exclusively
     from fedkey_device.federated.client import Client, LoggedOut, Refused
     from fedkey_device.federated.loop import Idle, KeptLastModel
@@ -66,7 +81,8 @@ def device(
     if member and member.key != server.key:
         raise InputError(f"{data}: has joined {member.server}. --leave it, or use another --data.")
     typed = [entry.text for entry in read_history(logs, reading)] if logs else []
-    store = Store(data, patience=math.inf)  # nobody is there to start the device again
+    # Wait for a busy store for as long as it takes: nobody is there to restart the device.
+    store = Store(data, patience=math.inf)
     with closing(store), exclusively(data), connect(server) as http:
         client = Client(http, server.key, member.token if member else None)
         try:
@@ -76,7 +92,7 @@ def device(
                 return print("The account is deleted.")
             if log_in or (link and not _is_logged_in(client)):
                 name = _name(name, member, throwaway)
-                _enter(client, name, None if log_in else link, throwaway)
+                _log_in(client, name, None if log_in else link, throwaway)
                 print(f"Logged in to {server.server} as {name}.", file=sys.stderr)
             elif member:
                 name = member.name
@@ -114,7 +130,7 @@ def _parse(link: str) -> "Invite":
 
 
 def _is_logged_in(client: "Client") -> bool:
-    """So that repeating the command that enrolled a device carries on."""
+    """Return whether the token works, so that repeating the enrolling command does no harm."""
     from fedkey_device.federated.client import LoggedOut
 
     with suppress(LoggedOut):
@@ -129,8 +145,8 @@ def _name(given: str | None, member: "Membership | None", throwaway: bool) -> st
     return account_name(given or (member.name if member else made_up) or ask("Name"))
 
 
-def _enter(client: "Client", name: str, link: "Invite | None", throwaway: bool) -> None:
-    """Log in, after taking the invite up if there is one."""
+def _log_in(client: "Client", name: str, link: "Invite | None", throwaway: bool) -> None:
+    """Log in. If there is an invite, register an account with it first."""
     from pydantic import ValidationError
 
     from fedkey.terminal.prompts import ask, new_password, show_authenticator

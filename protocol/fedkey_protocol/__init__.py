@@ -1,1 +1,1 @@
-"""Messages, secure aggregation and learning rules. No I/O."""
+"""The messages, the secure sum and the learning rules. This package does no I/O."""

@@ -20,7 +20,7 @@ def is_loopback(host: str) -> bool:
 
 
 def safe_origin(url: str) -> str:
-    """An aggregator's address, if a password may be sent to it."""
+    """Return an aggregator's address, or raise ValueError if it is not safe for a password."""
     parts = urlsplit(url)
     origin = f"{parts.scheme}://{parts.netloc}"
     plain = url.isascii() and url.isprintable() and not set(url) & set("@\\ ")
@@ -31,8 +31,8 @@ def safe_origin(url: str) -> str:
     return origin
 
 
-def _as_typed(code: object) -> object:
-    """Apps show a code in groups, and keyboards capitalise."""
+def _normalised_code(code: object) -> object:
+    """Normalise a typed code: apps show it in groups of digits, and keyboards capitalise it."""
     return code.replace(" ", "").replace("-", "").lower() if isinstance(code, str) else code
 
 
@@ -40,16 +40,16 @@ Origin = Annotated[str, AfterValidator(safe_origin)]
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9_.@-]{1,64}$", to_lower=True)]
 Password = Annotated[str, StringConstraints(min_length=MIN_PASSWORD, max_length=256)]
 Code = Annotated[
-    str, StringConstraints(pattern="^([0-9]{6}|[a-z2-7]{16})$"), BeforeValidator(_as_typed)
+    str, StringConstraints(pattern="^([0-9]{6}|[a-z2-7]{16})$"), BeforeValidator(_normalised_code)
 ]
 
 
 class Server(Message):
-    """Where an aggregator is, and how a device knows it."""
+    """An aggregator's address, and the keys by which a device recognises it."""
 
     server: Origin
     key: Hex32  # the hash of its signing key
-    pin: Hex32 | None = None  # the hash of its TLS key, if no authority vouches for that
+    pin: Hex32 | None = None  # the hash of its TLS key, if no certificate authority signed it
 
 
 class Invite(Server):
@@ -57,7 +57,7 @@ class Invite(Server):
 
     @property
     def link(self) -> str:
-        """Everything is in the fragment, which no browser sends and no server logs."""
+        """The invite as a link. Its fields are in the fragment, which no browser sends."""
         return LINK + urlencode(self.model_dump(exclude_none=True))
 
     @classmethod

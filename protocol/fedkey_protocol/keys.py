@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from fedkey_protocol.errors import PeerError
 
-BLOCK = 1 << 16  # bytes of key stream at a time, which stay in the cache
+BLOCK = 1 << 16  # the bytes of key stream made at a time, few enough to stay in the CPU's cache
 _ZEROS = memoryview(bytes(BLOCK))
 
 
@@ -24,6 +24,7 @@ def public(key: X25519PrivateKey) -> str:
 
 
 def agree(key: X25519PrivateKey, peer: str) -> bytes:
+    """Return the X25519 secret that this key shares with a peer's public key."""
     try:
         return key.exchange(X25519PublicKey.from_public_bytes(bytes.fromhex(peer)))
     except ValueError:
@@ -31,15 +32,17 @@ def agree(key: X25519PrivateKey, peer: str) -> bytes:
 
 
 def commit(seed: bytes) -> str:
+    """Return a hash that binds a device to its seed without revealing the seed."""
     return hashlib.sha256(b"fedkey commitment" + seed).hexdigest()
 
 
 def derive(secret: bytes, context: bytes, purpose: str) -> bytes:
+    """Return a key for one purpose in one round, by HKDF."""
     return HKDF(SHA256(), 32, salt=context, info=f"fedkey {purpose}".encode()).derive(secret)
 
 
 def seal(key: bytes, plain: bytes) -> str:
-    """Each key seals one message, so the nonce can be fixed."""
+    """Encrypt with AES-GCM. Each key encrypts only one message, so the nonce can be fixed."""
     return AESGCM(key).encrypt(bytes(12), plain, None).hex()
 
 
@@ -50,12 +53,12 @@ def unseal(key: bytes, sealed: str) -> bytes:
         raise PeerError("a share was altered, or sealed for another plan or roster") from None
 
 
-def key_stream(key: bytes, *encoding: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-    """Each block of each lane in turn, beside as many numbers from AES-256-CTR."""
+def key_stream(key: bytes, *arrays: NDArray[Any]) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    """Yield each block of each array, with as many numbers from the key's AES-256-CTR stream."""
     cipher = Cipher(algorithms.AES256(key), modes.CTR(bytes(16))).encryptor()
     buffer = bytearray(BLOCK + 16)
-    for lane in encoding:
-        for start in range(0, len(lane), BLOCK // lane.itemsize):
-            block = lane[start : start + BLOCK // lane.itemsize]
+    for array in arrays:
+        for start in range(0, len(array), BLOCK // array.itemsize):
+            block = array[start : start + BLOCK // array.itemsize]
             cipher.update_into(_ZEROS[: block.nbytes], buffer)
-            yield block, np.frombuffer(buffer, lane.dtype, len(block))
+            yield block, np.frombuffer(buffer, array.dtype, len(block))

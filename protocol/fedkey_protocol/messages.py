@@ -1,4 +1,4 @@
-"""What devices and the aggregator say to each other. Binary fields are hexadecimal in JSON."""
+"""The messages between devices and the aggregator. Binary fields are hexadecimal in JSON."""
 
 import hashlib
 import json
@@ -25,12 +25,14 @@ class Message(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     def digest(self) -> bytes:
-        """SHA-256 of the JSON with sorted keys and no spaces."""
+        """Return the SHA-256 of the message's JSON, with sorted keys and no spaces."""
         text = json.dumps(self.model_dump(mode="json"), sort_keys=True, separators=(",", ":"))
         return hashlib.sha256(text.encode()).digest()
 
 
 class Step(StrEnum):
+    """The steps of a round, in order. `steps.py` says what is sent in each."""
+
     ADVERTISE = "advertise"
     SHARE = "share"
     SUBMIT = "submit"
@@ -38,17 +40,17 @@ class Step(StrEnum):
 
 
 class Plan(Message):
-    """One round of one task. Models are named by the hash of their weights file."""
+    """The instructions for one round of one task. It names each model by its weights' hash."""
 
     id: Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]  # fresh for each attempt
     number: Number
     task: TaskName
     rule: RuleName
-    size: int = Field(ge=0, le=MAX_WEIGHTS)  # of an update; 0 in a round that only scores
-    min_lessons: Number  # the least text to join with: tokens, or emoji
-    training: Hex32
-    release: Hex32
-    candidate: Hex32 | None
+    size: int = Field(ge=0, le=MAX_WEIGHTS)  # the weights in an update; 0 to only score
+    min_lessons: Number  # the fewest training examples that a device may join with
+    training: Hex32  # the model to train from
+    release: Hex32  # the model in use, which the candidate is compared with
+    candidate: Hex32 | None  # the model that may be released next, if there is one to score
 
 
 class Release(Message):
@@ -57,7 +59,7 @@ class Release(Message):
 
 
 class Signature(Message):
-    key: Hex32  # Ed25519; the invite holds its hash
+    key: Hex32  # the aggregator's Ed25519 public key, whose hash the invite holds
     value: Annotated[str, StringConstraints(pattern="^[0-9a-f]{128}$")]
 
 
@@ -67,6 +69,8 @@ class Latest(Message):
 
 
 class State(StrEnum):
+    """What the aggregator is doing about a task."""
+
     TOO_FEW_DEVICES = "too few devices online"
     GATHERING = "gathering a cohort"
     SUMMING = "a round is under way"
@@ -78,8 +82,8 @@ class State(StrEnum):
 class TaskStatus(Message):
     state: State
     round: Number
-    online: Number  # devices that have lately checked in for the task
-    needed: Number
+    online: Number  # the devices that have recently checked in for the task
+    needed: Number  # the fewest devices that a round starts with
     min_lessons: Number
 
 
@@ -88,7 +92,7 @@ class Status(Message):
 
 
 class CheckIn(Message):
-    tasks: list[TaskName] = Field(min_length=1, max_length=16)  # that the device has text for
+    tasks: list[TaskName] = Field(min_length=1, max_length=16)  # those it has text for
 
 
 class Selected(Message):
@@ -97,7 +101,7 @@ class Selected(Message):
 
 
 class Later(Message):
-    """Check in again at a random moment in this window."""
+    """Tells a device to check in again at a random moment in this window."""
 
     reason: State
     earliest: Seconds
@@ -105,24 +109,28 @@ class Later(Message):
 
 
 class Selection(Message):
-    """One of the two is null."""
+    """The answer to a check-in. Exactly one of its fields is set."""
 
     selected: Selected | None = None
     later: Later | None = None
 
 
 class Keys(Message):
-    sealing: Hex32  # X25519, for the shares; its secret is never rebuilt
-    padding: Hex32  # X25519, for the pairwise pads; rebuilt if the device drops
-    commitment: Hex32  # to the seed of the device's own pad; rebuilt if it survives
+    """What a device advertises at the start of a secure sum."""
+
+    sealing: Hex32  # the X25519 key that encrypts shares; its secret is never rebuilt
+    padding: Hex32  # the X25519 key of the pairwise pads; rebuilt if the device drops out
+    commitment: Hex32  # the hash of the seed of its own pad, which is rebuilt if it survives
 
 
 class Roster(Message):
+    """The keys of a group's devices. A device's place in this list is its seat."""
+
     keys: list[Keys] = Field(max_length=MAX_GROUP)
 
 
 class Shares(Message):
-    """From a device, keyed by recipient; to a device, keyed by sender."""
+    """Encrypted shares: by recipient when a device sends them, and by sender in its inbox."""
 
     sealed: dict[Seat, Sealed]
 
@@ -133,6 +141,6 @@ class UnmaskRequest(Message):
 
 
 class Revealed(Message):
-    """A share of each surviving neighbour's seed, and of each dropped one's padding key."""
+    """A share of the seed of each neighbour that survived, and of the key of each that dropped."""
 
     shares: dict[Seat, Share]

@@ -1,6 +1,6 @@
-"""Combining the groups' updates so that one group cannot steer the result.
+"""Robust aggregation: combines the groups' updates so that one group cannot steer the result.
 
-A cheat controls its whole group's sum, so it is groups that are compared, never devices.
+A cheating device controls its whole group's sum, so these rules compare groups and not devices.
 """
 
 from collections.abc import Callable
@@ -10,9 +10,9 @@ import numpy as np
 
 from fedkey_protocol.rules.base import Floats, length
 
-FEWEST_GROUPS = 3  # of two, neither can outvote the other
-TRIMMED = 0.2  # the share of groups that may be in a cheat's hands; at least one
-CORRECTION = 0.3  # in typical |δ|
+FEWEST_GROUPS = 3  # of two groups, neither can outvote the other
+TRIMMED = 0.2  # the share of groups that cheats may control
+CORRECTION = 0.3  # the most that screening changes a weight's update, in units of its typical |δ|
 
 
 class Combine(StrEnum):
@@ -28,8 +28,9 @@ def clip(update: Floats, bound: float) -> Floats:
 
 
 def combine(updates: Floats, how: Combine) -> Floats:
-    """`updates` has a row for each group, and is overwritten. Rows are first clipped to the
-    median length.
+    """Clip each group's update to the median length, and return their combination.
+
+    `updates` has a row for each group, and is overwritten.
     """
     bound = sorted(map(length, updates))[(len(updates) - 1) // 2]
     for row in updates:
@@ -38,23 +39,26 @@ def combine(updates: Floats, how: Combine) -> Floats:
 
 
 def screened(updates: Floats, how: Combine, steps: Floats, momentum: Floats) -> Floats:
-    """`combine`, drawn towards the groups that push least in the direction of earlier rounds.
+    """Return `combine`'s result, moved towards the groups that follow the momentum least.
 
-    A cheat can steer the model by a nudge to every weight, round after round, which no rule that
-    looks at one weight or one round sees. But its nudges gather in the optimiser's momentum, and
-    then give its group away.
+    A cheat can steer the model by nudging every weight a little, round after round. No rule that
+    looks at one weight or one round can see that. But the nudges build up in the optimiser's
+    momentum, so the cheat's group is the one whose update agrees most with the momentum.
     """
     if how is Combine.MEAN or len(updates) < FEWEST_GROUPS or not momentum.any():
         return combine(updates, how)
-    lean = np.einsum("gi,i", updates, momentum / steps**2, dtype=np.float64)
-    others = combine(updates[lean.argsort()[: -suspects(len(updates))]], how)
+    alignment = np.einsum("gi,i", updates, momentum / steps**2, dtype=np.float64)
+    others = combine(updates[alignment.argsort()[: -suspects(len(updates))]], how)
     everyone = combine(updates, how)
     # Two groups cannot outvote each other, so they may correct the result only this far.
-    drawn: Floats = everyone + np.clip(others - everyone, -CORRECTION * steps, CORRECTION * steps)
-    return drawn
+    corrected: Floats = everyone + np.clip(
+        others - everyone, -CORRECTION * steps, CORRECTION * steps
+    )
+    return corrected
 
 
 def suspects(groups: int) -> int:
+    """Return how many of the groups are assumed to be controlled by cheats."""
     return max(1, int(TRIMMED * groups))
 
 
@@ -64,13 +68,13 @@ def _mean(updates: Floats) -> Floats:
 
 
 def _without_ends(updates: Floats, cut: int) -> Floats:
-    """Yin et al. 2018: each weight's mean, without its largest and smallest values."""
+    """Return each weight's mean without its `cut` largest and smallest values (Yin et al. 2018)."""
     updates.sort(axis=0)
     return _mean(updates[cut:-cut])
 
 
 def _krum(updates: Floats) -> Floats:
-    """Blanchard et al. 2017: the update that is closest to its nearest neighbours."""
+    """Return the update that is closest to its nearest neighbours (Blanchard et al. 2017)."""
     distances = np.array([[length(one - other) ** 2 for other in updates] for one in updates])
     neighbours = max(1, len(updates) - suspects(len(updates)) - 2)
     scores = np.sort(distances)[:, 1 : 1 + neighbours].sum(axis=1)

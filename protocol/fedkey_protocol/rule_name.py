@@ -13,7 +13,7 @@ class RuleName(StrEnum):
 
 
 def rule_for(asked: RuleName | None, private: bool) -> RuleName:
-    """The rule that was asked for, or the default with or without differential privacy."""
+    """Return the rule that was asked for, or the default. `private` means differential privacy."""
     if private and asked not in (None, RuleName.CLIPPED):
         raise ValueError(f"with epsilon the rule must be clipped: the noise would drown {asked}")
     return asked or (RuleName.CLIPPED if private else RuleName.SIGNED)

@@ -19,7 +19,7 @@ def sign(key: Ed25519PrivateKey, message: Plan | Release) -> Signature:
 
 
 def verify(message: Plan | Release, signature: Signature, invited_by: str) -> None:
-    """`invited_by` is the key's hash, from the invite."""
+    """Raise PeerError unless the message is signed by the key whose hash is `invited_by`."""
     key = Ed25519PublicKey.from_public_bytes(bytes.fromhex(signature.key))
     if key_hash(key) != invited_by:
         raise PeerError(f"the {_kind(message)} is signed by another key than the invite names")

@@ -1,4 +1,4 @@
-"""What is summed: a lane with a number for each weight, and a wider lane of counts."""
+"""The vector that devices sum, and its encoding: an integer for each weight, and some counts."""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,22 +9,24 @@ from numpy.typing import NDArray
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.keys import key_stream
 
-Whole = NDArray[Any]  # unsigned integers, which wrap around
+Whole = NDArray[Any]  # an array of unsigned integers, whose arithmetic wraps around
 
 
 class Counts(NamedTuple):
-    lessons: int = 0  # tokens or emoji trained on
-    scored: int = 0  # words or emoji that the gate's two models were asked for
-    hits: int = 0  # suggested by the release
-    wins: int = 0  # suggested by the candidate and not by the release
-    losses: int = 0
-    shown: int = 0  # suggestion strips, since the device last reported
-    picked: int = 0
+    """The statistics that travel in the secure sum beside the update."""
+
+    lessons: int = 0  # the examples trained on
+    scored: int = 0  # the predictions on which the candidate and the release were compared
+    hits: int = 0  # the release was right
+    wins: int = 0  # only the candidate was right
+    losses: int = 0  # only the release was right
+    shown: int = 0  # the suggestion strips shown since the device last reported
+    picked: int = 0  # the suggestions picked from them
 
 
 COUNT_CAP = 4096
-MAX_SCORED = 64  # words or emoji in a round
-CAPS = Counts(  # for one device
+MAX_SCORED = 64  # the predictions that one device scores in a round
+CAPS = Counts(  # the most that one device may report
     COUNT_CAP, MAX_SCORED, MAX_SCORED, MAX_SCORED, MAX_SCORED, COUNT_CAP, COUNT_CAP
 )
 _COUNTS = np.dtype("<u4")
@@ -40,14 +42,18 @@ class Vector:
         np.add(self.counts, other.counts, out=self.counts)
 
     def pad(self, key: bytes, add: bool) -> None:
-        """Add or subtract the key's stream."""
+        """Add or subtract the key's stream of random numbers, in place."""
         for block, stream in key_stream(key, self.update, self.counts):
             (np.add if add else np.subtract)(block, stream, out=block)
 
 
 @dataclass(frozen=True)
 class UploadEncoding:
-    """A group's sum of numbers up to `largest` needs `bits` bits, and so does every upload."""
+    """How a group of `devices` packs vectors of `size` integers, each from 0 to `largest`.
+
+    The group's sum needs `bits` bits for each integer. A padded upload needs as many, because it
+    is uniform over the sum's whole range.
+    """
 
     size: int
     largest: int
@@ -71,7 +77,7 @@ class UploadEncoding:
         return Vector(values, np.array(counts or Counts(), _COUNTS))
 
     def pack(self, vector: Vector) -> bytes:
-        """The counts; every number's first byte, second byte...; then its other bits, by plane."""
+        """Return the counts, then each whole byte of every integer, then each remaining bit."""
         whole, planes = divmod(self.bits, 8)
         columns = vector.update.view(np.uint8).reshape(self.size, self.dtype.itemsize).T
         parts = [vector.counts, *columns[:whole]]

@@ -2,7 +2,7 @@
 
 from fedkey_android.java_source import Double
 from fedkey_device.federated import client, contribution, pinning, round
-from fedkey_protocol import enrolment, messages, vectors
+from fedkey_protocol import enrolment, messages, steps, vectors
 from fedkey_protocol.rules import RULES, clipped, floats, signed
 from fedkey_protocol.secure_sum import neighbours, shamir
 
@@ -57,6 +57,12 @@ CONSTANTS: dict[str, dict[str, object]] = {
     },
     "Signed": {
         "SPREAD": signed.SPREAD,
+    },
+    "Steps": {
+        "PATHS": {
+            exchange.step: {"prompt": exchange.prompt_path or "", "answer": exchange.answer_path}
+            for exchange in (steps.ADVERTISE, steps.SHARE, steps.SUBMIT, steps.UNMASK)
+        },
     },
     "Vectors": {
         "COUNTS": vectors.Counts._fields,

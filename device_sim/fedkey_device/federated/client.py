@@ -33,7 +33,7 @@ class Refused(Exception):  # noqa: N818
 
 
 class LoggedOut(Refused):
-    """The token or the credentials are not good."""
+    """The token or the credentials are not valid."""
 
 
 class LeftOut(Refused):
@@ -45,7 +45,7 @@ class TooEarly(Refused):
 
 
 class Unavailable(Refused):
-    """No answer came, or one that says to try again later."""
+    """No answer came, or the answer says to try again later."""
 
 
 _REFUSALS: dict[int, type[Refused]] = {
@@ -58,6 +58,8 @@ _REFUSALS: dict[int, type[Refused]] = {
 
 
 class Client:
+    """Checks every answer's size, form, signature and hash. `sleep` does all its waiting."""
+
     def __init__(
         self,
         http: httpx.Client,
@@ -67,7 +69,7 @@ class Client:
     ) -> None:
         safe_origin(str(http.base_url))
         self._http, self.key, self.token, self.sleep = http, key, token, sleep
-        self.sent = self.received = 0  # bytes, in bodies
+        self.sent = self.received = 0  # the bytes of the bodies
 
     def enrol(
         self, invite: str, name: str, *, now: float | None = None, password: str | None = None
@@ -89,11 +91,13 @@ class Client:
         self._call("DELETE", "account")
 
     def release(self) -> Release:
+        """Return the latest release, once its signature is verified."""
         latest = self.get("releases/latest", Latest)
         verify(latest.release, latest.signature, self.key)
         return latest.release
 
     def check_in(self, tasks: list[str]) -> Plan | Later:
+        """Offer to train these tasks. Return a verified plan, or when to check in again."""
         answer = _parse(Selection, self._call("POST", "check-ins", CheckIn(tasks=tasks)))
         if answer.selected:
             verify(answer.selected.plan, answer.selected.signature, self.key)
@@ -103,6 +107,7 @@ class Client:
         raise PeerError("a check-in got neither a plan nor a time to come back")
 
     def file(self, sha256: str) -> bytes:
+        """Download a file by its hash, and verify it."""
         data = self._call("GET", f"files/{sha256}", limit=MAX_FILE)
         if digest(data) != sha256:
             raise PeerError("a download is damaged: its hash is not the signed one")
@@ -123,7 +128,7 @@ class Client:
     def _call(
         self, method: str, path: str, body: Message | bytes = b"", limit: int = MAX_MESSAGE
     ) -> bytes:
-        """The same bytes are sent again, after ever longer pauses, until they are answered."""
+        """Return the answer's body. Retry with the same bytes, and with exponential backoff."""
         headers = {"accept-encoding": "identity"}
         if self.token:
             headers["authorization"] = f"Bearer {self.token}"
@@ -171,7 +176,7 @@ def _refusal(response: httpx.Response, body: bytes) -> Refused:
 
 
 def _plain(text: str) -> str:
-    """The aggregator's words go to a terminal, which must not take them as commands."""
+    """Return the aggregator's text without control characters, which a terminal would obey."""
     return "".join(c if c.isprintable() else "?" for c in text[:200])
 
 

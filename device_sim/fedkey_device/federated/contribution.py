@@ -1,4 +1,4 @@
-"""What a device puts into a sum: its encoded update, and its counts."""
+"""Works out what a device puts into a secure sum: its encoded update, and its counts."""
 
 from dataclasses import dataclass
 
@@ -16,11 +16,12 @@ from fedkey_protocol.rules.base import Rule, Update, thresholds
 from fedkey_protocol.vectors import COUNT_CAP, MAX_SCORED, Counts, UploadEncoding, Vector, Whole
 
 MAX_SCORED_CHARACTERS = 500  # of one message
+USAGE_TASK = Task.WORD  # whose rounds also carry the counts of suggestions shown and picked
 
 
 @dataclass(frozen=True)
 class Work:
-    """What a device has when it is time to submit."""
+    """Everything that a device needs to work out its upload."""
 
     plan: Plan
     models: dict[str, Bundle]  # by the hashes that the plan names
@@ -29,7 +30,7 @@ class Work:
     seat: int
     group_size: int
     rounding_key: bytes
-    own_rule: Rule | None = None  # a simulation's, in place of the one that the plan names
+    own_rule: Rule | None = None  # a researcher's rule, in place of the one that the plan names
     roster_hash: bytes = b""  # the same for all the devices of one group
 
     @property
@@ -46,34 +47,39 @@ class Work:
 
 
 def contribute(work: Work, rare: float = RARE) -> Vector:
+    """Score the candidate and train, as far as the plan asks, and return the unpadded vector."""
     update, counts = None, compare(work) if work.plan.candidate else Counts()
     if work.plan.size:
         trained = train(work)
         update, counts = encode(work, trained, rare), counts._replace(lessons=trained.lessons)
-    if work.task is Task.WORD:
+    if work.task is USAGE_TASK:
         shown, picked = capped(work.text.shown, work.text.picked)
         counts = counts._replace(shown=shown, picked=picked)
     return work.encoding.vector(update, counts)
 
 
 def train(work: Work) -> Update:
+    """Train the plan's model on the device's text, and return the change to its weights."""
     task, rule, model = work.task, work.rule, work.models[work.plan.training]
     frozen = model.weights(task)
-    stream, taught = choose_text(task, work.text.training, model.tokenizer, work.rng)
+    stream, examples = choose_text(task, work.text.training, model.tokenizer, work.rng)
     delta = model.trainer(task).train(frozen, stream, work.rng, rule.run_at, rule.pull)
-    delta *= say(task, taught)
-    return Update(delta, frozen, model.steps(task), taught)
+    delta *= say(task, examples)
+    return Update(delta, frozen, model.steps(task), examples)
 
 
 def encode(work: Work, update: Update, rare: float = RARE) -> Whole:
-    """Of the whole model's update, the rule sees only the weights that are shared."""
+    """Return the integers to upload. The rule sees only the weights that devices upload."""
     shared = work.models[work.plan.training].shared(work.task, rare)
     part = Update(update.delta[shared], update.frozen[shared], update.steps[shared], update.lessons)
     return work.rule.encode(part, thresholds(work.rounding_key, work.seat, work.plan.size))
 
 
 def compare(work: Work) -> Counts:
-    """What came from a suggestion is left out: it favours the model that offered it."""
+    """Score the candidate against the release, on text that the device never trains on.
+
+    Text that came from a suggestion is left out, because it favours the model that offered it.
+    """
     task, plan, held_back = work.task, work.plan, work.text.held_back
     sample: list[str] = []
     unaided: list[bool] = []
@@ -94,6 +100,6 @@ def compare(work: Work) -> Counts:
 
 
 def capped(shown: int, picked: int) -> tuple[int, int]:
-    """Both are scaled down alike, so that their ratio stays."""
+    """Return both counts within COUNT_CAP, scaled by one factor so that their ratio stays."""
     largest = max(shown, picked, COUNT_CAP)
     return shown * COUNT_CAP // largest, picked * COUNT_CAP // largest

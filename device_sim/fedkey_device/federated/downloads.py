@@ -1,4 +1,4 @@
-"""Releases on a device: downloading one, and keeping the last good one."""
+"""Downloads a release, and keeps the last good release in the device's folder."""
 
 import shutil
 from functools import lru_cache
@@ -6,44 +6,61 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from fedkey_device.federated.client import Client
-from fedkey_models.bundle import GRAPHS, Bundle, Manifest, digest
+from fedkey_models.bundle import Bundle, digest
+from fedkey_models.format.manifest import Manifest, graph_files
 from fedkey_protocol.messages import Release
 
 MODEL = "model"
 
 
 def latest_bundle(client: Client, release: Release, held: Bundle) -> Bundle:
-    """The release's weights, steps and vocabulary, but never its graphs."""
+    """Return the release as a bundle, downloading only the files that `held` lacks.
+
+    The graphs always come from `held`: a graph is a program, and a device runs none it downloads.
+    """
     if release.manifest == digest(held.manifest.encode()):
         return held
-    manifest = Manifest.parse(client.file(release.manifest), f"release {release.number}")
-    manifest = manifest.with_files({name: held.manifest.files[name] for name in GRAPHS})
+    place = f"release {release.number}"
+    manifest = Manifest.parse(client.file(release.manifest), place, only=held.tasks)
+    manifest, own = manifest.with_graphs_of(held.manifest), held.manifest.files
     files = {
-        name: held.files[name] if held.manifest.files[name] == it else download(client, it)
-        for name, it in manifest.files.items()
+        name: held.files[name] if own.get(name) == sha256 else download(client, sha256)
+        for name, sha256 in manifest.files.items()
     }
     return Bundle(manifest, files)
 
 
+def with_graphs_of(installed: Bundle, kept: Bundle) -> Bundle:
+    """Return a release that the device has kept, with the graphs of the installed program."""
+    manifest = kept.manifest.with_graphs_of(installed.manifest)
+    graphs = {name: installed.files[name] for name in graph_files(kept.tasks)}
+    return Bundle(manifest, kept.files | graphs)
+
+
 def download(client: Client, sha256: str) -> bytes:
+    """Return the aggregator's file with this hash."""
     return _shared(client.file(sha256))
 
 
 @lru_cache(maxsize=8)
 def _shared(data: bytes) -> bytes:
-    """Devices that live in one process, as a simulation's do, hold one copy between them."""
+    """Return an earlier copy of equal bytes, so that the devices of one process share it."""
     return data
 
 
 def keep(bundle: Bundle, folder: Path) -> None:
-    """As `folder/model`: a link to a whole bundle, which one rename turns to the next."""
+    """Save the bundle as `folder/model`, so that a crash leaves the old bundle or the new one.
+
+    That path is a symbolic link to a complete bundle, and one rename switches it to the next.
+    """
     fresh = Path(mkdtemp(prefix=f".{MODEL}-", dir=folder))
     link, staged = folder / MODEL, fresh / ".link"
     try:
         bundle.save(fresh)
         staged.symlink_to(fresh.name, target_is_directory=True)
         if link.is_dir() and not link.is_symlink():
-            link.rename(mkdtemp(prefix=f"{MODEL}.replaced-", dir=folder))  # not ours to delete
+            # The user put this folder here, so it is moved aside and not deleted.
+            link.rename(mkdtemp(prefix=f"{MODEL}.replaced-", dir=folder))
         staged.replace(link)
     finally:
         for other in folder.glob(f".{MODEL}-*"):

@@ -1,4 +1,4 @@
-"""A device's account at an aggregator, kept in its folder. It holds the token and no password."""
+"""A device's account at an aggregator, as its folder keeps it: with a token, and no password."""
 
 from pathlib import Path
 from typing import Self
@@ -18,6 +18,7 @@ class Membership(Server):
 
     @classmethod
     def load(cls, folder: Path) -> Self | None:
+        """Return the folder's membership, or None if the device has joined no aggregator."""
         try:
             return cls.model_validate_json((folder / FILE).read_bytes())
         except FileNotFoundError:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from fedkey_common.errors import InputError
 from fedkey_device.federated.client import Client, LoggedOut, Refused, Unavailable
-from fedkey_device.federated.downloads import MODEL, keep, latest_bundle
+from fedkey_device.federated.downloads import MODEL, keep, latest_bundle, with_graphs_of
 from fedkey_device.federated.loop import DeviceLoop, Idle, KeptLastModel
 from fedkey_device.federated.round import Device
 from fedkey_device.store import RoundText, Store
-from fedkey_models.bundle import GRAPHS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.validation import check
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Release
@@ -23,13 +23,11 @@ class Phone(DeviceLoop):
     def __init__(self, folder: Path, client: Client, store: Store) -> None:
         self._folder, self._store = folder, store
         self._release: Release | None = None  # the release in use, once the aggregator names it
-        self._kept = self._load_kept()
-        installed = Bundle.load()
-        graphs = {name: installed.files[name] for name in GRAPHS}
+        self._kept, bundle = self._load_kept()
         device = Device(
             client,
             RoundText([], []),
-            (self._kept or installed).with_files(graphs),
+            bundle,
             fresh_text=store.for_round,
             reported=lambda text: store.count(-text.shown, -text.picked),
         )
@@ -57,11 +55,13 @@ class Phone(DeviceLoop):
         self._release, self._kept, self.device.bundle = release, bundle, bundle
         log.info(f"using release {release.number}")
 
-    def _load_kept(self) -> Bundle | None:
-        if not (self._folder / MODEL).exists():
-            return None
-        try:
-            return Bundle.load(self._folder / MODEL)
-        except InputError as error:
-            log.warning(f"downloading the model again: {error}")
-            return None
+    def _load_kept(self) -> tuple[Bundle | None, Bundle]:
+        """Return the release in the folder, if it is usable, and the bundle to start with."""
+        installed = Bundle.load()
+        if (self._folder / MODEL).exists():
+            try:
+                kept = Bundle.load(self._folder / MODEL)
+                return kept, with_graphs_of(installed, kept)
+            except InputError as error:
+                log.warning(f"downloading the model again: {error}")
+        return None, installed

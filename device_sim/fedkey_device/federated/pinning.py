@@ -1,4 +1,8 @@
-"""The connection to an aggregator: trusted by the key that its invite names, or by an authority."""
+"""Connects to an aggregator over TLS.
+
+If the invite pins the aggregator's TLS key, that key alone is trusted. Otherwise the certificate
+must come from a certificate authority, as usual.
+"""
 
 import hashlib
 import ssl
@@ -16,14 +20,14 @@ TIMEOUT_SECONDS = 60
 
 def connect(server: Server) -> httpx.Client:
     context = _Pinned.to(server.pin) if server.pin else ssl.create_default_context()
-    # No proxy from the environment: TLS inside a proxy's TLS would not pass `wrap_socket`.
+    # Ignore the environment's proxies: TLS inside a proxy's TLS would bypass the pin's check.
     return httpx.Client(
         base_url=server.server, verify=context, timeout=TIMEOUT_SECONDS, trust_env=False
     )
 
 
 class _Pinned(ssl.SSLContext):
-    """The key alone counts, so the certificate's names and dates may change."""
+    """Checks only the certificate's key, so its names and dates may change."""
 
     pin: str
 
@@ -34,7 +38,7 @@ class _Pinned(ssl.SSLContext):
         return context
 
     def wrap_socket(self, *args: Any, **options: Any) -> ssl.SSLSocket:
-        """After the handshake, and before the first byte of a request."""
+        """Check the pin after the handshake, before the first byte of a request is sent."""
         connection = super().wrap_socket(*args, **options)
         if _pin_of(connection.getpeercert(binary_form=True) or b"") != self.pin:
             connection.close()

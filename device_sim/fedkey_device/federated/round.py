@@ -1,4 +1,9 @@
-"""A device's part in a round: download, train, score, and the four steps of the secure sum."""
+"""A device's part in one round: download, train, score, and the four steps of the secure sum.
+
+The device downloads the plan's models first, and then joins the secure sum (`secure_steps.py`). It
+trains and scores (`contribution.py`) only when the upload is due, because by then it knows its
+seat, the size of its group and the key that it rounds with.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -6,11 +11,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fedkey_device.federated.client import Client, LeftOut
-from fedkey_device.federated.contribution import Work, contribute
+from fedkey_device.federated.contribution import USAGE_TASK, Work, contribute
 from fedkey_device.federated.downloads import download, latest_bundle
 from fedkey_device.federated.secure_steps import sum_steps
 from fedkey_device.store import RoundText
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.training.local import lessons
 from fedkey_protocol.errors import PeerError
@@ -19,56 +24,59 @@ from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_sum.device import SecureDevice
 from fedkey_protocol.vectors import UploadEncoding, Vector
 
-# Devices with nothing to teach would hollow out a group. No plan lowers these.
-MIN_LESSONS = {Task.WORD: 20, Task.EMOJI: 1}
-PATIENCE_SECONDS = 3600  # for one step to open
+MIN_LESSONS = {task: task.spec.min_examples for task in Task}
+PATIENCE_SECONDS = 3600  # how long a device waits for one step to open
 
 
 @dataclass
 class Device:
+    """One device's client, text and model. A simulation or a benchmark replaces its hooks."""
+
     client: Client
     text: RoundText
     bundle: Bundle = field(default_factory=Bundle.load)  # the installed one, then the last release
     rng: np.random.Generator = field(default_factory=np.random.default_rng)
-    # A simulation replaces the key that a pair of devices rounds with, so that it can be repeated.
+    # A simulation replaces the key that a pair of devices rounds with, to make a run repeatable.
     rounding_key: Callable[[SecureDevice], bytes] = SecureDevice.rounding_key
-    contribute: Callable[[Work], Vector] = contribute  # and may put a cheat in its place
-    own_rule: Rule | None = None  # and a researcher's rule in place of the plan's
-    fresh_text: Callable[[], RoundText] | None = None  # asked again just before training
-    reported: Callable[[RoundText], None] = lambda text: None  # its shown and picked are in a sum
+    contribute: Callable[[Work], Vector] = contribute  # a cheat or a load test replaces this
+    own_rule: Rule | None = None  # a researcher's rule, in place of the one that the plan names
+    fresh_text: Callable[[], RoundText] | None = None  # reads the text again just before training
+    # This is called once the text's counts of suggestions shown and picked are in a sum.
+    reported: Callable[[RoundText], None] = lambda text: None
     _held: dict[str, bytes] = field(default_factory=dict, repr=False)  # the last plan's weights
 
     def update(self) -> None:
+        """Switch to the aggregator's latest release, in memory."""
         self.bundle = latest_bundle(self.client, self.client.release(), self.bundle)
 
     def tasks(self, status: Status) -> list[Task]:
-        """Those that the device has enough text for."""
-        asked = {task: status.tasks[task].min_lessons for task in Task if task in status.tasks}
-        return [task for task, least in asked.items() if self.has_text(task, least)]
+        """Return the aggregator's tasks that the device has a model and enough text for."""
+        known = [task for task in self.bundle.tasks if task in status.tasks]
+        return [task for task in known if self.has_text(task, status.tasks[task].min_lessons)]
 
     def join(self, plan: Plan) -> None:
         """Take part in a round that has selected this device."""
         waited = 0.0
-        for done in self.steps(plan):
-            if isinstance(done, Step):
+        for progress in self.steps(plan):
+            if isinstance(progress, Step):
                 waited = 0
-            elif (waited := waited + done) > PATIENCE_SECONDS:
+            elif (waited := waited + progress) > PATIENCE_SECONDS:
                 raise LeftOut("the next step never opened")
             else:
-                self.client.sleep(done)
+                self.client.sleep(progress)
 
     def steps(self, plan: Plan) -> Iterator[Step | float]:
-        """Yields what `sum_steps` does."""
-        task = next((task for task in Task if task == plan.task), None)
+        """Yield each step once it is done, and the seconds to wait until the next may be open."""
+        task = next((task for task in self.bundle.tasks if task == plan.task), None)
         if task is None or plan.size not in (0, self.bundle.update_size(task)):
             raise PeerError("the plan does not fit the release: is the aggregator's fedkey older?")
         if not self.has_text(task, plan.min_lessons):
             raise PeerError("the plan is for a task that this device has too little text for")
-        # First: a device that vanishes before it has sent its keys costs the others nothing.
+        # Download first: a device that drops out before it sends its keys costs the others nothing.
         models = self._models(task, plan)
         secure = SecureDevice(plan)
 
-        def work_out() -> tuple[UploadEncoding, Vector]:
+        def prepare_upload() -> tuple[UploadEncoding, Vector]:
             if self.fresh_text:
                 self.text = self.fresh_text()
                 if not self.has_text(task, plan.min_lessons):
@@ -81,22 +89,24 @@ class Device:
             return work.encoding, self.contribute(work)
 
         def summed() -> None:
-            if task is Task.WORD:
+            if task is USAGE_TASK:
                 self.reported(self.text)
 
-        yield from sum_steps(self.client, plan, secure, work_out, summed)
+        yield from sum_steps(self.client, plan, secure, prepare_upload, summed)
 
     def has_text(self, task: Task, asked: int) -> bool:
         """Return whether the text has `asked` examples for the task, and the device's own floor."""
-        needed = max(MIN_LESSONS[task], asked)
+        # Devices with no examples would pad out a group and hide nobody, so no plan lowers this.
+        needed = max(task.spec.min_examples, asked)
         return lessons(task, self.text.training, self.bundle.tokenizer, needed) >= needed
 
     def _models(self, task: Task, plan: Plan) -> dict[str, Bundle]:
-        name = WEIGHTS[task]
+        """Return the models that the plan needs, by the hashes of their weights files."""
+        name = task.weights_file
         wanted = {plan.candidate, plan.release} if plan.candidate else set()
         held = self._held | {self.bundle.manifest.files[name]: self.bundle.files[name]}
         self._held = {
             sha256: held.get(sha256) or download(self.client, sha256)
             for sha256 in wanted | ({plan.training} if plan.size else set())
         }
-        return {sha256: self.bundle.with_files({name: it}) for sha256, it in self._held.items()}
+        return {sha256: self.bundle.with_files({name: data}) for sha256, data in self._held.items()}

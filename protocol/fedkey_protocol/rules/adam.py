@@ -1,4 +1,4 @@
-"""The server's Adam step (Reddi et al. 2021), without bias correction, as they have it."""
+"""The server's Adam step. As in Reddi et al. 2021, it has no bias correction."""
 
 import numpy as np
 
@@ -10,6 +10,7 @@ EPSILON = 0.001
 
 
 def adam(master: Master, mean: Floats, pace: float) -> Master:
+    """Return the server's state after one step along `mean`. `pace` scales the learning rate."""
     momentum = BETA1 * master.momentum + (1 - BETA1) * mean
     variance = BETA2 * master.variance + (1 - BETA2) * mean * mean
     weights = master.weights + pace * RATE * momentum / (np.sqrt(variance) + EPSILON)

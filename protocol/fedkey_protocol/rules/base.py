@@ -1,4 +1,8 @@
-"""What a learning rule is: a device half and a server half, over one flat vector."""
+"""The interface of a learning rule, which works on a model's weights as one flat vector.
+
+On the device, `encode` turns the trained change δ into small integers. The secure sum adds those
+up. On the server, `decode` turns a group's sum into its mean update, and `step` applies the update.
+"""
 
 import math
 from abc import ABC, abstractmethod
@@ -14,26 +18,26 @@ Floats = NDArray[np.float32]
 
 
 class Update(NamedTuple):
-    """What a device has when it has trained."""
+    """The result of a device's local training."""
 
-    delta: Floats
-    frozen: Floats
+    delta: Floats  # δ, the change that training made to each weight
+    frozen: Floats  # the weights that training started from
     steps: Floats  # each weight's typical |δ|, from the bundle
-    lessons: int
+    lessons: int  # the examples trained on
 
 
 class Total(NamedTuple):
-    """What the server has when a group's sum is unmasked."""
+    """A group's unmasked sum."""
 
     values: Whole
-    voters: int
-    lessons: int
-    deviation: float = 0.0  # of the noise on each value
-    modulus: int = 1 << 32  # at which the values wrap around
+    voters: int  # the devices in the sum
+    lessons: int  # the examples that they trained on
+    deviation: float = 0.0  # the standard deviation of the privacy noise on each value
+    modulus: int = 1 << 32  # the values wrap around at this number
 
 
 class Master(NamedTuple):
-    """The server's float weights, and the moments of the rules that keep any."""
+    """The server's state: its float weights, and the optimiser's moments if the rule uses them."""
 
     weights: Floats
     momentum: Floats
@@ -46,44 +50,52 @@ class Master(NamedTuple):
 
 class Rule(ABC):
     largest = 1  # the largest number that a device sends for a weight
-    pull = 0.0  # on δ towards zero, in local training
+    pull = 0.0  # FedProx's μ: how strongly local training pulls δ towards zero
 
     def run_at(self, frozen: Floats, delta: Floats) -> Floats:
-        """The weights that local training runs the model at, each from its own δ alone."""
+        """Return the weights that local training runs the model at, each from its own δ alone."""
         return frozen + delta
 
     @abstractmethod
     def encode(self, update: Update, u: Floats) -> Whole:
-        """The device half. `u` is uniform on (0, 1), and the server must never know it."""
+        """Return the integers that the device uploads, each from 0 to `largest`.
+
+        `u` has a rounding threshold for each weight. It is uniform on (0, 1), and the
+        server must never know it.
+        """
 
     @abstractmethod
     def decode(self, total: Total, steps: Floats) -> Floats:
-        """A group's mean update, from its sum. Zero means no change."""
+        """Return a group's mean update, given its sum. Zero means no change."""
 
     def step(self, master: Master, mean: Floats, pace: float) -> Master:
-        """The server's step, from the groups' combined update. `pace` scales the rule's rate."""
+        """Return the server's state after the update `mean`. `pace` scales the learning rate."""
         return master._replace(weights=master.weights + pace * mean)
 
     def is_possible(self, total: Total) -> bool:
-        """Whether honest devices could have made this sum, beyond each value's being in range."""
+        """Return whether honest devices could have made this sum, whose values are all in range."""
         return True
 
     def sensitivity(self, size: int) -> float:
-        """How far apart, in length, the numbers that two devices send can be."""
+        """Return the greatest Euclidean distance between the integers that two devices send."""
         return self.largest * math.sqrt(size)
 
     def bare_bits(self, size: int) -> int:
-        """What a device's numbers would take without a secure sum."""
+        """Return the bits that a device's update would take without a secure sum."""
         return size * self.largest.bit_length()
 
 
 def length(update: Floats) -> float:
-    """Not by a BLAS dot product, whose rounding depends on the number of threads."""
+    """Return the Euclidean norm. This avoids BLAS, whose rounding depends on the thread count."""
     return float(np.sqrt(np.einsum("i,i", update, update, dtype=np.float64)))
 
 
 def thresholds(pair_key: bytes, seat: int, size: int) -> Floats:
-    """u = r for one device of a pair and 1 - r for the other, so that their rounding cancels."""
+    """Return a device's rounding thresholds, which are uniform on (0, 1).
+
+    Devices are paired, and one uses r where the other uses 1 - r (antithetic rounding). If both
+    updates are zero, their two bits cancel.
+    """
     draws = np.empty(size, "<u2")
     for block, stream in key_stream(pair_key, draws):
         block[:] = ~stream if seat % 2 else stream

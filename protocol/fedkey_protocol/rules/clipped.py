@@ -1,4 +1,4 @@
-"""The rule for differential privacy: floats of a bounded length, and every device weighs alike."""
+"""The rule for differential privacy: updates are clipped in length, and all have equal weight."""
 
 import math
 
@@ -8,12 +8,12 @@ from fedkey_protocol.rules.adam import adam
 from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update, length
 from fedkey_protocol.vectors import Whole
 
-LENGTH = 2**15  # of the integers sent, at most, whatever the bundle says
-RADIUS = 0.7  # what that stands for, in typical lengths of δ
+LENGTH = 2**15  # the greatest Euclidean length of the integers sent, whatever the bundle says
+RADIUS = 0.7  # the clipping bound, as a share of the typical length of δ
 
 
 def _centred(total: Total) -> Floats:
-    """Noise may have taken a value below zero, and so around to the top."""
+    """Return the sum as signed numbers. Noise may have wrapped a value around the modulus."""
     half = total.modulus // 2
     centred = (total.values.astype(np.int64) - total.voters * LENGTH + half) % total.modulus - half
     return centred.astype(np.float32)
@@ -30,14 +30,15 @@ class Clipped(Rule):
         return rounded + LENGTH
 
     def decode(self, total: Total, steps: Floats) -> Floats:
-        """Nearly every δ has been shortened to RADIUS, so the mean is lengthened again."""
+        """Nearly every δ was clipped to RADIUS, so scale the mean back up to a typical length."""
         return _centred(total) * (length(steps) / LENGTH / total.voters)
 
     def step(self, master: Master, mean: Floats, pace: float) -> Master:
         return adam(master, mean, pace)
 
     def is_possible(self, total: Total) -> bool:
-        noise = total.deviation * (math.sqrt(len(total.values)) + 7)  # passed once in 10¹⁰ times
+        # The noise is longer than this once in 10¹⁰ sums.
+        noise = total.deviation * (math.sqrt(len(total.values)) + 7)
         return length(_centred(total)) <= total.voters * LENGTH + noise + 1
 
     def sensitivity(self, size: int) -> float:

@@ -1,4 +1,4 @@
-"""FedMask's bit (Li et al. 2021): keep or drop each frozen weight."""
+"""FedMask's rule (Li et al. 2021): a device sends one bit, to keep or drop each frozen weight."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from fedkey_protocol.vectors import Whole
 
 
 def keeps(frozen: Floats, delta: Floats) -> Whole:
-    """A weight is dropped once its score has taken it nearer to zero than to where it was."""
+    """Return the mask. A weight is dropped if δ moves it nearer to zero than to its old value."""
     kept: Whole = np.abs(frozen + delta) >= np.abs(delta)
     return kept
 

@@ -1,4 +1,4 @@
-"""The float baselines, in a fixed point that the secure sum can carry."""
+"""The baseline rules that send floats, as fixed-point numbers that the secure sum can carry."""
 
 import numpy as np
 
@@ -6,8 +6,8 @@ from fedkey_protocol.rules.adam import adam
 from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update
 from fedkey_protocol.vectors import COUNT_CAP, Whole
 
-CLIP = 1.0  # on each weight's δ
-ZERO = 2**21 - 1  # so that 1,024 devices sum to less than 2**32
+CLIP = 1.0  # the bound on each weight's |δ|
+ZERO = 2**21 - 1  # the integer that stands for 0; 1,024 devices then sum to less than 2**32
 UNIT = CLIP * COUNT_CAP / ZERO
 
 
@@ -17,7 +17,7 @@ def weighted_mean(total: Total) -> Floats:
 
 
 class FedAvg(Rule):
-    """McMahan et al. 2017. A device weighs as much as the text it trained on."""
+    """Averages the updates, weighted by their numbers of examples (McMahan et al. 2017)."""
 
     largest = 2 * ZERO
 
@@ -31,13 +31,13 @@ class FedAvg(Rule):
 
 
 class FedProx(FedAvg):
-    """Li et al. 2020."""
+    """FedAvg with a proximal term in local training (Li et al. 2020)."""
 
     pull = 0.05
 
 
 class FedAdam(FedAvg):
-    """Reddi et al. 2021."""
+    """FedAvg with Adam as the server's optimiser (Reddi et al. 2021)."""
 
     def step(self, master: Master, mean: Floats, pace: float) -> Master:
         return adam(master, mean, pace)

@@ -1,4 +1,4 @@
-"""One bit for each frozen weight, which means step up or step down."""
+"""The default rule: a device sends one bit for each weight, a vote to step it up or down."""
 
 import numpy as np
 
@@ -6,11 +6,11 @@ from fedkey_protocol.rules.adam import adam
 from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update
 from fedkey_protocol.vectors import Whole
 
-SPREAD = 2.0  # a step, in typical |δ|: smaller clips more, larger adds more noise
+SPREAD = 2.0  # the step, in typical |δ|. A smaller step clips more, and a larger is noisier.
 
 
 def vote(delta: Floats, step: Floats, u: Floats) -> Whole:
-    """Up, where u < (1 + δ / step) / 2."""
+    """Vote up where u < (1 + δ / step) / 2. Within ±step, the expected vote is then δ."""
     chance = delta / step
     chance += 1
     chance *= 0.5
@@ -18,7 +18,7 @@ def vote(delta: Floats, step: Floats, u: Floats) -> Whole:
 
 
 def tally(votes: Whole, voters: int, step: Floats) -> Floats:
-    """The cohort's mean update: each device voted +step or -step for every weight."""
+    """Return the cohort's mean update. Each device voted +step or -step for every weight."""
     share: Floats = np.divide(votes, voters, dtype=np.float32)
     return step * (2 * share - 1)
 

@@ -1,4 +1,15 @@
-"""A device's side of the secure sum. Each step is answered once, in order, or refused."""
+"""A device's side of the secure sum. The package's `__init__.py` explains the idea.
+
+1. Advertise: the device makes two key pairs and a seed, and publishes `keys`.
+2. `share`: it splits its seed and its padding key into Shamir shares, and encrypts one share of
+   each for every neighbour.
+3. `submit`: it adds its own pad, and one pad for each neighbour, to its vector.
+4. `unmask`: for each neighbour it reveals one share: of the seed if that neighbour uploaded, and
+   of the padding key if it dropped out.
+
+The aggregator may lie, so the device checks every message. It answers each step once and in order.
+After it has refused a message with PeerError, it answers nothing more.
+"""
 
 import secrets
 
@@ -13,8 +24,13 @@ from fedkey_protocol.vectors import UploadEncoding, Vector
 
 
 class SecureDevice:
+    """One device's secrets and state for one attempt at a round."""
+
     def __init__(self, plan: Plan, *, floor: int = MIN_SURVIVORS) -> None:
-        """Only a study lowers `floor`. It must never come from a message, a file or an option."""
+        """`floor` is the fewest devices whose sum this device helps to reveal.
+
+        Only a study lowers it. It must never come from a message, a file or an option.
+        """
         self._plan, self._floor = plan, floor
         self._sealing = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
         self._padding = X25519PrivateKey.from_private_bytes(secrets.token_bytes(32))
@@ -27,6 +43,7 @@ class SecureDevice:
         )
 
     def share(self, roster: Roster) -> Shares:
+        """Check the roster, and return the encrypted shares for this device's neighbours."""
         self._begin(Step.SHARE)
         self.group_size = len(roster.keys)
         if self.group_size < self._floor:
@@ -38,7 +55,7 @@ class SecureDevice:
         self.roster_hash = roster.digest()
         # Devices that were given different plans or rosters cannot open each other's shares.
         self._context = self._plan.digest() + self.roster_hash
-        # The server never names a graph, so it cannot name a weak one.
+        # The graph follows from the roster, so the aggregator cannot choose a weak graph.
         self._graph = Graph(self.group_size, self.roster_hash)
         holders = self._graph.holders(self.seat)
         seed = shamir.deal(self._seed, self._graph.threshold, holders)
@@ -55,14 +72,14 @@ class SecureDevice:
         return Shares(sealed=sealed)
 
     def rounding_key(self) -> bytes:
-        """A secret of seats 2k and 2k + 1 alone. It stays secret even if one of them drops."""
+        """Return a key that only seats 2k and 2k + 1 know, even if one of them drops out."""
         if self.seat ^ 1 == self.group_size:
             return secrets.token_bytes(32)
         agreed = agree(self._sealing, self._roster[self.seat ^ 1].sealing)
         return derive(agreed, self._context, "rounding")
 
     def submit(self, inbox: Shares, encoding: UploadEncoding, vector: Vector) -> bytes:
-        """The upload. `vector` is padded in place."""
+        """Open the neighbours' shares, pad `vector` in place, and return it as the upload."""
         self._begin(Step.SUBMIT)
         if not inbox.sealed.keys() <= self._agreed.keys():
             raise PeerError("a share comes from a device that is not a neighbour")
@@ -76,6 +93,7 @@ class SecureDevice:
         return encoding.pack(vector)
 
     def unmask(self, request: UnmaskRequest) -> Revealed:
+        """Return this device's shares of the survivors' seeds and of the dropouts' keys."""
         self._begin(Step.UNMASK)
         survivors, dropped = set(request.survivors), set(request.dropped)
         # Revealing both shares of one device would unmask it, whatever the server claims.
@@ -95,7 +113,7 @@ class SecureDevice:
         )
 
     def _begin(self, step: Step) -> None:
-        """After a refusal or the last step, nothing more is answered."""
+        """Refuse a step that is out of order. Only a step that succeeds allows the next."""
         expected, self._expected = self._expected, None
         if step is not expected:
             raise PeerError(f"the {step} step comes out of turn, or a second time")

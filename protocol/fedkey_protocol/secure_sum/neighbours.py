@@ -1,28 +1,31 @@
-"""Who shares keys with whom, and how many shares rebuild a secret. It follows from the roster.
+"""Which devices share keys with each other, and how many shares rebuild a secret.
 
-Small groups use the full graph (Bonawitz et al. 2017), large ones a ring in which each device
-knows its nearest neighbours (Bell et al. 2020).
+Both follow from the roster. In a small group every device is a neighbour of every other (Bonawitz
+et al. 2017). A large group is shuffled into a ring, in which a device's neighbours are the devices
+nearest to it (Bell et al. 2020).
 
-An aggregator can tell each device a different story about who dropped, and so collect the padding
-keys of devices that did not drop. The numbers here leave it too few shares to unmask a sum of
-fewer than MIN_SURVIVORS. The proof is in docs/security.md.
+An aggregator can tell each device a different story about who dropped out, and so collect the
+padding keys of devices that did not. The numbers here leave it too few shares to unmask a sum of
+fewer than MIN_SURVIVORS devices. The proof is in docs/security.md.
 """
 
 import hashlib
 
-MIN_SURVIVORS = 12  # no device helps to reveal a sum of fewer
+MIN_SURVIVORS = 12  # no device helps to reveal a sum of fewer devices
 FULL_GRAPH_UP_TO = 200
-# At these group sizes, two thirds is too few. Each value is the least that is safe.
+# At these group sizes, two thirds of the group is too few. Each value is the least that is safe.
 RAISED_THRESHOLDS = {15: 12}
 RAISED_QUORUMS = {16: 13, 17: 13, 18: 14, 19: 14, 20: 15, 22: 16}
-# Pairs of a group size and the least degree with which a ring of up to that size is lost under 1%
-# of the time, if each device drops with a chance of 15%.
+# Each pair is a group size and a number of neighbours. That number is the least with which a ring
+# of up to that size fails under 1% of the time, if each device drops out with a chance of 15%.
 RING_DEGREES = ((256, 164), (512, 184), (1024, 200))
 
 
 class Graph:
-    """`threshold` shares rebuild a secret. A device goes on only while `quorum` of its holders,
-    itself included, are said to be in the round.
+    """The neighbours of every seat in a group.
+
+    `threshold` shares rebuild a secret. A device goes on only while the aggregator says that
+    `quorum` of its holders, itself included, are still in the round.
     """
 
     def __init__(self, size: int, roster_hash: bytes) -> None:
@@ -34,7 +37,7 @@ class Graph:
         self._places = {seat: place for place, seat in enumerate(self._ring)}
 
     def holders(self, seat: int) -> set[int]:
-        """The seats that hold shares of this one's secrets: its neighbours and itself."""
+        """Return the seats that hold shares of a seat's secrets: its neighbours and itself."""
         reach = -(-self._degree // 2)
         places = range(self._places[seat] - reach, self._places[seat] + reach + 1)
         return {self._ring[place % len(self._ring)] for place in places}

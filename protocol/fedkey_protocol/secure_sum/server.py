@@ -1,4 +1,11 @@
-"""The aggregator's side of one group's secure sum. Uploads go straight into a running sum."""
+"""The aggregator's side of one group's secure sum. The package's `__init__.py` explains the idea.
+
+The aggregator relays the encrypted shares, and adds each padded upload straight into a running
+sum, so it never keeps one device's upload. The pads between two survivors cancel there. `finish`
+removes the other pads with the shares that the survivors have revealed: it rebuilds each survivor's
+seed to take off that device's own pad, and each dropout's key to take off the pads that the dropout
+had with survivors. Every rebuilt secret is checked against what its owner advertised.
+"""
 
 from collections.abc import Collection
 
@@ -14,7 +21,10 @@ from fedkey_protocol.vectors import CAPS, UploadEncoding, Vector
 
 
 class SecureSum:
-    """The caller closes each step before it takes messages of the next. A repeat is ignored."""
+    """One group's sum. Close each step before passing in messages of the next.
+
+    A repeated message is ignored. A group that cannot finish raises Abandoned.
+    """
 
     def __init__(
         self, plan: Plan, roster: Roster, encoding: UploadEncoding, *, floor: int = MIN_SURVIVORS
@@ -36,6 +46,7 @@ class SecureSum:
         self._require(self.shared, "shared keys")
 
     def inbox(self, seat: int) -> Shares:
+        """Return the shares that a device's neighbours encrypted for it."""
         senders = self._graph.holders(seat) & self.shared.keys() - {seat}
         return Shares(sealed={sender: self.shared[sender].sealed[seat] for sender in senders})
 
@@ -57,8 +68,10 @@ class SecureSum:
         self.revealed.setdefault(seat, revealed)
 
     def finish(self, noise: Vector | None = None) -> Vector:
-        """The sum of the survivors' vectors. Noise goes in before the pads come off, and
-        replaces the range check, whose outcome would tell of the sum without it.
+        """Return the sum of the survivors' vectors.
+
+        Noise is added before the pads come off. With noise there is no range check, because its
+        outcome would reveal something about the sum without the noise.
         """
         if any(len(self._helpers(seat)) < self._graph.threshold for seat in self.shared):
             raise Abandoned("too few devices helped to unmask")
@@ -86,6 +99,7 @@ class SecureSum:
                 total.pad(derive(agreed, self._context, "pair pad"), add=seat < peer)
 
     def _helpers(self, seat: int) -> list[int]:
+        """Return the seats that have revealed a share of this seat's secret."""
         return sorted(self._graph.holders(seat) & self.revealed.keys())
 
     def _rebuild(self, seat: int) -> bytes:
@@ -93,7 +107,7 @@ class SecureSum:
         return shamir.rebuild({h: bytes.fromhex(self.revealed[h].shares[seat]) for h in chosen})
 
     def enough(self, seats: Collection[int]) -> bool:
-        """Whether the group could finish with these devices alone."""
+        """Return whether the group could finish with these devices alone."""
         return len(seats) >= self._floor and all(
             len(self._graph.holders(seat).intersection(seats)) >= self._graph.quorum
             for seat in self.shared

@@ -1,4 +1,9 @@
-"""Shamir's sharing of a 32-byte secret. The holder in seat s gets the polynomial at s + 1."""
+"""Shamir's secret sharing, for a secret of 32 bytes.
+
+The secret is the constant term of a random polynomial over a prime field, and the holder in seat s
+gets the polynomial's value at s + 1. Any `threshold` of the values determine the polynomial, and
+fewer say nothing about the secret.
+"""
 
 import secrets
 from collections.abc import Iterable, Mapping
@@ -9,6 +14,7 @@ SHARE_BYTES = 33
 
 
 def deal(secret: bytes, threshold: int, seats: Iterable[int]) -> dict[int, bytes]:
+    """Return a share for each seat, of which any `threshold` rebuild the secret."""
     coefficients = [secrets.randbelow(PRIME) for _ in range(threshold - 1)]
     coefficients.append(int.from_bytes(secret))
     shares = {}
@@ -21,7 +27,7 @@ def deal(secret: bytes, threshold: int, seats: Iterable[int]) -> dict[int, bytes
 
 
 def rebuild(shares: Mapping[int, bytes]) -> bytes:
-    """The secret if there are enough true shares; otherwise 32 meaningless bytes."""
+    """Return the secret, or 32 meaningless bytes if the shares are too few or one is false."""
     weights = _lagrange(tuple(shares))
     total = sum(w * int.from_bytes(s) for w, s in zip(weights, shares.values(), strict=True))
     return (total % PRIME).to_bytes(SHARE_BYTES)[1:]
@@ -29,11 +35,12 @@ def rebuild(shares: Mapping[int, bytes]) -> bytes:
 
 @lru_cache(maxsize=16)  # in a full graph, every secret is rebuilt from the same seats
 def _lagrange(seats: tuple[int, ...]) -> list[int]:
+    """Return the weight of each seat's share in the polynomial's value at zero."""
     weights = []
     for seat in seats:
-        above = below = 1
+        numerator = denominator = 1
         for other in seats:
             if other != seat:
-                above, below = above * (other + 1), below * (other - seat)
-        weights.append(above * pow(below, -1, PRIME) % PRIME)
+                numerator, denominator = numerator * (other + 1), denominator * (other - seat)
+        weights.append(numerator * pow(denominator, -1, PRIME) % PRIME)
     return weights

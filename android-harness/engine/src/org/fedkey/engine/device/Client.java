@@ -37,12 +37,12 @@ final class Client implements Bundle.Source {
   private final SSLSocketFactory pinned;
   private final URLStreamHandler handler;
 
-  /** The token is null before a login. */
+  /** The token is null until the device has logged in. */
   Client(Server server, String token) {
     this(server, token, null);
   }
 
-  /** The handler makes the connections. If it is null, the platform's own does. */
+  /** The handler opens the connections. If it is null, the platform's own handler is used. */
   Client(Server server, String token, URLStreamHandler handler) {
     this.handler = handler;
     this.server = server;
@@ -76,20 +76,20 @@ final class Client implements Bundle.Source {
     call("DELETE", path, null, null, MAX_MESSAGE);
   }
 
-  /** The aggregator's words go on a screen. */
+  /** Returns the aggregator's text, shortened and without control characters, for a screen. */
   static String plain(String text) {
     return Letters.first(text, 200).replaceAll("\\p{C}", "?");
   }
 
-  /** The same bytes are sent again, after ever longer pauses, until an answer or a stop. */
+  /** Returns the answer's body. Retries with the same bytes, and with exponential backoff. */
   private byte[] call(String method, String path, byte[] body, String type, int limit)
       throws Refused {
     for (int attempt = 0; ; attempt++) {
       try {
         return send(method, path, body, type, limit);
       } catch (Refused e) {
-        boolean passing = e.kind == Refused.Kind.UNAVAILABLE && e.retryAfter <= LONGEST_PAUSE;
-        if (!passing || attempt + 1 == ATTEMPTS) {
+        boolean temporary = e.kind == Refused.Kind.UNAVAILABLE && e.retryAfter <= LONGEST_PAUSE;
+        if (!temporary || attempt + 1 == ATTEMPTS) {
           throw e;
         }
         Stop.orSleep(Math.max(e.retryAfter, (1 + Math.random()) / 2 * (1 << attempt)));
@@ -146,7 +146,7 @@ final class Client implements Bundle.Source {
 
   private HttpURLConnection open(String method, String path) throws IOException {
     URL url = new URL(null, server.origin + "/v1/" + path, handler);
-    // Only loopback is spoken to in clear, and a proxy would carry that over a network.
+    // Plain HTTP is allowed only to loopback, and a proxy would carry it over a network.
     boolean inClear = url.getProtocol().equals("http");
     HttpURLConnection http =
         (HttpURLConnection) (inClear ? url.openConnection(Proxy.NO_PROXY) : url.openConnection());
@@ -160,7 +160,7 @@ final class Client implements Bundle.Source {
     http.setReadTimeout(TIMEOUT);
     http.setRequestProperty("Accept", "*/*");
     http.setRequestProperty("Accept-Encoding", "identity");
-    http.setRequestProperty("User-Agent", "fedkey"); // Android's own names the phone's model
+    http.setRequestProperty("User-Agent", "fedkey"); // Android's default names the phone's model
     if (token != null) {
       http.setRequestProperty("Authorization", "Bearer " + token);
     }

@@ -12,13 +12,16 @@ import org.fedkey.engine.protocol.Counts;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Typed;
 
-/** A candidate against the release, on text that neither was trained on. */
+/** Scores a candidate against the release, on text that neither model was trained on. */
 final class Comparison {
   private static final int MAX_CHARACTERS = Constants.Contribution.MAX_SCORED_CHARACTERS;
 
   private Comparison() {}
 
-  /** What came from a suggestion is left out: it favours the model that offered it. */
+  /**
+   * Adds the scores to {@code counts}. Text that came from a suggestion is left out, because it
+   * favours the model that offered it.
+   */
   static void count(
       Task task, Bundle candidate, Bundle release, List<Typed> sample, Counts counts) {
     int scored = 0;

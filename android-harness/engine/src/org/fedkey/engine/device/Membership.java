@@ -14,11 +14,14 @@ import org.fedkey.engine.protocol.Invite;
 import org.fedkey.engine.protocol.Server;
 import org.fedkey.engine.text.Letters;
 
-/** An account with an aggregator. The device keeps its token, and never the password or secret. */
+/**
+ * An account with an aggregator. The device keeps the token, and never the password or the
+ * authenticator's secret.
+ */
 public final class Membership {
   private static final String FILE = "membership.json";
 
-  /** What a new account's owner is shown once. */
+  /** The details that the owner of a new account is shown, once. */
   public static final class Authenticator {
     public final String secret;
 
@@ -44,7 +47,7 @@ public final class Membership {
     this.token = token.text("[A-Za-z0-9_-]{43}");
   }
 
-  /** The account becomes active at its first login. */
+  /** Registers an account, which becomes active at its first login. */
   public static Authenticator register(Invite invite, String name, String password) throws Refused {
     Malformed.unless(
         Letters.count(password) >= MIN_PASSWORD && Letters.count(password) <= 256,
@@ -65,7 +68,7 @@ public final class Membership {
     return new Membership(server, plain(name), answer.get("token"));
   }
 
-  /** Null if the device has joined no aggregator. */
+  /** Returns the folder's membership, or null if the device has joined no aggregator. */
   public static Membership load(File folder) throws IOException {
     File file = new File(folder, FILE);
     if (!file.exists()) {
@@ -81,7 +84,10 @@ public final class Membership {
     Bytes.writeAtomically(new File(folder, FILE), kept.encode());
   }
 
-  /** Leaves on this device alone. It writes nothing, so it works on a full disk. */
+  /**
+   * Deletes the membership from this device, without telling the aggregator. This writes nothing,
+   * so it works on a full disk.
+   */
   public static void forget(File folder) throws IOException {
     Files.deleteIfExists(new File(folder, FILE).toPath());
     File copy = new File(folder, FILE + ".new"); // a save that failed may have left the token there

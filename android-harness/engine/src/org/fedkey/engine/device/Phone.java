@@ -11,7 +11,7 @@ import org.fedkey.engine.protocol.Keys;
 import org.fedkey.engine.protocol.Plan;
 import org.fedkey.engine.typing.Store;
 
-/** A member device: it takes the latest release, checks in, and joins a round when selected. */
+/** An enrolled device: it installs the latest release, checks in, and joins a round if selected. */
 public class Phone {
   private static final double LEAST_PAUSE = 0.2;
 
@@ -28,8 +28,8 @@ public class Phone {
   }
 
   /**
-   * Checks in until it has finished one round, has nothing to offer, or would have to wait past its
-   * patience. A {@link Stop} ends it early.
+   * Checks in until the device has finished one round, has no task to offer, or would have to wait
+   * for longer than {@code patienceSeconds}. A {@link Stop} ends this early.
    *
    * @return whether it finished a round
    */
@@ -84,7 +84,7 @@ public class Phone {
     return true;
   }
 
-  /** Those that the device has enough text for. */
+  /** Returns the aggregator's tasks that the device has enough text for. */
   private List<String> tasks(Json status) throws IOException {
     List<String> text = store.forRound().training;
     List<String> tasks = new ArrayList<>();

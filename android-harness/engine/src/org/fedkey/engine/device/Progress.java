@@ -3,9 +3,9 @@ package org.fedkey.engine.device;
 import org.fedkey.engine.protocol.Plan;
 import org.fedkey.engine.protocol.Step;
 
-/** What a device tells its owner. It never holds typed text. */
+/** Receives what a device tells its owner, which never includes typed text. */
 public interface Progress {
-  /** What the device is doing, or why it is not training. */
+  /** Reports what the device is doing, or why it is not training. */
   void say(String news);
 
   /** The device is about to take this step of a round. */

@@ -7,20 +7,20 @@ public final class Refused extends IOException {
   private static final long serialVersionUID = 1;
 
   public enum Kind {
-    /** The token or the credentials are not good. */
+    /** The token or the credentials are not valid. */
     LOGGED_OUT,
     /** The round went on, or ended, without this device. */
     LEFT_OUT,
     /** The step has not opened yet. */
     TOO_EARLY,
-    /** No answer came, or one that says to try again later. */
+    /** No answer came, or the answer says to try again later. */
     UNAVAILABLE,
     OTHER
   }
 
   public final Kind kind;
 
-  /** In seconds. */
+  /** The seconds that the aggregator asks the device to wait. */
   final int retryAfter;
 
   Refused(Kind kind, String reason, int retryAfter) {

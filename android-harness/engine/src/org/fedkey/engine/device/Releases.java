@@ -11,7 +11,7 @@ import org.fedkey.engine.io.Malformed;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.protocol.Keys;
 
-/** The last good release. Its files are kept by hash, and one rename turns to the next. */
+/** Keeps the last good release. Files are named by hash, and one rename switches to the next. */
 public final class Releases {
   private static final String CURRENT = "current.json";
 
@@ -26,7 +26,7 @@ public final class Releases {
     try {
       Json kept = Json.parse(read(CURRENT), CURRENT);
       adopt(kept, installed.release(kept.get("manifest").hex(32), this::read));
-    } catch (IOException | Malformed e) { // none yet, or damaged: the next update fetches it
+    } catch (IOException | Malformed e) { // It is missing or damaged, so update() fetches it.
       manifest = null;
     }
   }
@@ -39,11 +39,11 @@ public final class Releases {
     return number;
   }
 
-  /** Takes the latest release, if all of it is sound. Whether that changed anything. */
+  /** Installs the latest release if it passes validation, and returns whether it was new. */
   synchronized boolean update(Client client) throws IOException {
     Json latest = Keys.verified(client.get("releases/latest"), "release", client.server.key);
     String named = latest.with("number", "manifest").get("manifest").hex(32);
-    // By the hash: a restored backup can bring a lower number.
+    // Compare the hash too, because a restored backup can bring a lower number.
     if (named.equals(manifest) && latest.get("number").whole() == number) {
       return false;
     }

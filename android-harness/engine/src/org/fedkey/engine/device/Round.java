@@ -22,7 +22,13 @@ import org.fedkey.engine.protocol.SecureDevice;
 import org.fedkey.engine.protocol.Step;
 import org.fedkey.engine.typing.Store;
 
-/** A device's part in a round: download, train, score, and the four steps of the secure sum. */
+/**
+ * A device's part in one round: download, train, score, and the four steps of the secure sum.
+ *
+ * <p>The device downloads the plan's models first, and then joins the secure sum. It trains and
+ * scores only when the upload is due, because by then it knows its seat, the size of its group and
+ * the key that it rounds with.
+ */
 class Round {
   private final Client client;
   private final Store store;
@@ -46,7 +52,10 @@ class Round {
         "the plan does not fit the release: is the aggregator's fedkey older?");
   }
 
-  /** Devices with nothing to teach would hollow out a group. No plan lowers the floor. */
+  /**
+   * Returns the fewest examples to join with. Devices with no examples would pad out a group and
+   * hide nobody, so no plan lowers the task's own floor.
+   */
   static int needed(Task task, int asked) {
     return Math.max(asked, Constants.Round.MIN_LESSONS.get(task.toString()).whole());
   }
@@ -54,20 +63,20 @@ class Round {
   void join(Progress progress) throws IOException {
     enoughText();
     progress.begins(plan, Step.ADVERTISE);
-    // First: a device that vanishes before it has sent its keys costs the others nothing.
+    // Download first: a device that drops out before it sends its keys costs the others nothing.
     Bundle training = plan.size == 0 ? null : bundle.withWeights(task, plan.training, client);
     Bundle candidate =
         plan.candidate == null ? null : bundle.withWeights(task, plan.candidate, client);
     Bundle release = candidate == null ? null : bundle.withWeights(task, plan.release, client);
     SecureDevice secure = new SecureDevice(plan);
-    client.put(path("keys"), secure.keys);
+    client.put(path(Step.ADVERTISE.answerPath), secure.keys);
 
     progress.begins(plan, Step.SHARE);
-    client.put(path("shares"), secure.share(await("roster")));
+    client.put(path(Step.SHARE.answerPath), secure.share(awaitPrompt(Step.SHARE)));
 
     progress.begins(plan, Step.SUBMIT);
-    Json inbox = await("inbox");
-    Store.RoundText text = enoughText(); // afresh: the person may have wiped it meanwhile
+    Json inbox = awaitPrompt(Step.SUBMIT);
+    Store.RoundText text = enoughText(); // The person may have wiped the text since the start.
     Counts counts = new Counts();
     if (candidate != null) {
       Collections.shuffle(text.heldBack, random);
@@ -77,17 +86,17 @@ class Round {
       counts.addSuggestions(text.shown, text.picked);
     }
     int[] update = training == null ? new int[0] : train(training, text.training, secure, counts);
-    client.put(path("upload"), secure.submit(inbox, update, counts));
+    client.put(path(Step.SUBMIT.answerPath), secure.submit(inbox, update, counts));
 
     progress.begins(plan, Step.UNMASK);
-    Json revealed = secure.unmask(await("survivors"));
+    Json revealed = secure.unmask(awaitPrompt(Step.UNMASK));
     if (task == Task.WORD) {
       store.count(-text.shown, -text.picked);
     }
     try {
-      client.put(path("revealed"), revealed);
+      client.put(path(Step.UNMASK.answerPath), revealed);
     } catch (Refused e) {
-      if (e.kind != Refused.Kind.LEFT_OUT) { // which says that the others' shares were enough
+      if (e.kind != Refused.Kind.LEFT_OUT) { // LEFT_OUT means that the others' shares were enough.
         throw e;
       }
     }
@@ -121,10 +130,10 @@ class Round {
     return text;
   }
 
-  private Json await(String message) throws Refused {
+  private Json awaitPrompt(Step step) throws Refused {
     for (int waited = 0; waited < PATIENCE_SECONDS; ) {
       try {
-        return client.get(path(message));
+        return client.get(path(step.promptPath));
       } catch (Refused e) {
         if (e.kind != Refused.Kind.TOO_EARLY) {
           throw e;

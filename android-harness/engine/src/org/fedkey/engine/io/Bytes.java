@@ -14,7 +14,7 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import org.bouncycastle.util.encoders.Hex;
 
-/** Bytes as text, as hashes and as files. */
+/** Converts bytes to and from text, hashes them, and reads and writes them. */
 public final class Bytes {
   private Bytes() {}
 
@@ -66,7 +66,7 @@ public final class Bytes {
     return all.toByteArray();
   }
 
-  /** A kill leaves the old file or the new one. */
+  /** Writes a file so that a crash leaves either the old file or the new one. */
   public static void writeAtomically(File file, byte[] data) throws IOException {
     File fresh = new File(file.getPath() + ".new");
     Files.createDirectories(file.getAbsoluteFile().getParentFile().toPath());

@@ -28,12 +28,15 @@ public final class Json {
     try {
       return new Json(what, new JSONTokener(Bytes.text(data)).nextValue());
     } catch (JSONException | NumberFormatException | StackOverflowError e) {
-      // Its message would quote the input.
+      // The cause is left out, because its message would quote the input.
       throw new Malformed(what + " is not JSON");
     }
   }
 
-  /** From names and values in turn. A value may be a map, a collection or another of these. */
+  /**
+   * Builds an object from alternating names and values. A value may be a map, a collection or a
+   * Json.
+   */
   public static Json object(Object... fields) {
     Map<Object, Object> map = new HashMap<>();
     for (int n = 0; n < fields.length; n += 2) {
@@ -42,7 +45,7 @@ public final class Json {
     return parse(Bytes.of(write(map)), "a message");
   }
 
-  /** With sorted keys and no white space. */
+  /** Returns the JSON as UTF-8, with sorted keys and no white space. */
   public byte[] encode() {
     return Bytes.of(write(value));
   }
@@ -59,7 +62,7 @@ public final class Json {
     return value == null || value == JSONObject.NULL;
   }
 
-  /** This, if it has exactly these fields. */
+  /** Returns this object, or throws {@link Malformed} unless it has exactly these fields. */
   public Json with(String... fields) {
     return require(fields().keySet().equals(new HashSet<>(Arrays.asList(fields))));
   }
@@ -110,7 +113,7 @@ public final class Json {
     return as(Number.class).doubleValue();
   }
 
-  /** Not negative. */
+  /** Returns this value as an integer that is not negative. */
   public int whole() {
     return require(as(Integer.class) >= 0).as(Integer.class);
   }

@@ -59,7 +59,9 @@ public final class Protobuf {
     return messages;
   }
 
-  /** The parts of a message merge when they are joined. */
+  /**
+   * Returns a field's message. If the field is repeated, its parts are merged, as protobuf does.
+   */
   public Protobuf message(int field) {
     return new Protobuf(Bytes.join(all(field, byte[].class).toArray(new byte[0][])));
   }

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
  * that has been asked for stays asked for.
  */
 public final class Stop {
-  /** The stop that governs the work of each thread. Nobody else holds the initial one. */
+  /** The stop that governs each thread's work. Nobody can ask for a thread's initial stop. */
   private static final ThreadLocal<Stop> CURRENT = ThreadLocal.withInitial(Stop::new);
 
   public interface Work<T> {
@@ -35,7 +35,7 @@ public final class Stop {
     }
   }
 
-  /** Any thread may ask, even before the work has begun. */
+  /** Asks the work to stop. Any thread may call this, even before the work has begun. */
   public void ask() {
     asked.countDown();
     Runnable blocked = abort;

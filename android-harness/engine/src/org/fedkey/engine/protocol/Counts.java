@@ -3,7 +3,7 @@ package org.fedkey.engine.protocol;
 import java.util.List;
 import org.fedkey.engine.Constants;
 
-/** The counts that travel inside the sum. */
+/** The statistics that travel in the secure sum beside the update. */
 public final class Counts {
   private static final int CAP = Constants.Vectors.COUNT_CAP;
   private static final List<String> NAMES = Constants.Vectors.COUNTS;
@@ -14,7 +14,7 @@ public final class Counts {
     values[NAMES.indexOf(name)] += count;
   }
 
-  /** Both are scaled down alike, so that their ratio stays. */
+  /** Adds both counts, scaled by one factor to fit under the cap, so that their ratio stays. */
   public void addSuggestions(int shown, int picked) {
     long largest = Math.max(CAP, Math.max(shown, picked));
     add("shown", (int) ((long) shown * CAP / largest));

@@ -10,7 +10,7 @@ import java.util.List;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 
-/** An invite link. Everything is in the fragment, which no browser sends and no server logs. */
+/** An invite link. Its fields are in the fragment, which no browser sends to a server. */
 public final class Invite {
   public final Server server;
   public final String secret;

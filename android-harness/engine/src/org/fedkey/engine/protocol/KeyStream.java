@@ -21,11 +21,11 @@ final class KeyStream {
     }
   }
 
-  /** Adds {@code sign} times the next number of {@code width} bytes to each of the lane's. */
-  void addTo(int[] lane, int width, int sign) {
+  /** Adds {@code sign} times the next number of {@code width} bytes to each of the values. */
+  void addTo(int[] values, int width, int sign) {
     byte[] zeros = new byte[BLOCK];
-    for (int at = 0; at < lane.length; at += BLOCK / width) {
-      int count = Math.min(BLOCK / width, lane.length - at);
+    for (int at = 0; at < values.length; at += BLOCK / width) {
+      int count = Math.min(BLOCK / width, values.length - at);
       byte[] stream = cipher.update(zeros, 0, count * width);
       if (stream == null || stream.length != count * width) {
         throw new IllegalStateException("this platform's AES-CTR holds bytes back");
@@ -33,7 +33,7 @@ final class KeyStream {
       for (int place = 0; place < width; place++) {
         int factor = sign << 8 * place;
         for (int n = 0; n < count; n++) {
-          lane[at + n] += factor * (stream[n * width + place] & 255);
+          values[at + n] += factor * (stream[n * width + place] & 255);
         }
       }
     }

@@ -53,7 +53,7 @@ public final class Keys {
     return gcm(Cipher.DECRYPT_MODE, key, Bytes.unhex(sealed));
   }
 
-  /** The {@code kind} field of a signed message, if the key that the invite names signed it. */
+  /** Returns a signed message's {@code kind} field, if the key that the invite names signed it. */
   public static Json verified(Json signed, String kind, String invitedBy) {
     Json signature = signed.with(kind, "signature").get("signature").with("key", "value");
     byte[] key = Bytes.unhex(signature.get("key").hex(BYTES));
@@ -68,7 +68,7 @@ public final class Keys {
     return signed.get(kind);
   }
 
-  /** Each key seals one message, so the nonce can be fixed. */
+  /** Runs AES-GCM. Each key encrypts only one message, so the nonce can be fixed. */
   private static byte[] gcm(int mode, byte[] key, byte[] data) {
     try {
       Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");

@@ -10,23 +10,23 @@ import static org.fedkey.engine.Constants.Signed.SPREAD;
 import java.util.Locale;
 import org.fedkey.engine.Constants;
 
-/** The device half of each learning rule. */
+/** The device's side of each learning rule: how it trains, and how it encodes its update. */
 public enum LearningRule {
-  /** One bit for each frozen weight, which means step up or step down. */
+  /** One bit for each weight, which is a vote to step it up or down. */
   SIGNED,
-  /** One bit, which means keep or drop. */
+  /** One bit for each weight, which says whether to keep or drop it. */
   FEDMASK,
   FEDAVG,
   FEDPROX,
   FEDADAM,
-  /** Floats of a bounded length, for differential privacy. */
+  /** An update that is clipped in length, for differential privacy. */
   CLIPPED;
 
 
   /** The largest number that a device sends for a weight. */
   public final int largest = Constants.Rules.BY_NAME.get(toString()).get("largest").whole();
 
-  /** On δ towards zero, in local training. */
+  /** FedProx's μ: how strongly local training pulls δ towards zero. */
   public final float pull = (float) Constants.Rules.BY_NAME.get(toString()).get("pull").number();
 
   @Override
@@ -34,7 +34,10 @@ public enum LearningRule {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** Fills {@code weights} with what training runs the model at, from place {@code at} on. */
+  /**
+   * Fills {@code weights} with the values that training runs the model at, starting from index
+   * {@code at} of the model's flat vector.
+   */
   public void runAt(float[] frozen, float[] delta, int at, float[] weights) {
     for (int n = 0; n < weights.length; n++) {
       float w = frozen[at + n];
@@ -42,7 +45,10 @@ public enum LearningRule {
     }
   }
 
-  /** {@code u} is uniform on (0, 1), and the server must never know it. */
+  /**
+   * Returns the integers to upload. {@code u} has a rounding threshold for each weight. It is
+   * uniform on (0, 1), and the server must never know it.
+   */
   public int[] encode(float[] delta, float[] frozen, float[] steps, int lessons, float[] u) {
     int[] update = new int[delta.length];
     double scale = this == CLIPPED ? LENGTH / Math.max(RADIUS * length(steps), length(delta)) : 0;
@@ -61,7 +67,10 @@ public enum LearningRule {
     return update;
   }
 
-  /** u = r for one device of a pair and 1 - r for the other, so that their rounding cancels. */
+  /**
+   * Returns a device's rounding thresholds. Devices are paired, and one uses r where the other uses
+   * 1 - r (antithetic rounding). If both updates are zero, their two bits cancel.
+   */
   public static float[] thresholds(byte[] pairKey, int seat, int size) {
     int[] draws = new int[size];
     new KeyStream(pairKey).addTo(draws, 2, 1);

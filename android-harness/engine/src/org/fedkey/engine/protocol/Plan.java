@@ -4,21 +4,21 @@ import java.util.Arrays;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 
-/** One round of one task. Models are named by the hash of their weights file. */
+/** The instructions for one round of one task. It names each model by the hash of its weights. */
 public final class Plan {
   public final String id;
   public final int number;
   public final String task;
   public final LearningRule rule;
 
-  /** Of an update; 0 in a round that only scores. */
+  /** The number of weights in an update, or 0 in a round that only scores. */
   public final int size;
 
   public final int minLessons;
   public final String training;
   public final String release;
 
-  /** Null if there is none to score. */
+  /** The model that may be released next, or null if there is none to score. */
   public final String candidate;
 
   final byte[] digest;

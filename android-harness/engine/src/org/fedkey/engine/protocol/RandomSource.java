@@ -3,7 +3,7 @@ package org.fedkey.engine.protocol;
 import java.math.BigInteger;
 import java.security.SecureRandom;
 
-/** Where a round's secrets come from: the operating system. */
+/** Draws a round's secrets from the operating system. */
 class RandomSource {
   private final SecureRandom random = new SecureRandom();
 

@@ -13,7 +13,12 @@ import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 
-/** Who shares keys with whom, and how many shares rebuild a secret. It follows from the roster. */
+/**
+ * Which devices share keys with each other, and how many shares rebuild a secret.
+ *
+ * <p>Both follow from the roster. The seats are shuffled into a ring, in which a device's
+ * neighbours are the devices nearest to it. In a small group, that is every other device.
+ */
 final class Ring {
   static final int MIN_SURVIVORS = Constants.Neighbours.MIN_SURVIVORS;
 
@@ -44,7 +49,7 @@ final class Ring {
     seats = new ArrayList<>(order.values());
   }
 
-  /** The seats that hold shares of this one's secrets: its neighbours and itself. */
+  /** Returns the seats that hold shares of a seat's secrets: its neighbours and itself. */
   Set<Integer> holders(int seat) {
     Set<Integer> holders = new TreeSet<>();
     int place = seats.indexOf(seat);

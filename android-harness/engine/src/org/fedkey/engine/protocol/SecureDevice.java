@@ -14,8 +14,16 @@ import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 
 /**
- * A device's side of the secure sum. Each step is answered once, in order, or refused with {@link
- * Malformed}, after which nothing more is answered.
+ * A device's side of the secure sum (Bonawitz et al. 2017). docs/protocol.md gives every byte.
+ *
+ * <p>The device hides its vector under pads, which are streams of random numbers. It has one pad
+ * with each neighbour, which one of the two adds and the other subtracts, and one pad of its own.
+ * First it gives its neighbours Shamir shares of the key and of the seed behind those pads. At the
+ * end it reveals one share for each neighbour: of the seed if that neighbour uploaded, and of the
+ * key if it dropped out. The aggregator can then unmask the sum, and no single upload.
+ *
+ * <p>The aggregator may lie, so the device checks every message. It answers each step once and in
+ * order. After it has refused a message with {@link Malformed}, it answers nothing more.
  */
 public final class SecureDevice {
   private static final int SEALED_BYTES = 2 * Shamir.SHARE_BYTES + 16;
@@ -28,7 +36,7 @@ public final class SecureDevice {
   private final byte[] sealing;
   private final byte[] padding;
   private final byte[] seed;
-  private final Map<Integer, byte[]> agreed = new HashMap<>(); // with each neighbour
+  private final Map<Integer, byte[]> agreed = new HashMap<>(); // each neighbour's X25519 secret
   private final Map<Integer, byte[]> held = new HashMap<>(); // a seed's share, then a key's
   private Step expected = Step.SHARE;
   private List<Json> roster;
@@ -63,7 +71,7 @@ public final class SecureDevice {
     seat = findSeat();
     // Devices that were given different plans or rosters cannot open each other's shares.
     context = Bytes.join(plan.digest, message.digest());
-    // The server never names a graph, so it cannot name a weak one.
+    // The graph follows from the roster, so the aggregator cannot choose a weak graph.
     ring = new Ring(roster.size(), message.digest());
     Shamir ofSeed = new Shamir(seed, ring.threshold, chance);
     Shamir ofKey = new Shamir(padding, ring.threshold, chance);
@@ -81,7 +89,10 @@ public final class SecureDevice {
     return Json.object("sealed", sealed);
   }
 
-  /** For rounding. Their key is a secret of seats 2k and 2k + 1, even if one of them drops. */
+  /**
+   * Returns the rounding thresholds. Only seats 2k and 2k + 1 know their key, even if one of them
+   * drops out.
+   */
   public float[] thresholds() {
     int partner = seat ^ 1;
     byte[] key =
@@ -91,14 +102,14 @@ public final class SecureDevice {
     return LearningRule.thresholds(key, seat, plan.size);
   }
 
-  /** {@code update} is padded in place. */
+  /** Opens the neighbours' shares, pads {@code update} in place, and returns the upload. */
   public byte[] submit(Json inbox, int[] update, Counts counts) {
     begin(Step.SUBMIT);
     Map<String, Json> sealed = inbox.with("sealed").get("sealed").fields();
     require(sealed.size() + 1, "shared keys");
     Upload upload = new Upload(update, counts.values, plan.rule.largest, roster.size());
     for (Map.Entry<String, Json> share : sealed.entrySet()) {
-      // One spelling for a seat, or one sender could be counted several times.
+      // Allow only one spelling of a seat, or one sender could be counted several times.
       inbox.require(share.getKey().matches("0|[1-9][0-9]{0,3}"));
       int peer = Integer.parseInt(share.getKey());
       Malformed.unless(

@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 
-/** Where an aggregator is, and how a device knows it. */
+/** An aggregator's address, and the keys by which a device recognises it. */
 public final class Server {
   private static final String OCTET = "(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])";
   private static final String LOOPBACK = "localhost|\\[::1\\]|127(\\." + OCTET + "){3}";
@@ -18,7 +18,7 @@ public final class Server {
   /** The hash of its signing key. */
   public final String key;
 
-  /** The hash of its TLS key, or null if an authority vouches for that. */
+  /** The hash of its TLS key, or null if a certificate authority signed that key. */
   public final String pin;
 
   /** Whether it is reached over loopback, as the demo's is. */

@@ -6,7 +6,10 @@ import java.util.List;
 import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 
-/** Shamir's sharing of a 32-byte secret. The holder in seat s gets the polynomial at s + 1. */
+/**
+ * Shamir's secret sharing, for a secret of 32 bytes. The secret is the constant term of a random
+ * polynomial, and the holder in seat s gets the polynomial's value at s + 1.
+ */
 final class Shamir {
   static final int SHARE_BYTES = Constants.Shamir.SHARE_BYTES;
   private static final BigInteger PRIME = new BigInteger(Constants.Shamir.PRIME);

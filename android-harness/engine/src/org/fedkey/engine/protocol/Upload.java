@@ -2,27 +2,30 @@ package org.fedkey.engine.protocol;
 
 import org.fedkey.engine.io.Bytes;
 
-/** What is summed: a number for each weight, in as many bits as the sum needs, and the counts. */
+/**
+ * The vector that a device uploads: an integer for each weight, in as many bits as the group's sum
+ * needs, and the counts.
+ */
 final class Upload {
   private final int[] update;
   private final int[] counts;
   private final int bits;
 
-  /** Takes over {@code update}, whose numbers are at most {@code largest}. */
+  /** Takes ownership of {@code update}, whose integers are at most {@code largest}. */
   Upload(int[] update, int[] counts, int largest, int devices) {
     this.update = update;
     this.counts = counts.clone();
     bits = Long.SIZE - Long.numberOfLeadingZeros((long) largest * devices);
   }
 
-  /** Bits above the lane's width fill with carries, and are never sent. */
+  /** Adds or subtracts the key's pad. Carries spill into high bits, which are never sent. */
   void pad(byte[] key, boolean add) {
     KeyStream stream = new KeyStream(key);
     stream.addTo(update, bits <= 8 ? 1 : bits <= 16 ? 2 : 4, add ? 1 : -1);
     stream.addTo(counts, Integer.BYTES, add ? 1 : -1);
   }
 
-  /** The counts; every number's first byte, second byte and so on; its other bits, by plane. */
+  /** Returns the counts, then each whole byte of every integer, then each remaining bit. */
   byte[] pack() {
     int plane = (update.length + 7) / 8;
     int at = counts.length * Integer.BYTES;
