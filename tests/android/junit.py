@@ -34,10 +34,10 @@ class Case(NamedTuple):
         return f"{self.class_path}-{self.class_name}.{self.method}"
 
 
-def cases_in(folder, class_path):
-    """Return a case for each @Test method of each *Test.java under a folder of the harness."""
+def cases_in(folder, class_path, files="*Test.java"):
+    """Return a case for each @Test method in these files under a folder of the harness."""
     root, cases = HARNESS / folder, []
-    for source in sorted(root.rglob("*Test.java")):
+    for source in sorted(root.rglob(files)):
         methods = TEST.findall(source.read_text("utf-8"))
         assert methods, f"{source} has no @Test method"
         package = ".".join(source.parent.relative_to(root).parts)

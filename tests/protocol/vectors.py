@@ -14,7 +14,8 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.serialization import Encoding
 
-from fedkey_device.federated import contribution, round
+from fedkey_device.federated import contribution
+from fedkey_models.format.layout import Task
 from fedkey_protocol.enrolment import Invite
 from fedkey_protocol.keys import commit, derive
 from fedkey_protocol.messages import Plan, Release, Roster
@@ -190,7 +191,7 @@ def vectors():
     return {
         "constants": {
             "min_survivors": neighbours.MIN_SURVIVORS,
-            "min_lessons": round.MIN_LESSONS,
+            "min_lessons": {task: task.spec.min_examples for task in Task},
             "max_scored": MAX_SCORED,
             "max_scored_characters": contribution.MAX_SCORED_CHARACTERS,
             "count_cap": COUNT_CAP,

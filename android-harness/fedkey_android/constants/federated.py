@@ -43,7 +43,6 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "TIMEOUT_SECONDS": pinning.TIMEOUT_SECONDS,
     },
     "Round": {
-        "MIN_LESSONS": round.MIN_LESSONS,
         "PATIENCE_SECONDS": round.PATIENCE_SECONDS,
     },
     "Rules": {

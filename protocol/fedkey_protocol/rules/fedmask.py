@@ -7,7 +7,7 @@ from fedkey_protocol.vectors import Whole
 
 
 def keeps(frozen: Floats, delta: Floats) -> Whole:
-    """Return the mask. A weight is dropped if δ moves it nearer to zero than to its old value."""
+    """A weight is dropped once its score has taken it nearer to zero than to where it was."""
     kept: Whole = np.abs(frozen + delta) >= np.abs(delta)
     return kept
 

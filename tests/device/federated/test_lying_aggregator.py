@@ -3,7 +3,6 @@
 import json
 import logging
 from contextlib import closing
-from dataclasses import replace
 
 import httpx
 import pytest
@@ -14,7 +13,7 @@ from fedkey_device.federated.downloads import keep
 from fedkey_device.federated.loop import Idle, KeptLastModel
 from fedkey_device.federated.phone import Phone
 from fedkey_device.store import Store
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Latest, Release, Step
@@ -23,7 +22,7 @@ from fedkey_server.storage.tables import RoundRecord
 from tests.samples import typed_by
 from tests.server.service import advance, running, taking_part
 
-WORD = WEIGHTS[Task.WORD]
+WORD = Task.WORD.weights_file
 
 
 class Liar(httpx.HTTPTransport):
@@ -43,8 +42,8 @@ class Liar(httpx.HTTPTransport):
 
 @pytest.fixture
 def service(tmp_path, tiny):
-    with running(tmp_path / "server", tiny) as it:
-        yield it
+    with running(tmp_path / "server", tiny) as service:
+        yield service
 
 
 @pytest.fixture
@@ -58,14 +57,15 @@ def phone(service, liar, tmp_path):
     http = httpx.Client(base_url=service.http.base_url, transport=liar)
     with http, closing(Store(tmp_path / "phone")) as store:
         store.add(typed_by("ann"))
-        it = Phone(tmp_path / "phone", Client(http, known.key, known.token, lambda _: None), store)
-        it.update()
-        it.device.text, it.store = store.for_round(), store
-        yield it
+        client = Client(http, known.key, known.token, lambda _: None)
+        phone = Phone(tmp_path / "phone", client, store)
+        phone.update()
+        phone.device.text, phone.store = store.for_round(), store
+        yield phone
 
 
 def announce(service, manifest, key=None):
-    """A release that the aggregator's own checks would not let out."""
+    """Publish a release that the aggregator's own checks would not let out."""
     storage = service.aggregator.storage
     release = Release(number=2, manifest=storage.files.put(manifest))
     signature = sign(key or storage.keys.signing, release)
@@ -76,7 +76,7 @@ def announce(service, manifest, key=None):
     ("fault", "reason"),
     [
         ("a flipped bit", "download is damaged"),
-        ("a newer format", "format 2, but this fedkey reads 1. Upgrade"),
+        ("a newer format", "format 99, but this fedkey reads .* Upgrade"),
         ("another key", "another key than the invite names"),
         ("a changed number", "signature is false"),
         ("signed rubbish", "not in safetensors format"),
@@ -87,12 +87,12 @@ def announce(service, manifest, key=None):
 def test_a_bad_release_leaves_the_last_good_model(service, liar, phone, tmp_path, fault, reason):
     good, files = phone.device.bundle, service.aggregator.storage.files
     weights = good.files[WORD][:-1] + b"\0" if fault != "signed rubbish" else b"rubbish"
-    manifest = good.with_files({WORD: weights}).manifest
+    manifest = good.with_files({WORD: weights}).manifest.encode()
     name = files.put(weights) if fault != "a missing file" else ""
     if fault == "a newer format":
-        manifest = replace(manifest, format=2)
+        manifest = json.dumps(json.loads(manifest) | {"format": 99}).encode()
     key = Ed25519PrivateKey.generate() if fault == "another key" else None
-    announce(service, manifest.encode(), key)
+    announce(service, manifest, key)
     liar.lies = {
         "a flipped bit": {name: lambda data: data[:-1] + b"\1"},
         "a changed number": {"latest": lambda it: it | {"release": it["release"] | {"number": 9}}},

@@ -89,14 +89,14 @@ public class Phone {
     List<String> text = store.forRound().training;
     List<String> tasks = new ArrayList<>();
     List<String> lacking = new ArrayList<>();
-    for (Task task : Task.values()) {
+    for (Task task : releases.bundle().tasks()) {
       if (!status.get(task.toString()).isNull()) {
         int needed = Round.needed(task, status.get(task.toString()).get("min_lessons").whole());
         int held = Examples.in(task, text, releases.bundle().tokenizer, needed);
         if (held >= needed) {
           tasks.add(task.toString());
         }
-        lacking.add(held + " of " + needed + (task == Task.WORD ? " words and marks" : " emoji"));
+        lacking.add(held + " of " + needed + " " + task.exampleName());
       }
     }
     if (tasks.isEmpty()) {

@@ -3,12 +3,10 @@ package org.fedkey.engine.device;
 import static org.fedkey.engine.Constants.Round.PATIENCE_SECONDS;
 
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 import org.fedkey.engine.io.Stop;
@@ -30,6 +28,9 @@ import org.fedkey.engine.typing.Store;
  * the key that it rounds with.
  */
 class Round {
+  /** The task whose rounds also carry the counts of suggestions shown and picked. */
+  private static final Task USAGE_TASK = Task.WORD;
+
   private final Client client;
   private final Store store;
   private final Bundle bundle;
@@ -42,11 +43,7 @@ class Round {
     this.store = store;
     this.bundle = bundle;
     this.plan = plan;
-    task =
-        Arrays.stream(Task.values())
-            .filter(known -> known.toString().equals(plan.task))
-            .findFirst()
-            .orElse(null);
+    task = bundle.task(plan.task);
     Malformed.unless(
         task != null && (plan.size == 0 || plan.size == shared(bundle).cardinality()),
         "the plan does not fit the release: is the aggregator's fedkey older?");
@@ -57,7 +54,7 @@ class Round {
    * hide nobody, so no plan lowers the task's own floor.
    */
   static int needed(Task task, int asked) {
-    return Math.max(asked, Constants.Round.MIN_LESSONS.get(task.toString()).whole());
+    return Math.max(asked, task.minExamples());
   }
 
   void join(Progress progress) throws IOException {
@@ -82,7 +79,7 @@ class Round {
       Collections.shuffle(text.heldBack, random);
       Comparison.count(task, candidate, release, text.heldBack, counts);
     }
-    if (task == Task.WORD) {
+    if (task == USAGE_TASK) {
       counts.addSuggestions(text.shown, text.picked);
     }
     int[] update = training == null ? new int[0] : train(training, text.training, secure, counts);
@@ -90,7 +87,7 @@ class Round {
 
     progress.begins(plan, Step.UNMASK);
     Json revealed = secure.unmask(awaitPrompt(Step.UNMASK));
-    if (task == Task.WORD) {
+    if (task == USAGE_TASK) {
       store.count(-text.shown, -text.picked);
     }
     try {
@@ -103,17 +100,17 @@ class Round {
   }
 
   int[] train(Bundle model, List<String> text, SecureDevice secure, Counts counts) {
-    Examples lessons = Examples.choose(task, text, model.tokenizer, random);
-    counts.add("lessons", lessons.count);
+    Examples examples = Examples.choose(task, text, model.tokenizer, random);
+    counts.add("lessons", examples.count);
     float[] frozen = model.weights(task);
-    float[] delta = model.trainer(task).train(frozen, lessons, plan.rule, random);
-    Withholding.shorten(delta, task, lessons);
+    float[] delta = model.trainer(task).train(frozen, examples, plan.rule, random);
+    Withholding.shorten(delta, task, examples);
     BitSet shared = shared(model);
     return plan.rule.encode(
         Withholding.only(shared, delta),
         Withholding.only(shared, frozen),
         Withholding.only(shared, model.steps(task)),
-        lessons.count,
+        examples.count,
         secure.thresholds());
   }
 
