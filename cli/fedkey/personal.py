@@ -1,4 +1,4 @@
-"""The commands of one person's keyboard."""
+"""`fedkey personal` shows and controls what one person's keyboard has learnt."""
 
 import json
 from enum import StrEnum
@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from fedkey.options import Json, MaskOption, Model, reads_logs
+from fedkey.terminal.table import print_table
 from fedkey_common.errors import InputError
 from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_sim.reading import Reading
@@ -34,7 +35,7 @@ def learn(
     model: Model = None,
     rule: MaskOption = MaskRule.SIGNED,
 ) -> None:
-    """Add one person's logs, if any are named, and train the personal model on the store."""
+    """Add one person's logs to the store, if any are named, and train the personal model."""
     with open_keyboard(data if logs else _existing(data), model, rule) as keyboard:
         learn_logs(keyboard, logs or [], reading)
         _describe(keyboard)
@@ -42,7 +43,7 @@ def learn(
 
 @personal.command("list")
 def list_learnt(data: Folder, model: Model = None, as_json: Json = False) -> None:
-    """Print what was learnt, and the two switches."""
+    """Print what the keyboard has learnt, and whether rounds and offensive words are on."""
     with open_keyboard(_existing(data), model) as keyboard:
         learnt, store = keyboard.learnt(), keyboard.store
         if as_json:
@@ -50,7 +51,8 @@ def list_learnt(data: Folder, model: Model = None, as_json: Json = False) -> Non
             print(json.dumps(learnt._asdict() | switches, ensure_ascii=False))
             return
         _describe(keyboard)
-        print("".join(f"{uses:6}  {word}\n" for word, uses in learnt.words.items()), end="")
+        rows = ([word, f"{uses:,}"] for word, uses in learnt.words.items())
+        print_table(["Word", "Uses"], rows, align_right=True)
 
 
 @personal.command()
@@ -71,7 +73,7 @@ def wipe(data: Folder) -> None:
 
 @personal.command()
 def rounds(switch: Switch, data: Folder) -> None:
-    """Take part in an aggregator's rounds, or stop."""
+    """Switch this device's part in an aggregator's rounds on or off."""
     from fedkey_device.store import Store
 
     Store(_existing(data)).joins_rounds = switch is Switch.ON
@@ -79,7 +81,7 @@ def rounds(switch: Switch, data: Folder) -> None:
 
 @personal.command()
 def offensive(switch: Switch, data: Folder) -> None:
-    """Allow slurs and obscenities among the suggestions, or not."""
+    """Switch the suggestion of slurs and obscenities on or off."""
     from fedkey_device.store import Store
 
     Store(data).offensive = switch is Switch.ON
@@ -96,6 +98,7 @@ def _existing(data: Path) -> Path:
 def open_keyboard(
     data: Path | None, model: Path | None, rule: MaskRule = MaskRule.SIGNED
 ) -> "Keyboard":
+    """Open a keyboard with the named bundle, or else a downloaded one, or else the base bundle."""
     from fedkey_device.keyboard import Keyboard
     from fedkey_models.bundle import Bundle
 

@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
@@ -13,20 +13,21 @@ from fedkey_common.errors import InputError
 from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_sim.reading import AS_IT_IS, Reading
 
-if TYPE_CHECKING:
-    pass
-
 
 @reads_logs()
 def suggest(
     reading: Reading,
     model: Model = None,
     history: Annotated[
-        Path | None, Option(metavar="LOG", help="First learn one person's log, in memory.")
+        Path | None,
+        Option(metavar="LOG", help="Learn from one person's log first, without saving it."),
     ] = None,
     data: Annotated[
         Path | None,
-        Option(metavar="DIR", help="A device's folder: use, and on a terminal add to, its store."),
+        Option(
+            metavar="DIR",
+            help="A device's folder. Its store is used, and text typed live is added to it.",
+        ),
     ] = None,
     rule: MaskOption = MaskRule.SIGNED,
     incognito: Annotated[bool, Option("--incognito", help="Learn nothing that is typed.")] = False,
@@ -34,8 +35,8 @@ def suggest(
 ) -> None:
     """Suggest words and emoji: as you type, or for each line of standard input.
 
-    A line is the text before the cursor. If it is empty or ends in a space it asks for the next
-    word, otherwise for completions and corrections.
+    Each line is the text before the cursor. A line that is empty or ends in a space asks for the
+    next word. Any other line asks for completions and corrections of its last word.
     """
     from fedkey_device.keyboard import Field
 

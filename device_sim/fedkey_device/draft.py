@@ -1,4 +1,4 @@
-"""A message being typed: picking, autocorrecting and undoing, and which words were assisted."""
+"""A message that is being typed, with picking, autocorrection and undo."""
 
 import regex
 
@@ -6,12 +6,16 @@ from fedkey_device.keyboard import Field, Keyboard
 from fedkey_models.text.redaction import Span, Typed
 
 ENDS_A_WORD = (" ", ",", "!", "?")
-CLOSERS = ".;:)]"  # these end a word only if a space follows, as links and emoticons hold them too
+CLOSERS = ".;:)]"  # these also occur in links and emoticons, so they end a word only before a space
 OPENERS = " \t\n\"'([/-"
 
 
 class Draft:
-    """The cursor is at the end of `text`."""
+    """One message in the making. The cursor is always at the end of `text`.
+
+    A draft remembers which words came from a suggestion or an autocorrection, so that the models
+    are never scored on their own output.
+    """
 
     def __init__(self, keyboard: Keyboard, field: Field = Field.TEXT) -> None:
         self._keyboard, self._field = keyboard, field
@@ -19,7 +23,7 @@ class Draft:
         self._shown = self._picked = 0
         self._undo: str | None = None  # the text before the last key, if that autocorrected
         self._declined: str | None = None  # the text whose autocorrection was undone
-        self._spaced = False  # the last space came with a pick
+        self._spaced = False  # whether the last space was added by a pick
         self._set("")
 
     @property
@@ -27,6 +31,7 @@ class Draft:
         return self.suggestions.words + self.suggestions.emoji
 
     def type(self, key: str) -> None:
+        """Type one key. A key that ends a word first applies any autocorrection."""
         before = self.text
         text = self._corrected() if key in ENDS_A_WORD else before
         undo = before if text != before else None
@@ -39,7 +44,7 @@ class Draft:
         self._set(self.text + text)
 
     def backspace(self) -> None:
-        """Undo an autocorrection, or delete one character, an emoji as a whole."""
+        """Undo an autocorrection, or delete the last character. An emoji is deleted whole."""
         self._declined = self._undo
         text = self._undo or self.text.removesuffix(
             "".join(regex.findall(r"\X", self.text[-64:])[-1:])
@@ -49,7 +54,7 @@ class Draft:
         self._set(text)
 
     def pick(self, place: int) -> None:
-        """Take the suggestion at this place in `strip`."""
+        """Enter the suggestion that has this index in `strip`."""
         if place >= len(self.strip):
             return
         typed, is_word = self.suggestions.typed, place < len(self.suggestions.words)
@@ -70,7 +75,7 @@ class Draft:
         return text
 
     def _corrected(self) -> str:
-        """The text with its last word put right, if that is sure."""
+        """Return the text with its last word corrected, if a correction is sure enough."""
         head = self.text.rstrip(CLOSERS)
         found = self.suggestions if head == self.text else self._keyboard.suggest(head, self._field)
         if not found.autocorrect or self._declined in (head, self.text):

@@ -1,4 +1,4 @@
-"""The engine that a keyboard embeds."""
+"""The keyboard engine that an app embeds: it suggests, stores typed text and learns from it."""
 
 from enum import Enum
 from pathlib import Path
@@ -19,14 +19,18 @@ from fedkey_models.text.redaction import Typed
 
 
 class Field(Enum):
+    """The kind of text field, which decides what the keyboard may read and keep."""
+
     TEXT = "text"
     INCOGNITO = "incognito"  # suggestions are made, but nothing is stored, learnt or counted
     PASSWORD = "password"  # the text is not even read
 
 
 class Learnt(NamedTuple):
+    """A summary of what the keyboard has learnt about its person."""
+
     messages: int
-    words: dict[str, int]  # the person's own, with their uses, commonest first
+    words: dict[str, int]  # how often the person used each word that the bundle lacks
     mask_strength: float  # 0 if there is no mask, or it predicted worse than none
     counts_trust: float
 
@@ -50,7 +54,7 @@ class Keyboard:
         self.store.close()
 
     def suggest(self, text: str, field: Field = Field.TEXT) -> Suggestions:
-        """For the text before the cursor."""
+        """Return the suggestions for the text before the cursor."""
         if field is Field.PASSWORD:
             return Suggestions([], [])
         if self._generation != self.store.generation:
@@ -58,26 +62,29 @@ class Keyboard:
         return suggest(self.predictor, text)
 
     def learn(self, *messages: Typed | str, field: Field = Field.TEXT) -> None:
-        """Take finished messages. The word counts follow at once, the mask at the next `train`."""
+        """Store finished messages. The word counts learn them at once, and the mask at `train`."""
         if field is Field.TEXT:
             self.store.add(messages)
             self.predictor.word_counts.update(self.store.texts())
 
     def count(self, shown: int, picked: int, field: Field = Field.TEXT) -> None:
-        """Note suggestions shown and picked. A round reports them inside its secure sum."""
+        """Add to the totals of suggestions shown and picked, which a round's secure sum reports."""
         if field is Field.TEXT:
             self.store.count(shown, picked)
 
     def train(self, seed: int | None = None) -> None:
-        """Train the mask afresh, and weigh it and the counts. Takes seconds: call it when idle."""
+        """Train a new mask, and choose how much weight the mask and the word counts get.
+
+        This takes seconds, so call it when the device is idle.
+        """
         self._train(seed)
-        self._adopt()
+        self._reload()
 
     def use(self, bundle: Bundle) -> None:
-        """Go on with another release. The mask carries over, or is rebuilt for a new vocabulary."""
+        """Switch to another bundle. The mask is kept, or retrained if the vocabulary differs."""
         self.bundle = bundle
-        self._catch_up()
-        self._adopt()
+        self._update_personal_model()
+        self._reload()
 
     def learnt(self) -> Learnt:
         word_counts = self.predictor.word_counts
@@ -86,11 +93,12 @@ class Keyboard:
         return Learnt(len(self.store.texts()), uses, self.personal.strength, self.personal.trust)
 
     def forget(self, word: str) -> None:
-        """Take a word out of the store and the models, and never learn or offer it again."""
+        """Delete a word from the store and the models, and never learn or offer it again."""
         self.store.forget(word)
         self.use(self.bundle)
 
     def wipe(self) -> None:
+        """Delete all typed text, and everything that was learnt from it."""
         self.store.wipe()
         self.use(self.bundle)
 
@@ -107,22 +115,23 @@ class Keyboard:
             return None
 
     def _train(self, seed: int | None) -> None:
-        source = self.store.lessons()
+        source = self.store.training_text()
         mask = train_mask(self.bundle, source.training, self._rule, np.random.default_rng(seed))
         personal = weigh(self.bundle, mask, source.training, source.held_back)
         self.store.keep_learnt("personal", personal.encode(), source)
 
-    def _catch_up(self) -> None:
+    def _update_personal_model(self) -> None:
+        """Bring the stored personal model up to date with the bundle in use."""
         personal = self._stored()
         if personal and personal.vocabulary != vocabulary_of(self.bundle):
             self._train(None)
         elif personal and personal.release != release_of(self.bundle):
-            source = self.store.lessons()
+            source = self.store.training_text()
             personal = weigh(self.bundle, personal.mask, source.training, source.held_back)
             self.store.keep_learnt("personal", personal.encode(), source, afresh=False)
 
-    def _adopt(self) -> None:
-        """Take what the store holds, which another process may have changed."""
+    def _reload(self) -> None:
+        """Load the personal model from the store, which another process may have changed."""
         self._generation = self.store.generation
         stored = self._stored()
         fits = stored and stored.release == release_of(self.bundle)

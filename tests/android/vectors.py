@@ -139,7 +139,7 @@ def write(base, folder):
         },
         "dictionary": {word: base.in_dictionary(word) for word in looked_up},
         "slips": {
-            typed: _meant(typed, "aeéklms", lexicon.language)
+            typed: _meant(typed, "aeéklms", base.language)
             for typed in ("teh", "cafe", "allk", "𝐛é'")
         },
         "forms": {bare: emoji_form(bare) for bare in tokenizer.emoji},

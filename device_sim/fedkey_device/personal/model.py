@@ -1,4 +1,4 @@
-"""The personal model: a mask and word counts, each weighed on text that it has not seen."""
+"""The personal model: a mask and word counts, each weighted by how well it predicts new text."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
@@ -8,27 +8,29 @@ from safetensors.numpy import load, save
 
 from fedkey_device.personal.mask import Mask
 from fedkey_device.personal.word_counts import WordCounts
-from fedkey_models.bundle import TOKENIZER, WEIGHTS, Bundle, digest
+from fedkey_models.bundle import TOKENIZER, Bundle, digest
 from fedkey_models.format.layout import Floats, Task
 from fedkey_models.inference.network import Network, softmax
 from fedkey_models.text import Unit, split
 from fedkey_models.text.redaction import Typed
 
-# The first of each is the usual one, and keeps its place unless another beats it by the margin.
+# The first value of each list is the default. Another is chosen only if it wins by the margin.
 STEP_STRENGTHS, DROP_STRENGTHS = (1.0, 0.5, 0.0), (0.0, 1.0)
 TRUSTS = (1.0, 2.0, 0.5, 0.0)
 MARGIN = 3.0  # in nats, over all the words weighed
 MAX_WEIGHED = 600  # words
-Question = tuple[int, int, int]  # a message, a unit of it, and that word's number in the lexicon
+Question = tuple[int, int, int]  # the indexes of a message, of a word in it, and of its entry
 
 
 class Personal(NamedTuple):
+    """The stored part of the personal model. The word counts are rebuilt from the messages."""
+
     mask: Mask | None = None
-    strength: float = 0.0  # of the mask; 0 drops it
-    weights: bytes = b""  # with the mask applied; kept, so that opening takes little memory
-    trust: float = TRUSTS[0]  # in the counts; 0 drops them
-    vocabulary: str = ""  # that the mask fits
-    release: str = ""  # that both were weighed on
+    strength: float = 0.0  # how strongly the mask applies; 0 switches it off
+    weights: bytes = b""  # the masked weights, stored so that opening takes little memory
+    trust: float = TRUSTS[0]  # how much the word counts weigh; 0 switches them off
+    vocabulary: str = ""  # `vocabulary_of` the bundle that the mask fits
+    release: str = ""  # `release_of` the bundle on which strength and trust were chosen
 
     def network(self, bundle: Bundle) -> Network:
         if self.mask is None or not self.strength:
@@ -52,24 +54,29 @@ class Personal(NamedTuple):
 
 
 def vocabulary_of(bundle: Bundle) -> str:
-    """Names the tokenizer and the shapes. A mask fits every release with the same name."""
-    manifest = bundle.manifest
-    return digest(f"{manifest.files[TOKENIZER]} {manifest.width} {manifest.units}".encode())
+    """Return a hash of the tokenizer and the shapes. A mask fits every bundle with that hash."""
+    shapes = bundle.layout(Task.WORD).shape_key
+    return digest(f"{bundle.manifest.files[TOKENIZER]} {shapes}".encode())
 
 
 def release_of(bundle: Bundle) -> str:
-    return bundle.manifest.files[WEIGHTS[Task.WORD]]
+    """Return the hash of the bundle's next-word weights."""
+    return bundle.manifest.files[Task.WORD.weights_file]
 
 
 def weigh(
     bundle: Bundle, mask: Mask | None, training: Sequence[str], held_back: Sequence[Typed]
 ) -> Personal:
-    """By the likelihood of the newest held-back words that the person typed unaided."""
+    """Return the personal model with the best strength for the mask and trust in the word counts.
+
+    The best pair gives the highest likelihood to the newest held-back words that the person typed
+    without a suggestion or an autocorrection.
+    """
     messages, asked = _questions(bundle, held_back)
     word_counts = WordCounts(bundle.lexicon, training if asked else [])
     tried = [Personal()]
     if mask:
-        strengths = (STEP_STRENGTHS if len(mask.steps) else DROP_STRENGTHS)[: None if asked else 1]
+        strengths = (STEP_STRENGTHS if mask.is_signed else DROP_STRENGTHS)[: None if asked else 1]
         tried = [Personal(mask, s, mask.apply(bundle, s) if s else b"") for s in strengths]
     chances = np.array([_chances(bundle, p.network(bundle), messages, asked) for p in tried])
     likelihoods = np.zeros((len(tried), len(TRUSTS)))
@@ -87,6 +94,7 @@ def weigh(
 def _questions(
     bundle: Bundle, held_back: Sequence[Typed]
 ) -> tuple[list[list[Unit]], list[Question]]:
+    """Return the newest held-back messages as units, and their words that can be scored."""
     messages: list[list[Unit]] = []
     asked: list[Question] = []
     for text, assisted in reversed(held_back):
@@ -103,7 +111,7 @@ def _questions(
 def _chances(
     bundle: Bundle, network: Network, messages: list[list[Unit]], asked: list[Question]
 ) -> Floats:
-    """The network's chance for each word asked."""
+    """Return the network's probability for each of the words in `asked`."""
     texts = [bundle.tokenizer.encode_units(units) for units in messages]
     of_tokens = [np.ones(len(tokens) - 1) for tokens in texts]
     for live, place, reading in network.read_all([tokens[:-1] for tokens in texts]):

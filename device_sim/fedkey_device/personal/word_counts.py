@@ -1,4 +1,8 @@
-"""A person's own word counts: what followed the last one, two and three words, recently."""
+"""A person's n-gram counts: which words followed the last one, two and three words.
+
+The counts are interpolated with the neural model, from the shortest context to the longest. Recent
+text counts for more than old text.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,17 +15,17 @@ from fedkey_models.inference.lexicon import Lexicon
 from fedkey_models.text import Kind, Unit, normalize, opens_sentence, skin_toned, split
 from fedkey_models.text.word_index import WordIndex
 
-HALF_LIFE = 10_000  # words and marks typed since
+HALF_LIFE = 10_000  # a use counts half after this many more words and marks
 USES_TO_LEARN = 2  # so that a one-off typo is never offered
 ORDERS = 3
 # A context defers to the shorter one as much as if it had been seen this often, plus so much for
 # each different word that followed it (after Teh 2006, with the neural model at the bottom).
 DEFERENCE, DEFERENCE_PER_WORD, DISCOUNT = 10.0, 8.0, 0.5
-WORD_SHARE = 0.02  # of the plain word counts
+WORD_SHARE = 0.02  # the weight of the counts of single words, which ignore the context
 
 
 class Leaning(NamedTuple):
-    """A word's chance is `model` × the neural model's chance + its entry in `known` or `own`."""
+    """A word's probability is `model` × the neural model's + its entry in `known` or `own`."""
 
     model: float
     known: Floats  # for each word of the lexicon
@@ -29,18 +33,22 @@ class Leaning(NamedTuple):
 
 
 class WordCounts:
-    """The history is one array of numbers: the lexicon's, the start, then any other unit's."""
+    """The counts, which are read from an array with one number for each unit of the history.
+
+    Words of the lexicon have the lexicon's numbers. The next number marks the start of a message,
+    and higher numbers stand for all other units.
+    """
 
     def __init__(self, lexicon: Lexicon, messages: Sequence[str] = ()) -> None:
         self._lexicon, self._start = lexicon, len(lexicon.words)
         self._others: dict[str, int] = {}
         self._encoded: dict[str, bytes] = {}  # 32-bit numbers
         self._emoji: set[str] = set()
-        self.spellings: dict[str, str] = {}  # of own words and of emoji, as the person types them
+        self.spellings: dict[str, str] = {}  # how the person types their own words and emoji
         self.update(messages)
 
     def update(self, messages: Sequence[str]) -> None:
-        """Take these as the whole history, oldest first."""
+        """Replace the history with these messages, which come oldest first."""
         old = self._encoded
         self._encoded = {
             text: old[text] if text in old else self._encode(text) for text in messages
@@ -68,7 +76,10 @@ class WordCounts:
         return int(self._uses[number]) if number >= 0 else 0
 
     def leaning(self, context: Sequence[Unit], trust: float) -> Leaning:
-        """At a trust of 0 the counts only keep the person's own words on offer."""
+        """Return how the counts shift the probabilities of the word that follows the context.
+
+        At a trust of 0, the counts do no more than keep the person's own words on offer.
+        """
         model = 1 - WORD_SHARE * trust
         extra = self._shares * (WORD_SHARE * trust)
         extra[self._start :] = self._shares[self._start :] * (WORD_SHARE * max(1, trust))
@@ -104,7 +115,7 @@ class WordCounts:
                 if form := skin_toned(typed):
                     self.spellings[unit.text] = form
             elif unit.kind is Kind.WORD and not unit.text.isdigit():
-                # A capital tells something only in the middle of a sentence, and not in a shout.
+                # A capital marks a name only within a sentence, and not in an all-caps word.
                 earlier = self.spellings.get(unit.text, typed)
                 telling = not (opens_sentence(units[:n]) or typed.isupper())
                 self.spellings[unit.text] = typed if telling else earlier

@@ -1,4 +1,9 @@
-"""What one person has typed, in SQLite. It stays on the device, and holds no secret."""
+"""The store of what one person has typed, in SQLite. It stays on the device.
+
+Secrets and forgotten words are replaced by a placeholder before a message is written. The store
+keeps a window of recent text, limited by size and by age, and the personal model that was trained
+on that text. Every tenth message is held back from training, so that models can be scored fairly.
+"""
 
 import hmac
 import json
@@ -23,7 +28,7 @@ from fedkey_models.text.redaction import PLACEHOLDER, Span, Typed, hide, refilte
 log = logging.getLogger(__name__)
 
 NAME, VERSION = "store.sqlite", 2
-MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the window
+MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the limits of the window of stored text
 MASK_DAYS = 335  # a mask learns from no older text, so it lasts a month or more
 MAX_MESSAGE = 2_000  # characters; the rest of a longer message was probably pasted
 HOLD_BACK_EVERY = 10
@@ -49,27 +54,28 @@ _FORMAT_2 = (
 
 
 class RoundText(NamedTuple):
-    """What a device brings to a round."""
+    """The text and the totals that a device uses in a round."""
 
     training: list[str]
     held_back: list[Typed]  # never trained on, so that the gate's scores are fair
-    shown: int = 0  # suggestion strips, since the last report
+    shown: int = 0  # how many suggestion strips were shown since the last report
     picked: int = 0
 
 
-class Lessons(NamedTuple):
-    """What a personal model is made from."""
+class TrainingText(NamedTuple):
+    """The text that a personal model is trained and scored on."""
 
     training: list[str]
     held_back: list[Typed]
-    since: float  # when the oldest was added
+    since: float  # when the oldest message was added
     generation: int
 
 
 class Store:
-    """In `folder`, or in memory. Each change is one transaction, so a kill loses at most that.
+    """A store in `folder`, or in memory if there is no folder.
 
-    It waits `patience` seconds for another process to let go of the file.
+    Each change is one transaction, so a killed process loses at most that change. The store waits
+    `patience` seconds for another process to release the file.
     """
 
     def __init__(
@@ -96,14 +102,14 @@ class Store:
         self._file.close()
 
     def add(self, messages: Iterable[Typed | str]) -> None:
-        """Keep messages, oldest first, without their secrets and forgotten words."""
+        """Store messages, given oldest first, without their secrets and forgotten words."""
         typed = (Typed(m) if isinstance(m, str) else m for m in messages)
         with self._file.transaction():
             forgotten = self.forgotten()
             self._insert(_without(scrubbed(m), forgotten) for m in typed)
 
     def add_new(self, log: Sequence[str]) -> int:
-        """Keep the messages of a log that are not held yet, as it may have been given before."""
+        """Store the messages of a log that are not stored yet, and return how many there were."""
         with closing(Store()) as scratch:  # the log as it would be kept, within the window
             scratch.add(log)
             offered = [typed for _, typed in scratch._rows()]
@@ -126,7 +132,7 @@ class Store:
         return now
 
     def messages(self) -> list[tuple[Typed, bool]]:
-        """Oldest first, each with whether it is held back from training."""
+        """Return the messages, oldest first, each with whether it is held back from training."""
         self.expire()
         return [(typed, is_held_back(number)) for number, typed in self._rows()]
 
@@ -137,14 +143,15 @@ class Store:
             return [str(text, "utf-8") for (text,) in rows]
         return [typed.text for _, typed in self._rows()]  # slower, but it skips damaged rows
 
-    def lessons(self) -> Lessons:
+    def training_text(self) -> TrainingText:
+        """Return the text that is young enough for a personal model to learn from."""
         now = self.expire()
         with self._file.transaction(writes=False) as db:
             oldest = self._calendar().believed - MASK_DAYS * DAY
             young = "SELECT min(time) FROM messages WHERE time >= ?"
             (since,) = db.execute(young, [oldest]).fetchone()
             rows = self._rows(oldest)
-            return Lessons(
+            return TrainingText(
                 [typed.text for n, typed in rows if not is_held_back(n)],
                 [typed for n, typed in rows if is_held_back(n)],
                 now if since is None else since,
@@ -152,9 +159,9 @@ class Store:
             )
 
     def for_round(self) -> RoundText:
-        """Nothing, if the person has switched rounds off.
+        """Return the text for a round. There is none if the person has switched rounds off.
 
-        Text that the clock calls too old is left out, even before the clock is believed.
+        Text that is too old by the clock is left out, even if the clock is not believed yet.
         """
         now = self.expire()
         oldest = -UNDATED if now == UNDATED else now - MAX_DAYS * DAY
@@ -167,7 +174,7 @@ class Store:
         )
 
     def count(self, shown: int, picked: int) -> None:
-        """Add to the counts of suggestions. Subtract what a round has reported."""
+        """Add to the totals of suggestions. Negative numbers take off what a round has reported."""
         with self._file.transaction() as db:
             db.execute(
                 "UPDATE state SET shown = max(0, shown + ?), picked = max(0, picked + ?)",
@@ -175,7 +182,10 @@ class Store:
             )
 
     def forgotten(self) -> Callable[[str], bool] | None:
-        """A test of whether a word is or holds a forgotten word. Only salted hashes are kept."""
+        """Return a test of whether a word is or contains a forgotten word, or None if none is.
+
+        The store keeps only salted hashes of forgotten words.
+        """
         with self._file.transaction(writes=False) as db:
             hashes = {row[0] for row in db.execute("SELECT hash FROM forgotten")}
             salt = self._state("salt", bytes)
@@ -186,9 +196,10 @@ class Store:
         return is_forgotten if hashes else None
 
     def forget(self, *words: str) -> None:
+        """Delete words from the stored text, with any learnt model, and never store them again."""
         units = [split(word) for word in words]
         if any([unit.kind for unit in found] != [Kind.WORD] for found in units):
-            raise InputError("only single words can be forgotten. Give each one apart.")
+            raise InputError("only single words can be forgotten. Give each word separately.")
         listed = {folded(unit.text) for (unit,) in units}
 
         def is_listed(word: str) -> bool:
@@ -205,10 +216,11 @@ class Store:
         self._file.insist(change)
 
     def wipe(self) -> None:
-        """Everything but the person's two switches."""
+        """Delete everything but the settings `joins_rounds` and `offensive`."""
         _wipe(self._file)
 
     def learnt(self, name: str) -> bytes | None:
+        """Return the model stored under this name, or None if it is missing or damaged."""
         with self._file.transaction(writes=False) as db:
             row = db.execute("SELECT data, checksum FROM learnt WHERE name = ?", [name]).fetchone()
         if row and not (isinstance(row[0], bytes) and row[1] in (None, zlib.crc32(row[0]))):
@@ -219,8 +231,14 @@ class Store:
     def warn_of_damaged_model(self) -> None:
         self._warn("the personal model is damaged. `fedkey personal learn` trains it again.")
 
-    def keep_learnt(self, name: str, data: bytes, source: Lessons, afresh: bool = True) -> None:
-        """It expires with the oldest text in it, and is not kept if that has since been erased."""
+    def keep_learnt(
+        self, name: str, data: bytes, source: TrainingText, afresh: bool = True
+    ) -> None:
+        """Store a model that was learnt from `source`. It expires with the oldest of that text.
+
+        Nothing is stored if text has been erased since `source` was read. With `afresh` false, the
+        model replaces a stored one and keeps that one's date.
+        """
         with self._file.transaction() as db:
             row = [data, zlib.crc32(data), name]
             if source.generation == self.generation and afresh:
@@ -231,7 +249,7 @@ class Store:
 
     @property
     def generation(self) -> int:
-        """Changes whenever any process forgets, wipes or switches what may be offered."""
+        """A number that changes when any process forgets, wipes or changes what may be offered."""
         return int(self._state("generation"))
 
     @property
@@ -323,7 +341,7 @@ class Store:
         self._warnings.add(warning)
 
     def _calendar(self) -> Calendar:
-        """Return the stored calendar or, without a sound one, begin at the newest text."""
+        """Return the stored calendar. If it is missing or damaged, start at the newest text."""
         with self._file.transaction(writes=False) as db:
             data, checksum = (self._state(c, object) for c in ("calendar", "calendar_checksum"))
             if isinstance(data, bytes) and zlib.crc32(data) == checksum:
@@ -398,7 +416,7 @@ def is_held_back(number: int) -> bool:
 
 
 def round_text(messages: Iterable[str]) -> RoundText:
-    """What a device that has typed these messages brings to a round."""
+    """Return what a device would use in a round after these messages were typed on it."""
     store = Store()
     store.add(messages)
     text = store.for_round()
@@ -407,7 +425,7 @@ def round_text(messages: Iterable[str]) -> RoundText:
 
 
 def scrubbed(message: Typed) -> Typed:
-    """Cut to size between words, and with no secret and nothing that SQLite cannot hold."""
+    """Return the message cut to size, without secrets or characters that SQLite cannot hold."""
     text = message.text[: MAX_MESSAGE + 1].replace("\0", " ").encode(errors="replace").decode()
     if len(text) > MAX_MESSAGE:
         text = "".join(text.rsplit(maxsplit=1)[:1])[:MAX_MESSAGE]

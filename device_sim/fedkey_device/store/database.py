@@ -32,7 +32,7 @@ class Unwritable(InputError):  # noqa: N818
 
 
 class Database:
-    """A file, or memory if there is no path. It waits `patience` seconds for a lock."""
+    """A SQLite file, or memory if there is no path. It waits `patience` seconds for a lock."""
 
     def __init__(self, path: Path | None, patience: float) -> None:
         self._path, self._patience = path, patience
@@ -50,7 +50,7 @@ class Database:
 
     @contextmanager
     def transaction(self, writes: bool = True) -> Iterator[sqlite3.Connection]:
-        """Commit at the end of the block. Inside another transaction, be part of that one."""
+        """Open a transaction that commits when the block ends, or join one that is open."""
         if self._db.in_transaction:
             yield self._db
             return
@@ -123,7 +123,7 @@ class Database:
                 if _code(error) != sqlite3.SQLITE_BUSY or waited >= self._patience:
                     raise
             if waited > 2 and not said:
-                log.info(f"{self.place}: waiting for another program to let go of it")
+                log.info(f"{self.place}: waiting for another program to release the file")
                 said = True
 
     @contextmanager

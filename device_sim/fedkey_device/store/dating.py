@@ -12,13 +12,13 @@ DAY = 24 * 3600
 STEP = 2 * DAY  # a reading this near to the believed time is believed at once
 PROBATION = 5 * DAY  # for how long the clock must run on after a longer jump
 LEAP = 3650 * DAY  # a longer jump is a clock being set, as from 1970
-GRAIN = 3600  # the believed time moves by no less, so that most readings need no write
+GRAIN = 3600  # the smallest move of the believed time, so that most readings need no write
 UNDATED = 10**12  # later than any real time
 
 
 @dataclass
 class Calendar:
-    """All times are in seconds, and are the clock's reading plus `offset`."""
+    """The store's idea of the time. Times are in seconds: the clock's reading plus `offset`."""
 
     believed: float  # text expires by this time, which never goes back
     offset: float = 0.0
@@ -26,7 +26,7 @@ class Calendar:
     astray_since: float = UNDATED  # the first reading after the clock went back or leapt
 
     def read(self, reading: float) -> tuple[float, float]:
-        """Take a reading. Return the date for new text, and the latest date for stored text."""
+        """Record a reading. Return the date for new text, and the latest date for stored text."""
         if self.offset > 0 and self._is_plausible(reading):
             self.offset, self.ahead_since = 0.0, UNDATED  # a clock that was behind is right again
         now, latest = reading + self.offset, float(UNDATED)
@@ -35,7 +35,7 @@ class Calendar:
                 self.astray_since = now
             if now - self.astray_since < PROBATION:
                 return UNDATED, UNDATED
-            # The new course is taken to have begun at the believed time.
+            # Assume that no time passed between the believed time and the clock's jump.
             self.offset += self.believed - self.astray_since
             now, latest = reading + self.offset, self.believed
             self.ahead_since = self.believed

@@ -1,4 +1,4 @@
-"""Finding a forgotten word in text, whatever its case or Unicode form and whatever clings to it."""
+"""Finds a forgotten word in text, in any case or Unicode form, and inside tags and compounds."""
 
 import unicodedata
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""Which emoji to offer: the one that the last word names, then the model's where one fits."""
+"""Chooses the emoji to offer: the one that the last word names, then the emoji model's best."""
 
 from collections.abc import Mapping, Sequence
 
@@ -17,7 +17,7 @@ MAX_OWN_SHARE = 0.5
 
 
 def with_word_counts(bundle: Bundle, logits: Floats, uses: Mapping[str, int]) -> Floats:
-    """The model's logits, leaning towards the emoji that this person has used."""
+    """Return the model's logits, shifted towards the emoji that this person has used."""
     counts = np.array([uses.get(emoji, 0) for emoji in bundle.tokenizer.emoji], np.float32)
     own = counts / max(counts.sum() + MODEL_WORTH, counts.sum() / MAX_OWN_SHARE)
     mixed = (1 - own.sum()) * softmax(logits[1:]) + own
@@ -25,11 +25,14 @@ def with_word_counts(bundle: Bundle, logits: Floats, uses: Mapping[str, int]) ->
 
 
 def choose_emoji(predictor: Predictor, units: Sequence[Unit]) -> list[str]:
-    """Return nothing for no units, as when the last word alone is too long to be the context."""
+    """Return the emoji to offer after these units, best first.
+
+    There may be no units, as when the last word alone is too long to be the context.
+    """
     if not units:
         return []
     bundle, word_counts, word = predictor.bundle, predictor.word_counts, units[-1].text
-    named = predictor.language.emoji_names.get(word)
+    named = bundle.language.emoji_names.get(word)
     found = {bare_emoji(named): named} if named and predictor.may_offer(word) else {}
     logits = bundle.network(Task.EMOJI).read_one(bundle.tokenizer.encode_units(units)).logits[0]
     if offered(logits):

@@ -48,7 +48,7 @@ class Predictor:
 
     @classmethod
     def of(cls, bundle: Bundle) -> "Predictor":
-        """With no personal model."""
+        """Return a predictor that has no personal model."""
         return cls(bundle, bundle.network(Task.WORD), WordCounts(bundle.lexicon))
 
     def place(self, context: Sequence[Unit], reading: Reading | None = None) -> Place:
@@ -56,16 +56,16 @@ class Predictor:
         return Place(reading, self.word_counts.leaning(context, self.trust))
 
     def words(self, place: Place, typed: str) -> list[str]:
-        """Next words, or completions and corrections. `typed` is in lower case."""
-        meant = _meant(typed, self.bundle.lexicon.alphabet, self.language)
+        """Return next words, or completions and corrections. `typed` is in lower case."""
+        meant = _meant(typed, self.bundle.lexicon.alphabet, self.bundle.language)
         fits = [_fits(index, typed, meant, whole=False) for index in self._indexes]
         return [word.spelling for word in self._best(place, *fits)]
 
     def correction(self, place: Place, typed: str) -> str | None:
-        """The word to put in place of a finished one, if it is misspelt and one word is sure."""
+        """Return the correction of a finished word, if it is misspelt and one candidate is sure."""
         if self.is_spelt_right(typed) or not self.bundle.has_dictionary:
             return None
-        meant = _meant(typed, self.bundle.lexicon.alphabet, self.language)
+        meant = _meant(typed, self.bundle.lexicon.alphabet, self.bundle.language)
         fits = [_fits(index, typed, meant, whole=True) for index in self._indexes]
         if not (found := self._best(place, *fits)):
             return None
@@ -74,18 +74,14 @@ class Predictor:
         return found[0].spelling if found[0].score >= SURE * total else None
 
     def is_spelt_right(self, word: str) -> bool:
-        stem = self.language.stem(word)
+        stem = self.bundle.language.stem(word)
         listed = any(w in index.numbers for index in self._indexes for w in (word, stem))
-        return listed or self.language.is_offensive(word) or self.bundle.in_dictionary(stem)
+        return listed or self.bundle.language.is_offensive(word) or self.bundle.in_dictionary(stem)
 
     def may_offer(self, word: str) -> bool:
-        """Of a word in lower case, or a bare emoji."""
-        rude = not self.offensive and self.language.is_offensive(word)
+        """Return whether a word in lower case, or a bare emoji, may be suggested."""
+        rude = not self.offensive and self.bundle.language.is_offensive(word)
         return not (rude or (self.forgotten and self.forgotten(word)))
-
-    @property
-    def language(self) -> Language:
-        return self.bundle.lexicon.language
 
     @property
     def _indexes(self) -> tuple[WordIndex, WordIndex]:
@@ -93,7 +89,7 @@ class Predictor:
 
     @cached_property
     def _read(self) -> Callable[[tuple[int, ...]], Reading]:
-        """The context stays the same for all the letters of a word."""
+        """Cache the model's last reading, as all the letters of a word have the same context."""
         return lru_cache(maxsize=1)(self.network.read_one)
 
     @cached_property
@@ -121,14 +117,14 @@ class Predictor:
 
 @lru_cache(maxsize=1)  # the strip and the correction ask in turn
 def _meant(typed: str, alphabet: str, language: Language) -> dict[str, float]:
-    """What one slip turns into these letters, with the chance of the likeliest such slip."""
+    """Map each string that one slip turns into these letters to the likeliest slip's chance."""
     if len(typed) not in CORRECTED_LENGTHS or typed.isdigit():
         return {}
     return dict(sorted(slips(typed, alphabet, language), key=itemgetter(1)))
 
 
 def _fits(index: WordIndex, typed: str, meant: dict[str, float], whole: bool) -> Floats:
-    """For each word, the chance of these letters if that word was meant."""
+    """Return, for each word, the chance of typing these letters if that word was meant."""
     fits = np.zeros(len(index.words), np.float32)
     if not index.words:
         return fits

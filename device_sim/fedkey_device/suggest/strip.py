@@ -12,6 +12,8 @@ MAX_CONTEXT_TOKENS = 48
 
 
 class Suggestions(NamedTuple):
+    """The words and emoji to offer. Each list has its best suggestion first."""
+
     words: list[str]
     emoji: list[str]
     autocorrect: str | None = None  # replaces `typed` if a space comes next; it is words[0]
@@ -19,7 +21,7 @@ class Suggestions(NamedTuple):
 
 
 def suggest(predictor: Predictor, text: str) -> Suggestions:
-    """The next word after a space or a mark; otherwise completions and corrections."""
+    """Suggest the next word after a space or a mark, and otherwise completions and corrections."""
     line = text[-CONTEXT_CHARACTERS:].rpartition("\n")[2].encode(errors="replace").decode()
     plain = normalize(line)
     plain = hide(Typed(plain), secret_spans(plain)).text
@@ -43,6 +45,7 @@ def suggest(predictor: Predictor, text: str) -> Suggestions:
 
 
 def _recent(predictor: Predictor, units: list[Unit]) -> list[Unit]:
+    """Return the last units, as many as the models read for context."""
     units = units[-CONTEXT_UNITS:]
     edges = predictor.bundle.tokenizer.edges(units)
     return [
@@ -51,12 +54,13 @@ def _recent(predictor: Predictor, units: list[Unit]) -> list[Unit]:
 
 
 def _correctable(text: str, typed: str, opens: bool) -> bool:
-    """Not a name, an abbreviation, a quotation's end, a tag, or part of a path or a compound."""
+    """Return False for a name, an abbreviation, a quotation's end, a tag, a path or a compound."""
     attached = text.removesuffix(typed)[-1:].strip(" \t\"'([") or typed.endswith("'")
     return bool(typed) and not attached and (typed[1:] if opens else typed).islower()
 
 
 def _capitals(word: str, typed: str, opens: bool) -> str:
+    """Return the word with the capitals that were typed, or that a new sentence needs."""
     if sum(map(str.isupper, typed)) > 1 and typed.isupper():
         return word.upper()
     if (typed[:1].isupper() or (opens and not typed)) and word.islower():
@@ -65,6 +69,6 @@ def _capitals(word: str, typed: str, opens: bool) -> str:
 
 
 def _as_given(line: str, typed: str) -> str:
-    """The end of the line that normalises to `typed`."""
+    """Return the end of the line as it was given, before it was normalised to `typed`."""
     endings = (line[n:] for n in range(len(line), -1, -1))
     return next((ending for ending in endings if normalize(ending) == typed), typed)

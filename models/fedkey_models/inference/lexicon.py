@@ -8,17 +8,18 @@ import numpy as np
 
 from fedkey_models.format.layout import Floats, Ints
 from fedkey_models.inference.network import Network, Reading, softmax
-from fedkey_models.languages import Language, pack_for
+from fedkey_models.languages import Language
 from fedkey_models.text.redaction import looks_secret
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.text.word_index import WordIndex
 
 MAX_ALPHABET = 48
-MAX_STEPS = 6  # of the model in one search, which bounds the time of a keystroke
-UNREAD_TOKEN = 0.003  # the chance assumed for each token that a search had no step left for
+MAX_STEPS = 6  # how often one search may run the model, which bounds the time of a keystroke
+UNREAD_TOKEN = 0.003  # the probability assumed for each token that the search did not reach
 
 
 def alphabet_of(words: Iterable[str]) -> str:
+    """Return the commonest letters of the words, in alphabetical order."""
     common = Counter("".join(words)).most_common(MAX_ALPHABET)
     return "".join(sorted(c for c, _ in common if not (c.isdigit() or c == "'")))
 
@@ -29,13 +30,11 @@ class Choice(NamedTuple):
 
 
 class Lexicon(WordIndex):
-    """Words are numbered in the alphabetical order of their lower-case form."""
+    """A bundle's word list. Words are numbered in the alphabetical order of their lower case."""
 
-    def __init__(
-        self, spellings: list[str], tokenizer: Tokenizer, language: Language | None = None
-    ) -> None:
-        """`spellings` come commonest first."""
-        self.language = language = language or pack_for()
+    def __init__(self, spellings: list[str], tokenizer: Tokenizer, language: Language) -> None:
+        """`spellings` lists each word as it is usually written, the commonest word first."""
+        self.language = language
         plain = (s for s in spellings if s.isalpha() or not looks_secret(s))
         usual = {s if s.islower() else s.lower(): s for s in plain}
         super().__init__(usual)
@@ -63,9 +62,10 @@ class Lexicon(WordIndex):
         extra: Floats | float = 0.0,
         steps: int = MAX_STEPS,
     ) -> list[Choice]:
-        """The best words by `scale` × the model's chance + `extra`, best first.
+        """Return the best words of `among`, by `scale` × the model's probability + `extra`.
 
-        A word is no likelier than any beginning of it, so only beginnings that lead are read on.
+        This is a best-first search. A word is never likelier than its first tokens, so the model
+        reads further only into the words that are in the lead, and at most `steps` times.
         """
         chance = softmax(reading.logits[0])[self._firsts[among]] * scale
         score, lengths = chance + extra, self.lengths[among]

@@ -103,7 +103,7 @@ def installed() -> Mapping[str, Language]:
 def pack_for(code: str = DEFAULT) -> Language:
     """Return the pack for a code such as `es-MX`, or else for `es`, or else the default pack."""
     packs = installed()
-    return packs.get(code) or packs.get(code.partition("-")[0]) or packs[DEFAULT]
+    return packs.get(code) or packs.get(regex.split("[-_]", code)[0]) or packs[DEFAULT]
 
 
 def secret_patterns() -> list[str]:

@@ -1,7 +1,9 @@
-"""The text rules that pretraining and devices share: text becomes a list of units.
+"""The text rules that pretraining and devices share. They split text into a list of units.
 
-Changing a rule means pretraining again. Everything here is NFC, lower-casing and one regular
-expression over general categories and code point ranges, so that Java can repeat it.
+A unit is a word, a punctuation mark, an emoji, or a gap that stands for text which is never
+modelled. If a rule changes, the models must be pretrained again. The rules use only NFC
+normalisation, lower-casing and one regular expression over Unicode's general categories and code
+point ranges, so that Java can repeat them exactly.
 """
 
 import unicodedata
@@ -40,7 +42,7 @@ _STYLES = regex.compile(f"[{_STYLE}]")
 
 
 def _face(face: str) -> str:
-    """An emoticon is not cut out of a word, a number or a path: `:Do`, `<30`, `C:/tmp`."""
+    """Return a pattern for an emoticon, which does not match inside `:Do`, `<30` or `C:/tmp`."""
     before = f"(?<!{_LETTER})" if face[0] in "xX(" else ""
     after = "" if face[-1] in ")]" else f"(?!{_LETTER})"
     return f"{before}{regex.escape(face)}++{after}"
@@ -62,10 +64,12 @@ class Kind(Enum):
     WORD = "word"
     MARK = "mark"  # punctuation or a symbol
     EMOJI = "emoji"
-    GAP = "gap"  # a URL, address, handle, placeholder or overlong word: never modelled
+    GAP = "gap"  # a URL, address, handle, placeholder or overlong word, none of which is modelled
 
 
 class Unit(NamedTuple):
+    """A word, a mark, an emoji or a gap, with its place in the text."""
+
     kind: Kind
     text: str  # as the models see it: lower case, no skin tone, empty for a gap
     start: int  # the span in `normalize(text)`
@@ -73,32 +77,34 @@ class Unit(NamedTuple):
 
 
 def normalize(text: str) -> str:
+    """Return the text in NFC form, with plain quotation marks and dots for typographic ones."""
     return unicodedata.normalize("NFC", text).translate(_PLAIN)
 
 
 def bare_emoji(emoji: str) -> str:
-    """One spelling for an emoji: without presentation selector or skin tone."""
+    """Return the emoji without its presentation selector or skin tone."""
     return _STYLES.sub("", emoji)
 
 
 def emoji_form(bare: str) -> str:
-    """The spelling that phones draw in colour."""
+    """Return the spelling of a bare emoji that phones draw in colour."""
     return regex.sub(r"[^\p{Emoji_Presentation}\u200d\u20e3\p{Cf}]", "\\g<0>\ufe0f", bare)
 
 
 def skin_toned(emoji: str) -> str | None:
-    """The first of some emoji, if it has a skin tone."""
+    """Return the first emoji of a run if it has a skin tone, or else None."""
     first = _UNIT.match(emoji)
     return first.group() if first and regex.search(r"\p{Emoji_Modifier}", first.group()) else None
 
 
 def opens_sentence(before: Sequence[Unit]) -> bool:
+    """Return whether the word that follows these units begins a sentence."""
     last = next((unit for unit in reversed(before) if unit.kind is not Kind.EMOJI), None)
     return last is None or (last.kind is Kind.MARK and last.text[0] in ".!?" and last.text != "..")
 
 
 def split(text: str) -> list[Unit]:
-    """Words, marks, emoji and gaps, in order. A repeated emoji or gap counts once."""
+    """Return the text's words, marks, emoji and gaps. A repeated emoji or gap counts once."""
     units: list[Unit] = []
     for match in _UNIT.finditer(normalize(text)):
         kind, value = _classify(match.lastgroup, match.group())
@@ -110,7 +116,7 @@ def split(text: str) -> list[Unit]:
 
 
 def count_emoji(text: str) -> int:
-    if not _MAY_HOLD_EMOJI.search(text):  # much quicker than splitting
+    if not _MAY_HOLD_EMOJI.search(text):  # this test is much quicker than splitting
         return 0
     return sum(unit.kind is Kind.EMOJI for unit in split(text))
 

@@ -1,8 +1,10 @@
 """Finds the text that follows a word such as "password", by the lists in `announcements.toml`.
 
-Lines are first folded, one character for one, to lower case without accents. So the patterns need
-no flags, which regular expression engines read differently, and a match has the same place in the
-folded line as in the typed one. Every repeat in a search is bounded, so it takes linear time.
+Lines are first folded, character by character, to lower case without accents. So the patterns need
+no flags, which regular expression engines read differently, and a match has the same position in
+the folded line as in the typed line. Every repeat is bounded, so a search takes linear time.
+
+The lists belong to no language pack: the words of every language apply to every bundle.
 """
 
 import re
@@ -80,7 +82,7 @@ def _announcer() -> str:
         f"{_words(nouns)}(?={value}|{qualifier_after})",
         f"{_words(qualifiers, ends=False)}{_JOINT}{_words(nouns, starts=False)}",
     )
-    # One test of the place spares most places all four searches.
+    # This quick test rules out most positions before any of the four searches is tried.
     may_start = "(?:(?<![a-z])(?! )|(?=[^ -~]))"
     return f"(?:{may_start}(?:{'|'.join(at_word_starts)})|{_words(inside_words)}){_PUNCTUATION}"
 
@@ -96,10 +98,10 @@ _LIST_ITEM = re.compile(r"^(?:[!-~]+\Z|[0-9]{1,2}[.):]? |[*•\-] )")
 
 
 def announced_spans(text: str) -> Iterator[tuple[int, int]]:
-    """Yield the rest of each line that announces a secret, and the lines that carry it on.
+    """Yield the rest of each line that announces a secret, and the lines that continue the secret.
 
-    The next line carries it on if the announcement is unfinished, as "the password is" is. So do
-    the lines that follow while each is a single word or an item of a list.
+    The next line continues the secret if the announcement is unfinished, as in "the password is".
+    Further lines continue it for as long as each is a single word or an item of a list.
     """
     announced = unfinished = False
     for line in _LINE.finditer(text):

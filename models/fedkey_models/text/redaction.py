@@ -1,4 +1,4 @@
-"""What looks like a secret: links, addresses, long numbers, codes and announced passwords.
+"""Finds and hides secrets: links, addresses, long numbers, codes and announced passwords.
 
 `secrets.txt` has a pattern on each line, for secrets that show by their shape, and the language
 packs add their own patterns. All repeats are bounded, so a scan takes linear time.
@@ -36,7 +36,7 @@ def looks_secret(text: str) -> bool:
 
 
 def secret_spans(text: str) -> list[Span]:
-    """Return each run between spaces that looks secret, and the announced part of any other."""
+    """Return the spans to hide: each word that looks secret, and any text that is announced."""
     spans = list(announced_spans(text))
     if not spans and not looks_secret(text):
         return []
@@ -51,7 +51,7 @@ def secret_spans(text: str) -> list[Span]:
 
 
 def hide(message: Typed, spans: Iterable[Span]) -> Typed:
-    """Put a placeholder for each of the spans, which do not overlap.
+    """Return the message with a placeholder in place of each span. The spans must not overlap.
 
     Spans with only spaces between them share a placeholder, so a phrase's length is hidden too.
     """

@@ -1,4 +1,7 @@
-"""Units to token ids. A piece that ends in a space ends its word, so whole words decode exactly."""
+"""Turns units of text into token ids.
+
+The last piece of a word ends in a space, so a model's tokens show exactly where each word ends.
+"""
 
 from array import array
 from collections.abc import Iterable
@@ -13,8 +16,8 @@ from fedkey_common.errors import InputError
 from fedkey_models.format.layout import Ints
 from fedkey_models.text import MAX_WORD_LENGTH, Kind, Unit, split
 
-# Ids in the order that the vocabulary is built: <unk>, <s>, these two, then the emoji classes.
-START = 1  # begins a message, and ends the one before it
+# The vocabulary begins with <unk>, <s> and the reserved pieces. The emoji classes follow them.
+START = 1  # begins a message, and ends the previous message
 GAP = 2
 OTHER_EMOJI = 3
 FIRST_EMOJI = 4
@@ -22,6 +25,8 @@ RESERVED_PIECES = ("<gap>", "<emoji>")
 
 
 class Tokenizer:
+    """A SentencePiece model, with reserved tokens for gaps and emoji."""
+
     def __init__(self, model: bytes) -> None:
         self.model = model
         try:
@@ -49,7 +54,7 @@ class Tokenizer:
         return tuple(self._pieces.encode(word))
 
     def encode_words(self, words: list[str]) -> tuple[Ints, Ints]:
-        """All their tokens, and how many each word has."""
+        """Return the tokens of all the words in one array, and how many tokens each word has."""
         tokens, lengths = array("q"), array("q")
         for encoded in map(self._pieces.encode, words):
             tokens.extend(encoded)
@@ -67,12 +72,12 @@ class Tokenizer:
         return [START, *(token for unit in units for token in self.encode_unit(unit))]
 
     def edges(self, units: Iterable[Unit]) -> list[int]:
-        """The place of the token before each unit, and of the last token."""
+        """Return the index of the token before each unit, and then the index of the last token."""
         return list(accumulate((len(self.encode_unit(unit)) for unit in units), initial=0))
 
     def encode(self, text: str) -> list[int]:
-        """The start token, then the text's tokens."""
-        # No unit spans a space, and most of what stands between spaces has been seen before.
+        """Return the start token, followed by the text's tokens."""
+        # No unit contains a space, so the runs between spaces can be encoded apart and cached.
         runs = text.split(" ")
         if max(map(len, runs)) <= MAX_WORD_LENGTH:
             tokens = [START, *chain.from_iterable(map(self._encode_run, runs))]

@@ -1,4 +1,4 @@
-"""Words in alphabetical order, found by their spelling or its beginning."""
+"""A sorted list of words, which can be searched by whole word or by prefix."""
 
 from bisect import bisect_left
 from collections.abc import Iterable
@@ -10,6 +10,7 @@ class WordIndex:
         self.numbers = {word: n for n, word in enumerate(self.words)}
 
     def starting_with(self, prefix: str) -> slice:
+        """Return the range of `words` that begin with the prefix."""
         first = bisect_left(self.words, prefix)
         if first == len(self.words) or not self.words[first].startswith(prefix):
             return slice(0, 0)

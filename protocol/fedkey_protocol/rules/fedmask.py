@@ -2,21 +2,15 @@
 
 import numpy as np
 
+from fedkey_common.fedmask import keeps, masked
 from fedkey_protocol.rules.base import Floats, Master, Rule, Total, Update
 from fedkey_protocol.vectors import Whole
-
-
-def keeps(frozen: Floats, delta: Floats) -> Whole:
-    """A weight is dropped once its score has taken it nearer to zero than to where it was."""
-    kept: Whole = np.abs(frozen + delta) >= np.abs(delta)
-    return kept
 
 
 class FedMask(Rule):
     def run_at(self, frozen: Floats, delta: Floats) -> Floats:
         """The scores get the masked model's gradient: a straight-through estimate."""
-        masked: Floats = frozen * keeps(frozen, delta)
-        return masked
+        return masked(frozen, delta)
 
     def encode(self, update: Update, u: Floats) -> Whole:
         return keeps(update.frozen, update.delta)

@@ -101,7 +101,7 @@ def test_every_form_of_a_word_is_forgotten(tmp_path):
 def test_any_bad_byte_is_survived_or_refused_and_can_be_wiped(tmp_path, caplog):
     with closing(Store(tmp_path)) as store:
         store.add(["my xylophone purrs"] * 30)
-        store.keep_learnt("personal", b"bits" * 20, store.lessons())
+        store.keep_learnt("personal", b"bits" * 20, store.training_text())
     sound, rng, refused = (tmp_path / NAME).read_bytes(), random.Random(0), 0
     places = [n for n, byte in enumerate(sound) if byte or n % 4096 < 8]
     for place in [0, 16, 18, 63, *rng.sample(places, 60)]:
@@ -110,7 +110,7 @@ def test_any_bad_byte_is_survived_or_refused_and_can_be_wiped(tmp_path, caplog):
         (tmp_path / NAME).write_bytes(damaged)
         try:
             with closing(Store(tmp_path)) as store:
-                store.for_round(), store.lessons(), store.learnt("personal")
+                store.for_round(), store.training_text(), store.learnt("personal")
                 assert len(store.texts()) >= 29
         except InputError as error:
             caplog.handler.stream.write(str(error))
@@ -129,7 +129,7 @@ def test_a_damaged_personal_model_is_left_out(tmp_path, caplog):
     released_store(tmp_path, [(0, "hello")])
     with Keyboard(tmp_path) as keyboard:
         assert keyboard.suggest("thank you so ").words
-        keyboard.store.keep_learnt("other", b"xylophone", keyboard.store.lessons())
+        keyboard.store.keep_learnt("other", b"xylophone", keyboard.store.training_text())
     assert "the personal model is damaged" in caplog.text
     (tmp_path / NAME).write_bytes((tmp_path / NAME).read_bytes().replace(b"xylo", b"sylo"))
     assert Store(tmp_path).learnt("other") is None

@@ -92,13 +92,13 @@ def test_what_was_learnt_goes_with_its_oldest_text_and_not_past_a_wipe():
     store.add(["old"])
     live(store, clock, 300)
     store.add(["new"])
-    store.keep_learnt("mask", b"bits", store.lessons())
+    store.keep_learnt("mask", b"bits", store.training_text())
     live(store, clock, 50)
-    assert store.lessons().training == ["new"]
-    store.keep_learnt("mask", b"weighed again", store.lessons(), afresh=False)
+    assert store.training_text().training == ["new"]
+    store.keep_learnt("mask", b"weighed again", store.training_text(), afresh=False)
     assert store.learnt("mask") == b"weighed again"
     live(store, clock, 20)
-    before_the_wipe = store.lessons()
+    before_the_wipe = store.training_text()
     assert store.learnt("mask") is None
     store.wipe()
     store.keep_learnt("mask", b"bits", before_the_wipe)
@@ -144,7 +144,7 @@ def test_the_window_and_a_message_are_bounded_by_size(tmp_path):
 def test_a_forgotten_word_stays_forgotten_and_off_the_disk(tmp_path):
     store = Store(tmp_path)
     store.add(["ask Zebulon's dog", "hi zebulon'll"])
-    store.keep_learnt("mask", b"bits", store.lessons())
+    store.keep_learnt("mask", b"bits", store.training_text())
     store.forget("ZEBULON")
     store = Store(tmp_path)
     store.add(["bye Zebulon"])

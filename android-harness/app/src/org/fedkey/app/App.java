@@ -27,7 +27,7 @@ public final class App extends Application {
     training = new Training(this);
   }
 
-  /** From any thread. */
+  /** Tells the screen that is showing to refresh. Any thread may call this. */
   void changed() {
     main.post(
         () -> {
@@ -37,7 +37,10 @@ public final class App extends Application {
         });
   }
 
-  /** For a screen. Only these two kinds of failure are known never to quote typed text. */
+  /**
+   * Returns a reason to show on a screen. Only the messages of Malformed and IOException are used,
+   * as only they are known never to quote typed text.
+   */
   static String reason(Throwable failure) {
     boolean safe = failure instanceof Malformed || failure instanceof IOException;
     return safe && failure.getMessage() != null

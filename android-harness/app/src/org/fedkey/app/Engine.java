@@ -57,7 +57,7 @@ final class Engine {
     void run() throws IOException;
   }
 
-  /** What went wrong last, or null. Typing itself goes on without the engine. */
+  /** The reason for the last failure, or null. The keys go on working without the engine. */
   volatile String problem;
 
   private final App app;
@@ -74,10 +74,10 @@ final class Engine {
     Parts parts = loaded;
     return parts == null
         ? Language.packFor(Constants.Languages.DEFAULT).rows
-        : parts.releases.bundle().lexicon.language.rows;
+        : parts.releases.bundle().language.rows;
   }
 
-  /** The answer arrives on the main thread, unless it is null. */
+  /** Asks on the engine's thread. The answer arrives on the main thread, unless it is null. */
   <T> void ask(Question<T> question, Consumer<T> then) {
     run(
         () -> {
@@ -97,7 +97,10 @@ final class Engine {
     run(() -> make(parts -> parts.keyboard.forget(word)), this::warn);
   }
 
-  /** This works on a store that cannot be opened too, and so lets the engine start afresh. */
+  /**
+   * Wipes the store. This also works on a store that cannot be opened, so that the engine can start
+   * afresh.
+   */
   void wipe() {
     run(
         () -> {
@@ -136,7 +139,10 @@ final class Engine {
     app.changed();
   }
 
-  /** If a failure escaped, Android would end the keyboard and log words that may quote text. */
+  /**
+   * Runs a job on the engine's thread, and catches its failures. Otherwise Android would end the
+   * keyboard, and log a message that may quote typed text.
+   */
   private void run(Job job, Consumer<String> onFailure) {
     thread.execute(
         () -> {

@@ -4,7 +4,7 @@ import android.content.Context;
 import android.text.InputType;
 import android.view.inputmethod.EditorInfo;
 
-/** What a program says of its field. */
+/** The kind of text field that a program has asked for. */
 final class FieldKind {
   private final EditorInfo info;
   private final int type;
@@ -16,7 +16,7 @@ final class FieldKind {
     variation = info.inputType & InputType.TYPE_MASK_VARIATION;
   }
 
-  /** A password, or a field that asks for no personalised learning. */
+  /** Returns whether the field is a password, or asks for no personalised learning. */
   boolean isPrivate() {
     return (info.imeOptions & EditorInfo.IME_FLAG_NO_PERSONALIZED_LEARNING) != 0
         || type == InputType.TYPE_CLASS_NUMBER
@@ -26,7 +26,7 @@ final class FieldKind {
         || isText(InputType.TYPE_TEXT_VARIATION_WEB_PASSWORD);
   }
 
-  /** Only such a field is read and predicted from. */
+  /** Returns whether the field is for ordinary text. The keyboard reads no other field. */
   boolean isProse() {
     return type == InputType.TYPE_CLASS_TEXT
         && !isPrivate()
@@ -35,12 +35,15 @@ final class FieldKind {
         && (info.inputType & InputType.TYPE_TEXT_FLAG_NO_SUGGESTIONS) == 0;
   }
 
-  /** Names, addresses and the filters of lists tell whom a person knows, not how they write. */
+  /**
+   * Returns whether the field's text may be learnt. Names, addresses and list filters are not, as
+   * they show whom a person knows and not how they write.
+   */
   boolean isLearnt() {
     return isProse() && !isName() && !isText(InputType.TYPE_TEXT_VARIATION_FILTER);
   }
 
-  /** A name that no list holds is not a slip. */
+  /** Returns whether the field is for a name, where an unknown word is not a typo. */
   boolean isName() {
     return isText(InputType.TYPE_TEXT_VARIATION_PERSON_NAME)
         || isText(InputType.TYPE_TEXT_VARIATION_PHONETIC)
@@ -51,7 +54,7 @@ final class FieldKind {
     return type != InputType.TYPE_CLASS_TEXT && type != InputType.TYPE_NULL;
   }
 
-  /** The key to the left of the space bar. */
+  /** Returns the character of the key to the left of the space bar. */
   String mark() {
     return isAddress() ? "@" : isText(InputType.TYPE_TEXT_VARIATION_URI) ? "/" : ",";
   }
@@ -70,7 +73,7 @@ final class FieldKind {
     return own ? info.actionId : info.imeOptions & EditorInfo.IME_MASK_ACTION;
   }
 
-  /** Null for a plain Enter. */
+  /** Returns the label of the action key, or null for a plain Enter key. */
   CharSequence actionLabel(Context context) {
     if (!hasAction()) {
       return null;

@@ -15,8 +15,9 @@ import org.fedkey.engine.protocol.Invite;
 import org.fedkey.engine.protocol.Server;
 
 /**
- * From an invite to a membership: consent, an account, an authenticator and its first code. Without
- * an invite, a member logs in again. Any program can open it, so a link alone sends nothing.
+ * The screen that joins an aggregator from an invite. It asks for consent, creates an account, sets
+ * up an authenticator and takes its first code. Without an invite, it lets a member log in again.
+ * Any program can open this screen, so nothing is sent until the person agrees.
  */
 public final class JoinActivity extends Screen {
   private Invite invite;
@@ -62,15 +63,15 @@ public final class JoinActivity extends Screen {
     ask(() -> Membership.register(invite, name, password), this::showAuthenticator);
   }
 
-  private void showAuthenticator(Membership.Authenticator it) {
+  private void showAuthenticator(Membership.Authenticator issued) {
     showOnly(R.id.authenticator, R.id.login);
-    String codes = String.join("\n", it.recoveryCodes);
-    write(R.id.secrets, getString(R.string.authenticator, it.secret, codes));
+    String codes = String.join("\n", issued.recoveryCodes);
+    write(R.id.secrets, getString(R.string.authenticator, issued.secret, codes));
     onClick(
         R.id.open_authenticator,
         () -> {
           try {
-            startActivity(new Intent(Intent.ACTION_VIEW, Uri.parse(it.uri)));
+            startActivity(new Intent(Intent.ACTION_VIEW, Uri.parse(issued.uri)));
           } catch (ActivityNotFoundException e) {
             write(R.id.answer, getString(R.string.no_authenticator));
           }

@@ -11,7 +11,7 @@ import android.view.MotionEvent;
 import android.view.ViewConfiguration;
 import android.widget.TextView;
 
-/** One key. Its gap to the next is part of it, so that no touch falls between two. */
+/** One key. Its view includes the gap to the next key, so that no touch falls between keys. */
 final class KeyView extends TextView {
   private static final long REPEAT_MILLISECONDS = 50;
 
@@ -19,7 +19,7 @@ final class KeyView extends TextView {
   private final Runnable timer = this::held;
   private int icon;
 
-  /** Whether it acts on touch, and again and again while it is held. */
+  /** Whether the key acts as soon as it is touched, and repeats while it is held. */
   boolean repeats;
 
   KeyView(KeysView board, CharSequence label, int colour, Runnable action) {

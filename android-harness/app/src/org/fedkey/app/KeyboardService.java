@@ -61,7 +61,9 @@ public class KeyboardService extends InputMethodService
     return false;
   }
 
-  /** The connection is already the next field's, which may be a password. */
+  /**
+   * Ends the draft, because the connection is already the next field's, which may be a password.
+   */
   @Override
   public void onStartInput(EditorInfo info, boolean restarting) {
     endDraft();
@@ -241,7 +243,10 @@ public class KeyboardService extends InputMethodService
             });
   }
 
-  /** A draft never spans a lock or an unlock, so neither do its suggestions or its text. */
+  /**
+   * Starts a new draft when the phone is locked or unlocked, so that no text or suggestion carries
+   * over.
+   */
   private void followLock() {
     if (draft != null && locked != lock.isLocked()) {
       endDraft();

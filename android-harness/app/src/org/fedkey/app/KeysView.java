@@ -25,8 +25,8 @@ final class KeysView extends LinearLayout {
 
   private enum Shift {
     OFF,
-    BY_ITSELF,
-    DECLINED, // the person has turned that down
+    AUTOMATIC,
+    DECLINED, // the person has switched the automatic shift off
     ONCE,
     LOCKED
   }
@@ -70,14 +70,17 @@ final class KeysView extends LinearLayout {
     show(kind.isNumeric() ? DIGITS : letterRows);
   }
 
-  /** Whether the field wants a capital next. The person's own shift goes first. */
+  /** Shifts or unshifts as the field asks, unless the person has pressed shift themselves. */
   void suggestShift(boolean wanted) {
-    if (shift == Shift.OFF || shift == Shift.BY_ITSELF) {
-      setShift(wanted ? Shift.BY_ITSELF : Shift.OFF);
+    if (shift == Shift.OFF || shift == Shift.AUTOMATIC) {
+      setShift(wanted ? Shift.AUTOMATIC : Shift.OFF);
     }
   }
 
-  /** A key that is still down acts now, so that two thumbs type in the order that they land. */
+  /**
+   * Records that a key went down. Any key that is still down acts now, so that two thumbs type in
+   * the order in which they land.
+   */
   void touch(KeyView key) {
     if (touched != null) {
       touched.release(true);

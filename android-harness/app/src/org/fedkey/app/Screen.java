@@ -7,7 +7,7 @@ import android.widget.TextView;
 import java.io.IOException;
 import java.util.function.Consumer;
 
-/** What both screens do with their views. */
+/** The base class of the app's screens, with helpers for their views and requests. */
 abstract class Screen extends Activity {
   /** A request to the aggregator. */
   interface Request<T> {
@@ -44,7 +44,7 @@ abstract class Screen extends Activity {
     }
   }
 
-  /** Off the main thread, and back on it with the answer or with why there is none. */
+  /** Sends a request off the main thread. The answer or the failure arrives on the main thread. */
   <T> void send(Request<T> request, Consumer<T> then, Consumer<Exception> otherwise) {
     Runnable work =
         () -> {

@@ -18,7 +18,10 @@ import org.fedkey.engine.device.Membership;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.text.Typed;
 
-/** Switching the keyboard on, what it has learnt, and the phone's part in rounds. */
+/**
+ * The set-up screen. It switches the keyboard on, and shows what the keyboard has learnt and how
+ * the phone takes part in rounds.
+ */
 public final class SetupActivity extends Screen {
   private static final int WORDS_SHOWN = 300;
 
@@ -62,7 +65,9 @@ public final class SetupActivity extends Screen {
     super.onPause();
   }
 
-  /** The keyboard picker takes the focus, and pauses nothing. */
+  /**
+   * Refreshes on focus, because the keyboard picker takes the focus without pausing this screen.
+   */
   @Override
   public void onWindowFocusChanged(boolean focused) {
     showKeyboard();
@@ -74,7 +79,7 @@ public final class SetupActivity extends Screen {
     app().engine.ask(this::describe, Runnable::run);
   }
 
-  /** Runs on the engine's thread. What it returns shows the findings. */
+  /** Reads the engine's state on its thread, and returns an action that displays that state. */
   private Runnable describe(Engine.Parts parts) {
     List<String> words = parts.keyboard.ownWords();
     String own = String.join(", ", words.subList(0, Math.min(words.size(), WORDS_SHOWN)));

@@ -11,7 +11,7 @@ import org.fedkey.engine.typing.Suggestions;
 /** The suggestions: the best word in the middle, and emoji at the end. */
 final class StripView extends LinearLayout {
   interface Listener {
-    /** By its place among the words, and then the emoji. */
+    /** Picks the suggestion with this index. The words come before the emoji. */
     void pick(int place);
 
     void keepAsTyped();
@@ -19,7 +19,7 @@ final class StripView extends LinearLayout {
     void forget(String word);
   }
 
-  private static final float EMOJI_WIDTH = 0.45f; // of a word's
+  private static final float EMOJI_WIDTH = 0.45f; // as a share of a word's width
 
   private final Listener listener;
 

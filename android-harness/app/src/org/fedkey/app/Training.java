@@ -10,7 +10,10 @@ import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.protocol.Plan;
 import org.fedkey.engine.protocol.Step;
 
-/** The phone's membership, and its turn at a round. Call it on the main thread. */
+/**
+ * Holds the phone's membership and runs its turns. A turn is one attempt to fetch the latest
+ * release and take part in a round. Call this class on the main thread.
+ */
 final class Training {
   /** Android gives a job ten minutes. */
   private static final double PATIENCE_SECONDS = 300;
@@ -18,7 +21,7 @@ final class Training {
   /** Null until the person has agreed and logged in. Without it, nothing uses the network. */
   Membership membership;
 
-  // How the present or the last turn stands. Only the turn's own thread writes these.
+  // The state of the present or the last turn. Only the turn's own thread writes these.
   volatile String news = "";
   volatile Plan plan;
   volatile Step step;
@@ -35,7 +38,7 @@ final class Training {
       news = app.getString(R.string.failed, App.reason(e));
     }
     if (membership != null) {
-      TrainingJob.schedule(app); // a forced stop cancels it
+      TrainingJob.schedule(app); // force-stopping the app cancels the job
     }
   }
 
@@ -52,7 +55,7 @@ final class Training {
     app.changed();
   }
 
-  /** On this phone. */
+  /** Deletes the membership from this phone. The aggregator is not told. */
   void leave() throws IOException {
     stop();
     TrainingJob.cancel(app);
@@ -62,7 +65,7 @@ final class Training {
     app.changed();
   }
 
-  /** Tries for one round. False if the phone is no member, or is at it already. */
+  /** Starts a turn. Returns false if the phone is not a member, or a turn is already running. */
   boolean start(Runnable whenOver) {
     if (membership == null || isRunning()) {
       return false;

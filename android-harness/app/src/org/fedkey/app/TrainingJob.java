@@ -8,7 +8,7 @@ import android.content.ComponentName;
 import android.content.Context;
 import java.util.concurrent.TimeUnit;
 
-/** Takes a turn when the phone is idle, charging and on an unmetered network. */
+/** Tries to take part in a round when the phone is idle, charging and on an unmetered network. */
 public final class TrainingJob extends JobService {
   private static final int ID = 1;
   private static final long PERIOD = TimeUnit.MINUTES.toMillis(30);

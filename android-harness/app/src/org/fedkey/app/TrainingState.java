@@ -11,7 +11,7 @@ import java.util.Locale;
 import org.fedkey.engine.device.Membership;
 import org.fedkey.engine.protocol.Step;
 
-/** In words: the release, and a round's steps or why the phone is not training. */
+/** Describes the release in use, and a round's progress or why the phone is not training. */
 final class TrainingState {
   private final Context context;
   private final Training training;
@@ -50,7 +50,9 @@ final class TrainingState {
     }
   }
 
-  /** A phone whose screen is being read is not idle. */
+  /**
+   * Lists what training is waiting for. The phone is never idle while this screen is being read.
+   */
   private void addConditions() {
     List<String> unmet = new ArrayList<>(Collections.singleton(context.getString(R.string.idle)));
     if (!context.getSystemService(BatteryManager.class).isCharging()) {

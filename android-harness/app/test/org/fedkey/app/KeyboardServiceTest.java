@@ -46,6 +46,20 @@ public class KeyboardServiceTest {
   }
 
   @Test
+  public void theLettersOfAnotherLanguageFitTheBoardAndCanBeTyped() {
+    Hands.settle();
+    KeysView keys = (KeysView) hands.find("q").getParent().getParent();
+    keys.setLetterRows(List.of("abcdefghijk", "lmnñopqrst", "uvwxyzáéíóú"));
+    Hands.settle();
+    for (String last : List.of("k", "Backspace")) {
+      assertTrue(hands.find(last).getWidth() > 0);
+      assertTrue(hands.find(last).getRight() <= keys.getWidth());
+    }
+    hands.type("año");
+    assertEquals("año", hands.text());
+  }
+
+  @Test
   public void aMessageIsTypedPickedCorrectedSentAndLearnt() throws IOException {
     hands.type("thank you so ");
     hands.tap("much");

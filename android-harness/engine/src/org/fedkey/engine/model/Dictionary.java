@@ -3,7 +3,7 @@ package org.fedkey.engine.model;
 import java.util.Arrays;
 import org.fedkey.engine.io.Bytes;
 
-/** More words that are spelt right: a sorted file with each word between line feeds. */
+/** Correctly spelt words beyond the lexicon, in a sorted file with one word on each line. */
 public final class Dictionary {
   private final byte[] data;
 
@@ -15,7 +15,7 @@ public final class Dictionary {
     return data.length <= 2;
   }
 
-  /** A binary search of the file as it is, which spares the memory of a set. */
+  /** Searches the file's bytes by bisection, which saves the memory that a set would take. */
   public boolean contains(String word) {
     byte[] wanted = Bytes.of(word);
     for (int low = 1, high = data.length; low < high; ) {

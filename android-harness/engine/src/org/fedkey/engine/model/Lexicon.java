@@ -17,20 +17,14 @@ import org.fedkey.engine.text.WordIndex;
 public final class Lexicon {
   private static final int ALPHABET_WORDS = 3000;
 
-  public final Language language;
   public final WordIndex index;
   public final String[] spellings;
   public final boolean[] isPolite;
   public final List<String> alphabet;
   final int[][] tokens;
 
-  Lexicon(byte[] file, Tokenizer tokenizer) {
-    this(file, tokenizer, Language.packFor("en"));
-  }
-
   /** The file lists spellings, commonest first. */
   Lexicon(byte[] file, Tokenizer tokenizer, Language language) {
-    this.language = language;
     Map<String, String> usual = new LinkedHashMap<>();
     for (String word : Bytes.text(file).split("\\s+")) {
       if (!word.isEmpty() && (Letters.isLetters(word) || !Redaction.looksSecret(word))) {

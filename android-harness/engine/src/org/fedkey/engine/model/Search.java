@@ -9,18 +9,18 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * The likeliest words of the lexicon. A word is no likelier than any beginning of it, so only
- * beginnings that lead are read on.
+ * A best-first search for the likeliest words of the lexicon. A word is never likelier than its
+ * first tokens, so the model reads further only into the words that are in the lead.
  */
 public final class Search {
-  /** A word in the running. */
+  /** A candidate word. */
   public static final class Choice {
     public final int word;
     private final int[] tokens;
     private final float extra;
     private float chance;
     private int read = 1; // how many of its tokens `chance` covers
-    private Network.Reading before; // the last of them
+    private Network.Reading before; // the model's state before the last of those tokens
 
     private Choice(int word, int[] tokens, float extra) {
       this.word = word;
@@ -35,7 +35,10 @@ public final class Search {
 
   private Search() {}
 
-  /** The best words by fit × (scale × the model's chance + extra). A fit of 0 rules a word out. */
+  /**
+   * Returns the best words by fit × (scale × the model's probability + extra). A fit of 0 rules a
+   * word out.
+   */
   public static List<Choice> likeliest(
       Lexicon lexicon,
       Network network,
@@ -67,7 +70,10 @@ public final class Search {
     }
   }
 
-  /** Those whose first token does as well as the last whole word that would be shown. */
+  /**
+   * Returns the words whose first token scores as well as the last one-token word that would be
+   * shown.
+   */
   private static List<Choice> leading(
       Lexicon lexicon, Network.Reading reading, float[] fits, float scale, float[] extra) {
     float[] chances = reading.chances();
@@ -98,10 +104,11 @@ public final class Search {
   private static void readOn(
       Network network, List<Choice> running, Network.Reading before, int token) {
     Network.Reading after = network.read(Collections.singletonList(token), before);
-    for (Choice it : running) {
-      if (it.before == before && it.tokens[it.read - 1] == token && it.read < it.tokens.length) {
-        it.chance *= after.chances()[it.tokens[it.read++]];
-        it.before = after;
+    for (Choice word : running) {
+      boolean beginsSo = word.before == before && word.tokens[word.read - 1] == token;
+      if (beginsSo && word.read < word.tokens.length) {
+        word.chance *= after.chances()[word.tokens[word.read++]];
+        word.before = after;
       }
     }
   }

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.fedkey.engine.Constants;
 
-/** Finds the text after a word such as "password", as {@code fedkey_models.text.announcements} does. */
+/** Finds the text that follows a word such as "password", as {@code announcements.py} does. */
 final class Announcements {
   private static final Map<Character, Character> FOLDED = new HashMap<>();
 
@@ -25,7 +25,9 @@ final class Announcements {
 
   private Announcements() {}
 
-  /** Marks the rest of each line that announces a secret, and the lines that carry it on. */
+  /**
+   * Marks the rest of each line that announces a secret, and the lines that continue the secret.
+   */
   static BitSet announcedIn(String text) {
     BitSet marked = new BitSet();
     boolean announced = false;
@@ -50,7 +52,7 @@ final class Announcements {
     return match.find() ? match.end() : Integer.MAX_VALUE;
   }
 
-  /** Returns the line in lower case and without accents, one character for one. */
+  /** Returns the line in lower case and without accents. Its length stays the same. */
   private static String fold(String line) {
     char[] letters = line.toCharArray();
     for (int n = 0; n < letters.length; n++) {

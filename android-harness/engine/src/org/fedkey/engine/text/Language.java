@@ -48,7 +48,7 @@ public final class Language {
    */
   public static synchronized Language packFor(String code) {
     List<String> codes = INDEX.get("codes").texts();
-    String broader = code.split("-", -1)[0];
+    String broader = code.split("[-_]", -1)[0];
     String found = codes.contains(code) ? code : codes.contains(broader) ? broader : DEFAULT;
     return LOADED.computeIfAbsent(found, Language::new);
   }

@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.function.IntPredicate;
 import org.fedkey.engine.io.Bytes;
 
-/** Strings by code point, as the Python engine counts and cases them. */
+/** String functions that count code points and change case as the Python engine does. */
 public final class Letters {
   private Letters() {}
 
@@ -24,7 +24,7 @@ public final class Letters {
     return text.endsWith(suffix) ? text.substring(0, text.length() - suffix.length()) : text;
   }
 
-  /** With a question mark for half of a surrogate pair. */
+  /** Returns the text with a question mark in place of each unpaired surrogate. */
   public static String whole(String text) {
     return Bytes.text(Bytes.of(text));
   }

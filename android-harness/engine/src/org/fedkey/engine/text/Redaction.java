@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What looks like a secret: links, addresses, long numbers, codes and announced passwords. */
+/** Finds and hides secrets: links, addresses, long numbers, codes and announced passwords. */
 public final class Redaction {
   private static final Pattern SECRET = secretPattern();
 
@@ -30,7 +30,7 @@ public final class Redaction {
     return SECRET.matcher(text).find();
   }
 
-  /** Returns each run between spaces that looks secret, and the announced part of any other. */
+  /** Returns the spans to hide: each word that looks secret, and any text that is announced. */
   public static List<int[]> secretSpans(String text) {
     BitSet touched = new BitSet();
     Matcher match = SECRET.matcher(text);

@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Json;
 
-/** The text rules of {@code fedkey_models.text}, on its own patterns. */
+/** Splits text into units by the rules of {@code fedkey_models.text}, with the same patterns. */
 public final class Text {
   private static final Map<String, Json> EMOJI_OF = Constants.Text.EMOJI_OF.fields();
   private static final Map<String, Json> PLAIN = Constants.Text.PLAIN.fields();
@@ -29,7 +29,7 @@ public final class Text {
     return plain;
   }
 
-  /** Words, marks, emoji and gaps, in order. A repeated emoji or gap counts once. */
+  /** Returns the text's words, marks, emoji and gaps. A repeated emoji or gap counts once. */
   public static List<Unit> split(String text) {
     List<Unit> units = new ArrayList<>();
     for (Matcher match = UNIT.matcher(normalize(text)); match.find(); ) {
@@ -60,17 +60,17 @@ public final class Text {
     return true;
   }
 
-  /** One spelling for an emoji: without presentation selector or skin tone. */
+  /** Returns the emoji without its presentation selector or skin tone. */
   public static String bareEmoji(String emoji) {
     return STYLES.matcher(emoji).replaceAll("");
   }
 
-  /** The spelling that phones draw in colour. */
+  /** Returns the spelling of a bare emoji that phones draw in colour. */
   public static String emojiForm(String bare) {
     return DRAWN_AS_TEXT.matcher(bare).replaceAll("$0\ufe0f");
   }
 
-  /** The first of some emoji if it has a skin tone, or null. */
+  /** Returns the first emoji of a run if it has a skin tone, or else null. */
   public static String skinToned(String emoji) {
     Matcher first = UNIT.matcher(emoji);
     return first.lookingAt() && SKIN_TONE.matcher(first.group()).find() ? first.group() : null;

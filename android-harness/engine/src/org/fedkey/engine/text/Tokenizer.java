@@ -12,7 +12,7 @@ import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Protobuf;
 
-/** Units to token ids, by the likeliest split under a SentencePiece unigram model. */
+/** Turns units into token ids, by the likeliest split under a SentencePiece unigram model. */
 public final class Tokenizer {
   public static final int START = Constants.Tokenizer.START;
   public static final int OTHER_EMOJI = Constants.Tokenizer.OTHER_EMOJI;
@@ -22,13 +22,13 @@ public final class Tokenizer {
   private static final int CONTROL = 3;
   private static final int BYTE = 6;
   private static final float UNKNOWN_PENALTY = 10;
-  private static final int BEGINNING = -1; // of a piece, but no piece itself
+  private static final int BEGINNING = -1; // marks a prefix of a piece that is no piece itself
   private static final int MAX_PIECE = 512;
 
   public final int size;
   public final List<String> emoji = new ArrayList<>();
 
-  /** Of each token in public text. */
+  /** Each token's share of the pretraining text. */
   public final double[] frequency;
 
   private final Map<String, Integer> pieces = new HashMap<>();
@@ -62,7 +62,9 @@ public final class Tokenizer {
     unknown = lowest - UNKNOWN_PENALTY;
   }
 
-  /** The last piece ends in the sign for a space. */
+  /**
+   * Returns a word's tokens, found by Viterbi search. The last piece ends in the sign for a space.
+   */
   public int[] encodeWord(String word) {
     String text = word + "▁";
     float[] best = new float[text.length() + 1];
@@ -108,7 +110,7 @@ public final class Tokenizer {
     return unit.kind == Unit.Kind.GAP ? new int[] {GAP} : encodeWord(unit.text);
   }
 
-  /** The start token, then the units' tokens. */
+  /** Returns the start token, followed by the units' tokens. */
   public List<Integer> encode(List<Unit> units) {
     List<Integer> tokens = new ArrayList<>(Collections.singleton(START));
     for (Unit unit : units) {

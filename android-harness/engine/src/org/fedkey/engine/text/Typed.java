@@ -7,7 +7,7 @@ import java.util.List;
 public final class Typed {
   public final String text;
 
-  /** Each is a start and an end. */
+  /** The spans that the keyboard entered. Each is an array of a start and an end. */
   public final List<int[]> assisted;
 
   public Typed(String text) {

@@ -11,10 +11,10 @@ public final class Unit {
 
   public final Kind kind;
 
-  /** As the models see it: lower case, no skin tone, empty for a gap. */
+  /** The unit as the models see it: in lower case, with no skin tone, and empty for a gap. */
   public final String text;
 
-  /** The span in the normalised text. */
+  /** Where the unit begins in the normalised text. */
   public final int start;
 
   public final int end;

@@ -5,7 +5,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 
-/** Words in alphabetical order, found by their spelling or its beginning. */
+/** A sorted list of words, which can be searched by whole word or by prefix. */
 public final class WordIndex {
   public final String[] words;
   private final Map<String, Integer> numbers = new HashMap<>();
@@ -18,12 +18,12 @@ public final class WordIndex {
     }
   }
 
-  /** -1 for a word that is not here. */
+  /** Returns the word's index, or -1 if it is not in the list. */
   public int number(String word) {
     return numbers.getOrDefault(word, -1);
   }
 
-  /** Raises the entry of each word that begins so to at least {@code value}. */
+  /** Raises the entry of each word that begins with the prefix to at least {@code value}. */
   public void raise(float[] entries, String prefix, float value) {
     int first = place(prefix);
     if (first < words.length && words[first].startsWith(prefix)) {

@@ -65,7 +65,7 @@ final class Calendar {
         now = UNDATED;
         return;
       }
-      // The new course is taken to have begun at the believed time.
+      // Assume that no time passed between the believed time and the clock's jump.
       offset += believed - astraySince;
       now = reading + offset;
       latest = believed;

@@ -6,7 +6,7 @@ import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import org.fedkey.engine.io.Bytes;
 
-/** Writing the store's files on a disk that may be full. */
+/** Writes the store's files on a disk that may be full. */
 final class Disk {
   private Disk() {}
 
@@ -14,7 +14,7 @@ final class Disk {
     return file.exists() ? Files.readAllBytes(file.toPath()) : new byte[0];
   }
 
-  /** Replaces the file in one step or, with no room for a copy, writes over it. */
+  /** Replaces the file atomically. If there is no room for a copy, writes over the file. */
   static void insist(File file, byte[] data) throws IOException {
     try {
       replace(file, data);
@@ -26,7 +26,7 @@ final class Disk {
     }
   }
 
-  /** Leaves no part of a copy behind if it fails. */
+  /** Replaces the file atomically, and leaves no partial copy behind if that fails. */
   static void replace(File file, byte[] data) throws IOException {
     try {
       Bytes.writeAtomically(file, data);

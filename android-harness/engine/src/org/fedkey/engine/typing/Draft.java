@@ -19,20 +19,22 @@ import org.fedkey.engine.text.Typed;
  */
 public final class Draft {
   private static final int WINDOW = Suggester.CONTEXT_CHARACTERS;
-  // These end a word only if a space follows, as links and emoticons hold them too.
   private static final Pattern LAST_CHARACTER = Pattern.compile("\\X");
 
   /** The text around the cursor. */
   public interface Field {
     String before(int length);
 
-    /** Not if the word goes on after the cursor, for example. */
+    /**
+     * Returns whether the last word may be corrected. It may not if it goes on after the cursor,
+     * for example.
+     */
     boolean mayCorrect();
 
     void replace(int lengthBefore, String with);
   }
 
-  /** Takes what the person has finished typing, with the strips shown and suggestions picked. */
+  /** Receives finished text, with the numbers of strips shown and of suggestions picked. */
   public interface Learner {
     void learn(Typed message, int shown, int picked);
   }
@@ -40,16 +42,16 @@ public final class Draft {
   private final Field field;
   private final Learner learner;
   private final List<int[]> assisted = new ArrayList<>();
-  private volatile String text; // before the cursor
-  private volatile String unchecked; // its last word was ended before its suggestions came
+  private volatile String text; // the text before the cursor
+  private volatile String unchecked; // a text whose last word ended before suggestions came
   private String seen; // the latest text that the field was seen to hold
   private int own; // where in the text the person's typing begins
-  private Suggestions suggestions; // for the text, once they have come
-  private Suggestions sure; // the last that corrected a word
-  private String sureOf; // the text that they are for
+  private Suggestions suggestions; // null until the suggestions for the text have come
+  private Suggestions sure; // the latest suggestions that had an autocorrection
+  private String sureOf; // the text that those suggestions are for
   private String undo; // the text before the last key, if that autocorrected
   private String declined; // the text whose autocorrection was undone
-  private boolean spaced; // the last space came with a pick
+  private boolean spaced; // whether the last space was added by a pick
   private int shown;
   private int picked;
 
@@ -63,12 +65,12 @@ public final class Draft {
     return text;
   }
 
-  /** Whether suggestions for an earlier text are still of use. Any thread may ask. */
+  /** Returns whether suggestions for an earlier text are still of use. Any thread may call this. */
   public boolean wants(String asked) {
     return asked.equals(text) || asked.equals(unchecked);
   }
 
-  /** What to show, or null while it is being worked out. */
+  /** Returns the suggestions to show, or null while they are being worked out. */
   public Suggestions strip() {
     return suggestions;
   }
@@ -93,7 +95,7 @@ public final class Draft {
     }
   }
 
-  /** Begins afresh if the cursor has moved, or the program has changed its text. */
+  /** Starts a new draft if the cursor has moved, or the program has changed the text. */
   public void follow() {
     if (!readBack()) {
       finish();
@@ -121,7 +123,10 @@ public final class Draft {
     }
   }
 
-  /** Undoes an autocorrection, or deletes a character. False if the field shows none to delete. */
+  /**
+   * Undoes an autocorrection, or deletes a character. Returns false if the field shows nothing to
+   * delete.
+   */
   public boolean backspace() {
     follow();
     if (text.isEmpty()) {
@@ -139,7 +144,7 @@ public final class Draft {
     return true;
   }
 
-  /** Takes the word or emoji at this place in the strip, the words being first. */
+  /** Enters the suggestion that has this index in the strip. The words come before the emoji. */
   public void pick(int place) {
     follow();
     if (suggestions == null) {
@@ -154,14 +159,14 @@ public final class Draft {
     spaced = true;
   }
 
-  /** Puts an end to the word as it was typed, in place of its autocorrection. */
+  /** Ends the word as it was typed, and declines its autocorrection. */
   public void keepAsTyped() {
     follow();
     set(text + " ");
     spaced = true;
   }
 
-  /** The program is about to take the message. */
+  /** Corrects and learns the message, which the program is about to send. */
   public void send() {
     follow();
     String right = corrected();
@@ -171,7 +176,7 @@ public final class Draft {
     handOver(true);
   }
 
-  /** Hands over what has been typed so far, although it was not sent. */
+  /** Gives the learner what has been typed so far, although it was not sent. */
   public void finish() {
     handOver(false);
   }
@@ -202,7 +207,7 @@ public final class Draft {
     if (end <= start) {
       return new Typed("");
     }
-    // What stood before may tell that this is a password.
+    // The earlier text is searched too, because it may announce that this is a password.
     List<int[]> secrets = within(Redaction.secretSpans(text), start, end);
     Typed typed = new Typed(text.substring(start, end), within(assisted, start, end));
     Typed safe = Redaction.hide(typed, secrets);
@@ -245,7 +250,7 @@ public final class Draft {
     return OPENERS.contains(Letters.last(head, 1)) ? head : head + " ";
   }
 
-  /** The text with its last word put right, if that is sure. */
+  /** Returns the text with its last word corrected, if a correction is sure enough. */
   private String corrected() {
     int end = text.length();
     while (end > 0 && CLOSERS.indexOf(text.charAt(end - 1)) >= 0) {
@@ -282,11 +287,12 @@ public final class Draft {
     return same > 0 && Character.isHighSurrogate(one.charAt(same - 1)) ? same - 1 : same;
   }
 
-  /** Where the last character begins, an emoji being one. */
+  /** Returns where the last character begins. An emoji counts as one character. */
   private int lastCharacter() {
     int start = Math.max(0, text.length() - 64);
-    for (Matcher it = LAST_CHARACTER.matcher(text).region(start, text.length()); it.find(); ) {
-      start = it.start();
+    Matcher character = LAST_CHARACTER.matcher(text).region(start, text.length());
+    while (character.find()) {
+      start = character.start();
     }
     return start;
   }

@@ -17,7 +17,7 @@ import org.fedkey.engine.model.Task;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Unit;
 
-/** Which emoji to offer: the one that the last word names, then the model's where one fits. */
+/** Chooses the emoji to offer: the one that the last word names, then the emoji model's best. */
 final class EmojiChooser {
   private final Predictor predictor;
   private final Bundle bundle;
@@ -29,14 +29,17 @@ final class EmojiChooser {
     reader = new Reader(bundle.network(Task.EMOJI));
   }
 
-  /** Returns nothing for no units, as when the last word alone is too long to be the context. */
+  /**
+   * Returns the emoji to offer after these units, best first. There may be no units, as when the
+   * last word alone is too long to be the context.
+   */
   List<String> choose(List<Unit> units) {
     if (units.isEmpty()) {
       return new ArrayList<>();
     }
     String word = units.get(units.size() - 1).text;
     Map<String, String> found = new LinkedHashMap<>(); // from the bare emoji to its form
-    String named = bundle.lexicon.language.emojiNamed(word);
+    String named = bundle.language.emojiNamed(word);
     if (named != null && predictor.mayOffer(word)) {
       found.put(Text.bareEmoji(named), named);
     }
@@ -56,7 +59,7 @@ final class EmojiChooser {
     return chosen;
   }
 
-  /** The model's logits, leaning towards the emoji that this person has used. */
+  /** Returns the model's logits, shifted towards the emoji that this person has used. */
   private float[] withWordCounts(float[] logits) {
     int[] uses = bundle.tokenizer.emoji.stream().mapToInt(predictor.wordCounts::uses).toArray();
     float used = Arrays.stream(uses).sum();

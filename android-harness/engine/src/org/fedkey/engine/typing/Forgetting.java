@@ -18,7 +18,7 @@ import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Redaction;
 import org.fedkey.engine.text.Typed;
 
-/** Finds a forgotten word, whatever its case or Unicode form and whatever clings to it. */
+/** Finds a forgotten word in text, in any case or Unicode form, and inside tags and compounds. */
 final class Forgetting {
   static final String PLACEHOLDER = Constants.Redaction.PLACEHOLDER;
   private static final Pattern WORD =

@@ -23,7 +23,10 @@ import org.fedkey.engine.text.Typed;
 final class Journal {
   private static final long MAX_MILLISECONDS = Constants.Store.MAX_DAYS * Calendar.DAY;
 
-  /** The second choice finds a line's start after a damaged line break. Text cannot hold it. */
+  /**
+   * Matches the end of a line. The second alternative finds the start of a message after a damaged
+   * line break, and cannot occur inside stored text.
+   */
   private static final String LINE_BREAK = "\n|(?<=[^\n])(?=\\{\"assisted\":)";
 
   static final class Entry {
@@ -40,7 +43,7 @@ final class Journal {
 
   final List<Entry> entries = new ArrayList<>();
 
-  /** Whether a line could not be read. It costs that message alone. */
+  /** Whether a line could not be read. Only that line's message is lost. */
   boolean wasDamaged;
 
   private final File file;
@@ -48,9 +51,12 @@ final class Journal {
   private final LongSupplier clock;
   private Calendar calendar;
   private byte[] savedCalendar;
-  private boolean stale; // the file is not just the entries
+  private boolean stale; // whether the file differs from the entries
 
-  /** A journal of format 1, which has no calendar, has its messages put through {@code upgrade}. */
+  /**
+   * Opens the journal. If it has format 1, and so no calendar, each message is passed through
+   * {@code upgrade}.
+   */
   Journal(File folder, LongSupplier clock, UnaryOperator<Typed> upgrade) throws IOException {
     file = new File(folder, "messages.jsonl");
     calendarFile = new File(folder, "calendar");
@@ -77,7 +83,7 @@ final class Journal {
     tidy();
   }
 
-  /** Also deletes what has left the window. */
+  /** Adds messages, and deletes those that have left the window. */
   void add(List<Typed> messages) throws IOException {
     calendar.read(clock.getAsLong());
     for (Entry entry : entries) {
@@ -105,7 +111,10 @@ final class Journal {
     }
   }
 
-  /** Deletes what has left the window. On a full disk the file follows at a later call. */
+  /**
+   * Deletes the messages that have left the window. If the disk is full, the file is rewritten by a
+   * later call.
+   */
   void tidy() {
     try {
       add(Collections.emptyList());
@@ -114,7 +123,7 @@ final class Journal {
     }
   }
 
-  /** Whether the clock calls a message too old, even if the clock is not believed yet. */
+  /** Returns whether a message is too old by the clock, even if the clock is not believed yet. */
   boolean seemsTooOld(Entry entry) {
     return calendar.now != Calendar.UNDATED && entry.time < calendar.now - MAX_MILLISECONDS;
   }
@@ -137,7 +146,7 @@ final class Journal {
     stale = false;
   }
 
-  /** Only deletes, so it needs no room. */
+  /** Deletes every message, which needs no free space. */
   void wipe() throws IOException {
     entries.clear();
     stale = true;
@@ -149,7 +158,10 @@ final class Journal {
     Files.deleteIfExists(calendarFile.toPath());
   }
 
-  /** At the newest text. Text dated before earlier text was typed while the clock was behind. */
+  /**
+   * Starts the calendar at the newest text. Text that is dated before earlier text was typed while
+   * the clock was behind.
+   */
   private void beginCalendar() {
     long newest = Long.MIN_VALUE;
     for (Entry entry : entries) {

@@ -18,25 +18,25 @@ public final class Keyboard {
     use(bundle);
   }
 
-  /** For the text before the cursor. */
+  /** Returns the suggestions for the text before the cursor. */
   public Suggestions suggest(String text) {
     return suggester.suggest(text);
   }
 
-  /** Takes finished messages. */
+  /** Stores finished messages, and updates the word counts. */
   public void learn(List<Typed> messages) throws IOException {
     store.add(messages);
     predictor.wordCounts.update(store.texts());
   }
 
-  /** Goes on with another release. */
+  /** Switches to another bundle. */
   public void use(Bundle bundle) {
     WordCounts wordCounts = new WordCounts(bundle.lexicon.index, store.texts());
     predictor = new Predictor(bundle, wordCounts, store.allowsOffensive(), store.forgotten());
     suggester = new Suggester(predictor);
   }
 
-  /** The person's own words, commonest first. */
+  /** Returns the words that the person uses and the bundle lacks, commonest first. */
   public List<String> ownWords() {
     WordCounts wordCounts = predictor.wordCounts;
     List<String> words = new ArrayList<>(Arrays.asList(wordCounts.own.words));
@@ -45,7 +45,7 @@ public final class Keyboard {
     return words;
   }
 
-  /** Takes a word out of the store, and never learns or offers it again. */
+  /** Deletes a word from the store, and never learns or offers it again. */
   public void forget(String word) throws IOException {
     store.forget(word);
     use(predictor.bundle);

@@ -52,18 +52,18 @@ final class Predictor {
       boolean corrected = Arrays.binarySearch(CORRECTED_LENGTHS, Letters.count(typed)) >= 0;
       meant =
           corrected && !Letters.isDigits(typed)
-              ? Typos.meant(typed, lexicon.alphabet, lexicon.language)
+              ? Typos.meant(typed, lexicon.alphabet, bundle.language)
               : Collections.emptyMap();
     }
 
-    /** Next words, or completions and corrections. */
+    /** Returns next words, or completions and corrections. */
     List<String> words() {
       List<String> words = new ArrayList<>();
       best(false).forEach(word -> words.add(word.spelling));
       return words;
     }
 
-    /** What to put in place of a finished word if it is misspelt and one word is sure, or null. */
+    /** Returns the correction of a finished word, or null unless one candidate is sure. */
     String correction() {
       if (isSpeltRight(typed) || bundle.dictionary().isEmpty()) {
         return null;
@@ -99,7 +99,7 @@ final class Predictor {
       return found.subList(0, Math.min(found.size(), Ranking.SHOWN));
     }
 
-    /** For each word, the chance of these letters if that word was meant. */
+    /** Returns, for each word, the chance of typing these letters if that word was meant. */
     private float[] fits(WordIndex index, boolean whole) {
       float[] fits = new float[index.words.length];
       boolean completes = !whole && Letters.count(typed) >= COMPLETED_DESPITE_A_SLIP_FROM;
@@ -145,16 +145,16 @@ final class Predictor {
   }
 
   boolean isSpeltRight(String word) {
-    String stem = lexicon.language.stem(word);
+    String stem = bundle.language.stem(word);
     return isListed(word)
         || isListed(stem)
-        || lexicon.language.isOffensive(word)
+        || bundle.language.isOffensive(word)
         || bundle.dictionary().contains(stem);
   }
 
-  /** Of a word in lower case, or a bare emoji. */
+  /** Returns whether a word in lower case, or a bare emoji, may be suggested. */
   boolean mayOffer(String word) {
-    return (offensive || !lexicon.language.isOffensive(word)) && !forgotten.test(word);
+    return (offensive || !bundle.language.isOffensive(word)) && !forgotten.test(word);
   }
 
   private boolean isListed(String word) {

@@ -29,19 +29,20 @@ import org.fedkey.engine.text.Typed;
 import org.fedkey.engine.text.Unit;
 
 /**
- * What one person has typed. It stays on the device, and holds no secret. Any thread may use it.
+ * The store of what one person has typed, without its secrets. It stays on the device. Any thread
+ * may use it.
  */
 public final class Store {
   private static final Pattern HEX = Pattern.compile("[0-9a-f]+");
 
-  /** What a device brings to a round. */
+  /** The text and the totals that a device uses in a round. */
   public static final class RoundText {
     public final List<String> training = new ArrayList<>();
 
-    /** Never trained on, so that the gate's scores are fair. */
+    /** Messages that are never trained on, so that the gate's scores are fair. */
     public final List<Typed> heldBack = new ArrayList<>();
 
-    /** Suggestion strips, since the last report. */
+    /** How many suggestion strips were shown since the last report. */
     public int shown;
 
     public int picked;
@@ -80,7 +81,7 @@ public final class Store {
     return journal.wasDamaged ? "A damaged message was dropped. The rest is kept." : null;
   }
 
-  /** Keeps messages, oldest first, without their secrets and forgotten words. */
+  /** Stores messages, given oldest first, without their secrets and forgotten words. */
   public synchronized void add(List<Typed> messages) throws IOException {
     Predicate<String> isForgotten = forgotten();
     List<Typed> kept = new ArrayList<>();
@@ -113,7 +114,7 @@ public final class Store {
     return text;
   }
 
-  /** Adds to the counts of suggestions. Subtract what a round has reported. */
+  /** Adds to the totals of suggestions. Negative numbers take off what a round has reported. */
   public synchronized void count(int moreShown, int morePicked) throws IOException {
     shown = Math.max(0, shown + moreShown);
     picked = Math.max(0, picked + morePicked);
@@ -129,7 +130,7 @@ public final class Store {
     save();
   }
 
-  /** A test of whether a word is or holds a forgotten word. It is for one thread. */
+  /** Returns a test of whether a word is or contains a forgotten word. Use it from one thread. */
   synchronized Predicate<String> forgotten() {
     Set<String> hashes = new HashSet<>(forgotten);
     Mac mac = mac();
@@ -144,11 +145,12 @@ public final class Store {
         "only single words can be forgotten");
     String listed = Forgetting.folded(units.get(0).text);
     forgotten.add(Bytes.hex(mac().doFinal(Bytes.of(listed))));
-    journal.edit(old -> Forgetting.without(old, it -> Forgetting.forms(it).contains(listed)));
+    journal.edit(
+        old -> Forgetting.without(old, found -> Forgetting.forms(found).contains(listed)));
     save();
   }
 
-  /** Everything but the person's switch. */
+  /** Deletes everything but the setting for offensive words. */
   synchronized void wipe() throws IOException {
     journal.wipe();
     forgotten.clear();
@@ -209,7 +211,7 @@ public final class Store {
     }
   }
 
-  /** Cut to size between words, and with no secret. */
+  /** Returns the message cut to size between words, and without its secrets. */
   private static Typed scrubbed(Typed message) {
     String text = Letters.whole(Letters.first(message.text, MAX_MESSAGE + 1).replace('\0', ' '));
     if (Letters.count(text) > MAX_MESSAGE) {

@@ -13,7 +13,7 @@ import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Typed;
 import org.fedkey.engine.text.Unit;
 
-/** The next word after a space or a mark; otherwise completions and corrections. */
+/** Suggests the next word after a space or a mark, and otherwise completions and corrections. */
 final class Suggester {
   static final int CONTEXT_CHARACTERS = Constants.Strip.CONTEXT_CHARACTERS;
 
@@ -69,7 +69,7 @@ final class Suggester {
     return units.subList(first, units.size());
   }
 
-  /** Not a name, an abbreviation, a quotation's end, a tag, or part of a path or a compound. */
+  /** Returns false for a name, an abbreviation, a quotation's end, a tag, a path or a compound. */
   private static boolean isCorrectable(String before, String typed, boolean opens) {
     boolean attached = !" \t\"'([".contains(Letters.last(before, 1)) || typed.endsWith("'");
     String cased = opens ? typed.substring(Letters.first(typed, 1).length()) : typed;
@@ -87,7 +87,7 @@ final class Suggester {
         : word;
   }
 
-  /** The end of the line that normalises to {@code typed}. */
+  /** Returns the end of the line as it was given, before it was normalised to {@code typed}. */
   private static String asGiven(String line, String typed) {
     for (int n = line.length(); n >= 0; n--) {
       if (Text.normalize(line.substring(n)).equals(typed)) {

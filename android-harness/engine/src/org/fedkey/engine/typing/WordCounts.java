@@ -21,7 +21,10 @@ import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Unit;
 import org.fedkey.engine.text.WordIndex;
 
-/** A person's own word counts: what followed the last one, two and three words, recently. */
+/**
+ * A person's n-gram counts: which words followed the last one, two and three words. Recent text
+ * counts for more. {@code word_counts.py} explains the method.
+ */
 final class WordCounts {
   private static final float TRUST = Constants.Personal.TRUSTS[0];
 
@@ -32,7 +35,7 @@ final class WordCounts {
     float[] own;
   }
 
-  /** Of own words and of emoji, as the person types them. */
+  /** How the person types their own words and emoji. */
   final Map<String, String> spellings = new HashMap<>();
 
   /** The words that the person uses and the lexicon lacks. */
@@ -56,7 +59,7 @@ final class WordCounts {
     update(messages);
   }
 
-  /** Takes these as the whole history, oldest first. */
+  /** Replaces the history with these messages, which come oldest first. */
   void update(List<String> messages) {
     Map<String, int[]> old = encoded;
     encoded = new HashMap<>();
@@ -85,7 +88,10 @@ final class WordCounts {
     return number < 0 ? 0 : uses[number];
   }
 
-  /** The context stays the same for all the letters of a word. */
+  /**
+   * Returns how the counts shift the next word's probabilities. The last answer is cached, as all
+   * the letters of a word have the same context.
+   */
   Leaning leaning(List<Unit> units) {
     List<String> context = new ArrayList<>();
     units.forEach(unit -> context.add(unit.text));
@@ -130,7 +136,10 @@ final class WordCounts {
     return leaning;
   }
 
-  /** Leans {@code extra} towards what stands at the places. Returns the share left to the rest. */
+  /**
+   * Shifts {@code extra} towards the words at these places in the history. Returns the share of
+   * probability that is left for shorter contexts.
+   */
   private float mix(float[] extra, int[] places, int found) {
     float[] counts = new float[extra.length];
     int different = 0;
@@ -196,7 +205,7 @@ final class WordCounts {
       emoji.add(unit.text);
       spellings.compute(unit.text, (bare, earlier) -> Text.skinToned(typed));
     } else if (unit.kind == Unit.Kind.WORD && !Letters.isDigits(unit.text)) {
-      // A capital tells something only in the middle of a sentence, and not in a shout.
+      // A capital marks a name only within a sentence, and not in an all-caps word.
       boolean telling = !Text.opensSentence(before) && !Letters.isUpper(typed);
       spellings.merge(unit.text, typed, (earlier, now) -> telling ? now : earlier);
     }
