@@ -1,4 +1,4 @@
-"""Prints one in N of the benchmark's scored messages, as a JSON list: held_out.py N"""
+"""Print every Nth of the benchmark's scored messages, as a JSON list: held_out.py N"""
 
 import json
 import sys

@@ -15,7 +15,7 @@ import kebbie
 
 @cache
 def _engine(command: tuple[str, ...]) -> Popen[str]:
-    """One for each of kebbie's processes."""
+    """Return the `fedkey suggest` process. Each of kebbie's processes starts its own."""
     return Popen(command, stdin=PIPE, stdout=PIPE, encoding="utf-8")
 
 
@@ -24,7 +24,7 @@ class Fedkey(kebbie.Corrector):
         self.command = (program, "suggest", "--json", *options)
 
     def auto_correct(self, context: str, keystrokes: object, word: str) -> list[str]:
-        """First comes what a space would leave in the text."""
+        """Return the corrections, starting with the word that a space would leave in the text."""
         answer = self._ask(context + word)
         return list(dict.fromkeys([answer.get("autocorrect", word), *answer["words"]]))[:3]
 

@@ -18,7 +18,7 @@ from fedkey_models.corpus import find_files, read_source
 from fedkey_models.pretraining.settings import PretrainSettings
 from fedkey_models.scoring import WORD, words_of
 
-# presage cuts words at an apostrophe and knows no start of a message, so both get a spelling.
+# presage cuts words at an apostrophe and knows no start of a message, so both are encoded.
 APOSTROPHE, START = "qxq", "qstartq"
 Words = Callable[[str], list[str]]
 

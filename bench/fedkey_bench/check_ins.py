@@ -1,6 +1,5 @@
 """`fedkey bench check-ins`: what the devices that get no place in a round cost the aggregator."""
 
-import secrets
 import time
 import tracemalloc
 from collections.abc import Callable
@@ -11,33 +10,31 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
-from sqlalchemy import insert
 
 from fedkey_device.federated.client import Client
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_server.accounts.credentials import hashed
+from fedkey_server.accounts.simulated import add_accounts, issue_tokens
 from fedkey_server.aggregator import Aggregator, open_aggregator
 from fedkey_server.rounds.selection import Presence
+from fedkey_server.serve import on_loopback
 from fedkey_server.settings import Settings
-from fedkey_server.storage.tables import Account, Role
-from fedkey_server.web.app import create_app
-from fedkey_server.web.hosting import hosted
 from fedkey_sim.fleet.base import Clock
 from fedkey_sim.fleet.secure import connect
 from fedkey_sim.workers.pool import Pool
 
 SWEEPS = 5
+TASKS = [Task.WORD, Task.EMOJI]  # that each device offers to train
 
 
 class CheckIns(BaseModel):
-    """Times are the aggregator's processor time."""
+    """The cost of check-ins. Times are the aggregator's processor time."""
 
     online: int
     check_ins: int
     check_in_ms: float  # over HTTP on a kept connection, without TLS
     sweep_ms: float  # once a second, to forget the devices that have gone
-    bytes_a_device: float  # in memory, while it is online
+    bytes_a_device: float  # the memory that each online device takes
 
 
 class _Callers:
@@ -46,18 +43,18 @@ class _Callers:
 
     def check_in(self, tokens: list[str]) -> None:
         for self._client.token in tokens:
-            self._client.check_in(list(Task))
+            self._client.check_in([*TASKS])
 
 
 def bench_check_ins(base: Bundle, online: int, check_ins: int) -> CheckIns:
-    clock, tokens = Clock(), [secrets.token_urlsafe(32) for _ in range(online)]
+    clock = Clock()
     with (
         TemporaryDirectory(prefix="fedkey-bench-") as work,
         open_aggregator(Settings(Path(work)), base, clock) as aggregator,
-        hosted(create_app(aggregator)) as url,
-        closing(Pool(1, partial(_Callers, url, aggregator.storage.keys.key))) as callers,
+        on_loopback(aggregator) as url,
+        closing(Pool(1, partial(_Callers, url, aggregator.key))) as callers,
     ):
-        _bring_online(aggregator, tokens)
+        tokens = _bring_online(aggregator, online)
         callers.call_all("check_in", tokens[-10:])  # to warm up
         asking = tokens[-check_ins:]
         seconds, sweeps = _timed(lambda: callers.call_all("check_in", asking)), []
@@ -74,21 +71,21 @@ def bench_check_ins(base: Bundle, online: int, check_ins: int) -> CheckIns:
     )
 
 
-def _bring_online(aggregator: Aggregator, tokens: list[str]) -> None:
-    same = {"role": Role.USER, "created": aggregator.clock(), "password": ""}
-    rows = [same | {"name": f"device-{n}", "token": hashed(it)} for n, it in enumerate(tokens)]
-    with aggregator.storage.write() as db:
-        db.execute(insert(Account), rows)
-    for number in range(len(tokens)):
-        aggregator.check_in(f"device-{number}", list(Task))
+def _bring_online(aggregator: Aggregator, devices: int) -> list[str]:
+    """Create an account for each device and check it in once. Return the devices' tokens."""
+    names = [f"device-{number}" for number in range(devices)]
+    add_accounts(aggregator, names)
+    for name in names:
+        aggregator.check_in(name, TASKS)
+    return list(issue_tokens(aggregator, names).values())
 
 
 def _presence_bytes(devices: int) -> int:
-    """At the peak, which is during a sweep."""
+    """Return the peak memory of the list of online devices, which is reached during a sweep."""
     tracemalloc.start()
     presence = Presence()
     for number in range(devices):
-        presence.note(f"device-{number}", Task, 0.0)
+        presence.note(f"device-{number}", TASKS, 0.0)
     presence.online(Task.WORD, 0.0)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

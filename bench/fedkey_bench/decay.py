@@ -5,12 +5,10 @@ import math
 from typing import cast
 
 from pydantic import BaseModel
-from sqlalchemy import func, select
 
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Ints, Task
 from fedkey_server.settings import TASKS, Settings
-from fedkey_server.storage.tables import Decision
 from fedkey_sim.benchmark import Accuracy, accuracy, tuning_split
 from fedkey_sim.fleet.schedule import plan_tasks
 from fedkey_sim.fleet.training import evenly_spaced, open_training
@@ -21,9 +19,9 @@ log = logging.getLogger(__name__)
 TASK, POINTS = Task.WORD, 10
 
 
-class Point(BaseModel):
+class DecayPoint(BaseModel):
     round: int
-    training: Accuracy  # the master weights
+    training: Accuracy  # the weights in training
     release: Accuracy  # what phones have
 
 
@@ -36,7 +34,7 @@ class Decay(BaseModel):
     anchor: float
     released: int
     refused: int
-    curve: list[Point]  # a gain is over the base
+    curve: list[DecayPoint]  # These gains are over the base model.
     since_best: Accuracy  # the last release; its gain is over the best release of the curve
 
 
@@ -51,17 +49,17 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
         first = fleet.score(parts.scored, TASK, {})
         start, tallies = _accuracy(first, first), [first]
 
-        def score(number: int) -> Point:
-            released_files = {WEIGHTS[TASK]: server.release.files[WEIGHTS[TASK]]}
+        def score(number: int) -> DecayPoint:
+            released_files = {TASK.weights_file: server.release.files[TASK.weights_file]}
             trained = _accuracy(fleet.score(parts.scored, TASK, training.trained_files()), first)
             tallies.append(fleet.score(parts.scored, TASK, released_files))
             release = _accuracy(tallies[-1], first)
             log.info(f"round {number}: top-3 {trained.top3:.2%}, released {release.top3:.2%}")
-            return Point(round=number, training=trained, release=release)
+            return DecayPoint(round=number, training=trained, release=release)
 
         points = training.measure_at(evenly_spaced(POINTS, rounds), score)
-        with server.storage.read() as db:
-            judged, refused = db.execute(select(func.count(), func.count(Decision.refused))).one()
+        decisions = server.history.decisions(TASK)
+    refused = sum(decision.refused is not None for decision in decisions)
     return Decay(
         weights=base.layout(TASK).size,
         eligible=len(schedule.eligible),
@@ -69,12 +67,12 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
         dropout=settings.dropout,
         pace=schedule.server.pace_at(rounds),
         anchor=schedule.server.anchor,
-        released=judged - refused,
+        released=len(decisions) - refused,
         refused=refused,
-        curve=[Point(round=0, training=start, release=start), *points.values()],
+        curve=[DecayPoint(round=0, training=start, release=start), *points.values()],
         since_best=_accuracy(tallies[-1], max(tallies, key=lambda counts: counts[:, 2].sum())),
     )
 
 
 def _accuracy(counts: Ints, base: Ints) -> Accuracy:
-    return cast(Accuracy, accuracy(counts, base))  # the split has words
+    return cast(Accuracy, accuracy(counts, base))  # It is never None, as the split has words.

@@ -32,7 +32,7 @@ class KeyboardCost:
 
 
 class _Typing:
-    """Runs in a process of its own, so that the memory is the keyboard's alone."""
+    """Runs in a process of its own, so that the peak memory is the keyboard's alone."""
 
     def measure(self, folder: Path, model: Path | None, messages: list[str]) -> dict[str, float]:
         began = time.perf_counter()
@@ -59,7 +59,7 @@ def _beginnings(messages: list[str]) -> Iterator[str]:
 
 
 def bench_keyboard(model: Path | None, messages: list[str]) -> KeyboardCost:
-    """Types the last of one person's messages, after learning the others."""
+    """Learn most of one person's messages, and then time each keystroke of the last ones."""
     history, typed = messages[:-TYPED_MESSAGES], messages[-TYPED_MESSAGES:]
     with tempfile.TemporaryDirectory() as name, closing(Pool(1, _Typing)) as pool:
         with Keyboard(Path(name), Bundle.load(model)) as keyboard:

@@ -24,8 +24,10 @@ WORDS = "i you the to and it that so we see at home later really café tomorrow 
 
 
 class Shape(NamedTuple):
+    """How to write a log in one format."""
+
     opening: str
-    message: Callable[[int, datetime, str], str]  # of a user's number, a time and a text
+    message: Callable[[int, datetime, str], str]  # takes a user's number, a time and a text
     separator: str = "\n"
     closing: str = "\n"
 
@@ -78,17 +80,17 @@ SHAPES = {
 }
 
 
-class Run(BaseModel):
+class LogTiming(BaseModel):
     messages: int
     file_mb: float
-    seconds: float  # with the program's start
+    seconds: float  # including the program's start
     cpu_seconds: float
     peak_mb: float
 
 
 class Speed(BaseModel):
-    tenth: Run
-    whole: Run
+    tenth: LogTiming
+    whole: LogTiming
 
 
 def measure(formats: Sequence[str], messages: int) -> dict[str, Speed]:
@@ -103,7 +105,7 @@ def measure(formats: Sequence[str], messages: int) -> dict[str, Speed]:
 
 
 def made_up_log(shape: Shape, count: int) -> Iterator[str]:
-    """Messages of ten words on average, 61 seconds apart."""
+    """Yield the pieces of a log whose messages average ten words and are 61 seconds apart."""
     rng, words, start = random.Random(0), WORDS.split(), datetime(2019, 1, 13, tzinfo=UTC)
     texts = [" ".join(rng.choices(words, k=rng.randint(1, 19))) for _ in range(10_007)]
     yield shape.opening
@@ -113,7 +115,7 @@ def made_up_log(shape: Shape, count: int) -> Iterator[str]:
     yield shape.closing
 
 
-def _run(shape: Shape, count: int) -> Run:
+def _run(shape: Shape, count: int) -> LogTiming:
     with TemporaryDirectory() as folder:
         path = Path(folder, "log")
         with path.open("w", encoding="utf-8") as file:
@@ -124,7 +126,7 @@ def _run(shape: Shape, count: int) -> Run:
             seconds, summary = time.perf_counter() - start, child.communicate()[1].decode()
         if f"Messages: {count:,}\n" not in summary:
             raise RuntimeError(f"not all {count:,} messages were read:\n{summary}")
-        return Run(
+        return LogTiming(
             messages=count,
             file_mb=path.stat().st_size / 1e6,
             seconds=seconds,

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_sim.fleet.population import shelved
+from fedkey_sim.fleet.population import open_population
 from fedkey_sim.fleet.schedule import plan_tasks
 from fedkey_sim.fleet.training import open_training
 from fedkey_sim.logs import Entry
@@ -25,7 +25,7 @@ from fedkey_sim.workers.usage import Usage, usage
 
 TASK, SMALL = Task.WORD, 1000
 Log = Callable[[], Iterator[Entry]]
-WORDS = range(10, 15)  # in a message, so that every cohort has about as much to do
+WORDS = range(10, 15)  # Messages of these lengths give every cohort about the same work.
 
 
 class Measured(BaseModel):
@@ -40,12 +40,12 @@ class Measured(BaseModel):
 class Scale(BaseModel):
     weights: int
     cohort: int
-    messages: int  # of one device
+    messages: int  # on each device
     small: Measured
     large: Measured
-    ratio: float  # of the median rounds
+    ratio: float  # the large fleet's median round time over the small fleet's
     processor_ratio: float
-    bytes_a_device: float  # of the peak, for each device that the large fleet has more
+    bytes_a_device: float  # the growth in peak memory for each additional device
 
 
 class _Side:
@@ -53,7 +53,7 @@ class _Side:
 
     def __init__(self, base: Bundle, settings: SimulationSettings, log: Log, work: Path) -> None:
         self._stack, start = ExitStack(), time.process_time()
-        people = self._stack.enter_context(shelved(log()))
+        people = self._stack.enter_context(open_population(log()))
         usual = plan_tasks(people.texts, len(people.users), base.tokenizer, settings)[TASK]
         # Every device may be drawn, and not just the few with the most text.
         server = replace(usual.server, min_lessons=0, rounds=None)
@@ -89,7 +89,7 @@ class _Side:
 
 
 def _log(texts: Sequence[str], devices: int, messages: int) -> Iterator[Entry]:
-    """The devices type in turn, which is the worst order for sorting them."""
+    """Yield a log in which the devices take turns, which is the worst order to sort by user."""
     for n in range(devices * messages):
         turn, device = divmod(n, devices)
         yield Entry(f"device-{device}", None, texts[turn * SMALL + device % SMALL])
@@ -98,8 +98,13 @@ def _log(texts: Sequence[str], devices: int, messages: int) -> Iterator[Entry]:
 def bench_scale(
     log: Iterator[Entry], base: Bundle, devices: int, messages: int, settings: SimulationSettings
 ) -> Scale:
-    """The fleets take turns, so that a busy machine slows both. One more round warms them up."""
-    texts = list(islice((it.text for it in log if len(it.text.split()) in WORDS), SMALL * messages))
+    """Time a small and a large fleet, after one round each to warm up.
+
+    The two fleets alternate round by round, so that a busy machine slows both alike.
+    """
+    texts = list(
+        islice((entry.text for entry in log if len(entry.text.split()) in WORDS), SMALL * messages)
+    )
     if len(texts) < SMALL * messages:
         raise InputError(f"the log has text for {len(texts) // SMALL} --messages at most.")
     with ExitStack() as stack:

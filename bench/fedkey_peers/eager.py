@@ -28,7 +28,7 @@ def tokens_in(batches: list[Batch]) -> int:
 
 
 class Eager(nn.Module):
-    """The next-word CIFG. It carries its state from batch to batch, until `begin`."""
+    """The next-word CIFG. It carries its state from batch to batch, until `begin` resets it."""
 
     def __init__(self, folder: Path, bfloat16: bool = False) -> None:
         super().__init__()
@@ -74,7 +74,7 @@ class Eager(nn.Module):
 
 
 def bfloat16_is_faster(folder: Path) -> bool:
-    """It depends on the processor."""
+    """Time both precisions, because the faster one depends on the processor."""
     start, batches = load_file(folder / WEIGHTS), read_batches(folder / batches_file(1, 0))
 
     def seconds(model: Eager) -> float:

@@ -29,13 +29,13 @@ from flwr.supercore.task_identity import TaskIdentity
 from fedkey_peers.turns import Figures, Turns, job
 
 TIMED = 5
-FIRST_NODE = 100  # lower numbers have a meaning
+FIRST_NODE = 100  # Flower gives lower node ids a special meaning.
 EXAMPLES = 1000  # the workflow's `max_weight`
 _MOD: Any = import_module(secaggplus_mod.__module__)
 
 
 class _Grid:
-    """Stands for the network. The last devices drop after they have shared keys."""
+    """Stands in for the network. The last devices drop out after they have shared keys."""
 
     def __init__(self, devices: int, dropping: int, update: Any) -> None:
         self.nodes = range(FIRST_NODE, FIRST_NODE + devices)
@@ -70,7 +70,7 @@ class _Grid:
 
     @contextmanager
     def _short_cuts(self, configs: ConfigRecord) -> Iterator[None]:
-        """Shares of a constant polynomial, and no pad that an untimed survivor would cancel."""
+        """Share a constant polynomial, and skip each pad that an untimed survivor would cancel."""
         if configs[Key.STAGE] == Stage.SETUP:
             configs[Key.THRESHOLD] = 1
         peers = configs.get(Key.SOURCE_LIST, [])
@@ -81,7 +81,7 @@ class _Grid:
 
 
 class _TakeTheSum(FedAvg):
-    """The workflow puts the mean into every result, and FedAvg would average those again."""
+    """Takes the mean that the workflow puts into every result. FedAvg would average it again."""
 
     mean = None
 

@@ -22,7 +22,7 @@ def int8(folder: Path) -> None:
 
 
 def executorch(folder: Path) -> None:
-    """The int8 program of `fedkey export`, on XNNPACK."""
+    """Time the int8 program of `fedkey export`, on XNNPACK."""
     turns = Turns()
     from fedkey_export.phones.executorch_file import executorch_file, executorch_method
     from fedkey_models.bundle import Bundle

@@ -1,6 +1,7 @@
-"""A side of a benchmark is a process that does its work once for each line that it is sent.
+"""The protocol of a benchmark's side: a process that does its work once for each input line.
 
-Its function is given the folder that holds the work. It answers each turn with a line of figures.
+The side's function is given the folder that holds the work. One repetition of the work is a turn,
+and the side answers each turn with one JSON line of figures.
 """
 
 import json
@@ -30,14 +31,15 @@ def update_file(side: str, seat: int) -> str:
 class Turns:
     def __init__(self) -> None:
         self._answers = os.fdopen(os.dup(1), "w")
-        os.dup2(2, 1)  # whatever a library prints is no answer
+        os.dup2(2, 1)  # Whatever a library prints must not be read as an answer.
 
     def pause(self, figures: Figures) -> bool:
-        """Report on the turn that has ended, or on starting. Whether another is wanted."""
+        """Report the last turn's figures, or readiness. Return whether another turn is wanted."""
         print(json.dumps(figures), file=self._answers, flush=True)
         return bool(sys.stdin.readline())
 
     def take(self, work: Callable[[], Figures]) -> None:
+        """Call `work` for each turn. Its processor time is reported unless it gives `seconds`."""
         figures: Figures = {}
         while self.pause(figures):
             began = time.process_time()

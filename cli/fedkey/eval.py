@@ -17,15 +17,21 @@ def evaluate(
     model: Model = None,
     emoji_set: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="Also score what `pretrain` sets aside of this emoji set."),
+        Option(
+            metavar="FILE", help="Also score the part of this emoji set that `pretrain` sets aside."
+        ),
     ] = None,
     base: Annotated[
         Path | None,
-        Option(metavar="DIR", help="What --model began as.", show_default="the base bundle"),
+        Option(
+            metavar="DIR",
+            help="The bundle that --model was trained from.",
+            show_default="the base bundle",
+        ),
     ] = None,
     rule: MaskOption = MaskRule.SIGNED,
     quick: Annotated[
-        bool, Option("--quick", help="Only the bundle's own top-1 and top-3: no personal models.")
+        bool, Option("--quick", help="Score the bundle alone, without personal models.")
     ] = False,
     as_json: Json = False,
 ) -> None:

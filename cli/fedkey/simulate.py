@@ -1,4 +1,4 @@
-"""The commands that train and score on a typing log."""
+"""`fedkey simulate` trains and scores models on a typing log."""
 
 import sys
 from dataclasses import replace
@@ -31,10 +31,12 @@ def simulate(
     out: Out,
     logs: Logs = None,
     model: Model = None,
-    rounds: Annotated[int, Option(min=1, help="Of the next-word task.")] = DEFAULT.rounds,
-    cohort: Annotated[int, Option(help="Devices asked into a round.")] = DEFAULT.cohort,
+    rounds: Annotated[
+        int, Option(min=1, help="Training rounds of the next-word task.")
+    ] = DEFAULT.rounds,
+    cohort: Annotated[int, Option(help="Devices asked to join each round.")] = DEFAULT.cohort,
     dropout: Annotated[
-        float, Option(callback=_dropout, help="The share of them that vanish.")
+        float, Option(callback=_dropout, help="Each device's chance to drop out of a round.")
     ] = DEFAULT.dropout,
     rule: Annotated[
         list[str] | None,
@@ -59,37 +61,50 @@ def simulate(
         ),
     ] = False,
     plain: Annotated[
-        bool, Option("--plain", help="Skip HTTP and the pads. The model is the same.")
+        bool, Option("--plain", help="Skip HTTP and secure aggregation. The model is the same.")
     ] = False,
     epsilon: Annotated[
-        float | None, Option(help="Each user's budget, over both tasks.", rich_help_panel=PRIVACY)
+        float | None,
+        Option(help="Each user's privacy budget, for all tasks together.", rich_help_panel=PRIVACY),
     ] = None,
     delta: Annotated[
-        float, Option(help="Of that budget.", rich_help_panel=PRIVACY)
+        float, Option(help="The δ of the privacy budget.", rich_help_panel=PRIVACY)
     ] = DEFAULT.delta,
     turns: Annotated[
-        int, Option(help="The rounds that one user may join.", rich_help_panel=PRIVACY)
+        int, Option(help="The most rounds that one user may join.", rich_help_panel=PRIVACY)
     ] = DEFAULT.turns,
     seeded_noise: Annotated[
         bool,
-        Option("--seeded-noise", help="Repeatable, and so no guarantee.", rich_help_panel=PRIVACY),
+        Option(
+            "--seeded-noise",
+            help="Draw the noise from --seed. The run is repeatable, but has no guarantee.",
+            rich_help_panel=PRIVACY,
+        ),
     ] = False,
     slow: Annotated[
         float,
-        Option(callback=_dropout, help="The share that upload too late.", rich_help_panel=FLEET),
+        Option(
+            callback=_dropout,
+            help="The share of devices that always upload too late.",
+            rich_help_panel=FLEET,
+        ),
     ] = DEFAULT.slow,
     availability: Annotated[
         str | None,
         Option(
             metavar="HOURS",
-            help="The chance to be online, by local hour: 22-6=0.8,6-22=0.1.",
+            help="A device's chance to be online, by local hour, such as 22-6=0.8,6-22=0.1.",
             show_default="always",
             rich_help_panel=FLEET,
         ),
     ] = None,
     time_zones: Annotated[
         str | None,
-        Option(metavar="OFFSETS", help="Hours from UTC: -8,0,+5:30.", rich_help_panel=FLEET),
+        Option(
+            metavar="OFFSETS",
+            help="The devices' hours from UTC, such as -8,0,+5:30.",
+            rich_help_panel=FLEET,
+        ),
     ] = None,
     workers: Workers = None,
     ray: Annotated[
@@ -117,7 +132,9 @@ def simulate(
         time_zones=DEFAULT.time_zones if time_zones is None else parse_zones(time_zones),
     )
     if settings.losses > MAX_DROPOUT:
-        raise BadParameter(f"--dropout and --slow together must leave {1 - MAX_DROPOUT:.0%}.")
+        raise BadParameter(
+            f"--dropout and --slow together must leave at least {1 - MAX_DROPOUT:.0%} of a cohort."
+        )
     seeds = list(dict.fromkeys(seed or [DEFAULT.seed]))
     variants = _variants(rule or [], replace(settings, seed=seeds[0]))
     with resumable():
@@ -144,6 +161,7 @@ def simulate(
 
 
 def _variants(names: list[str], settings: SimulationSettings) -> dict[str, SimulationSettings]:
+    """Return the settings for each rule that was named, by the rule's name."""
     private = settings.epsilon is not None
     rules = dict.fromkeys(map(rule_named, names or [rule_for(None, private)]))
     for rule in rules:
@@ -151,6 +169,6 @@ def _variants(names: list[str], settings: SimulationSettings) -> dict[str, Simul
             rule_for(rule if isinstance(rule, RuleName) else None, private)
         except ValueError as error:
             raise BadParameter(f"{error}.") from None
-    if len(variants := {str(it): replace(settings, rule=it) for it in rules}) < len(rules):
+    if len(variants := {str(rule): replace(settings, rule=rule) for rule in rules}) < len(rules):
         raise BadParameter("two rules' files have the same name. Rename one.")
     return variants

@@ -1,1 +1,1 @@
-"""Many devices: typing logs, the fleet, the benchmark and the report."""
+"""The fleet simulator: it reads typing logs, runs a device for each user, scores and reports."""

@@ -1,4 +1,4 @@
-"""Joining a Ray cluster. Importing this needs no Ray."""
+"""Joining a Ray cluster. This module can be imported without Ray installed."""
 
 import logging
 import os
@@ -14,23 +14,27 @@ from fedkey_common.errors import InputError
 QUIET = {
     "RAY_USAGE_STATS_ENABLED": "0",
     # Otherwise Ray looks for this machine's address by aiming a socket at a public name server.
-    # A process that joins a cluster takes its node's address, so it loses nothing. One that
-    # starts Ray listens on loopback only.
+    # A process that joins a cluster takes its node's address, so it loses nothing. A process
+    # that starts Ray then listens on loopback only.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-    # Under `uv run`, Ray would upload the working folder, and any log in it.
+    # Under `uv run`, Ray would upload the working folder, with any typing log that lies there.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
 }
 CONNECT_SECONDS = 10
 
 
 def check_cluster(address: str) -> None:
-    """Given a name such as `local`, Ray would start a cluster. Given a dead port, it would wait."""
+    """Raise InputError unless `address` is a HOST:PORT at which something answers.
+
+    Given a name such as `local`, Ray itself would start a cluster. Given a closed port, it would
+    wait.
+    """
     host = port = None
     with suppress(ValueError):
         parts = urlsplit(f"//{address}")
         host, port = parts.hostname, parts.port if parts.netloc == address else None
     if not host or not port:
-        raise InputError(f"--ray {address}: must be the head node's HOST:PORT, as 10.0.0.5:6379.")
+        raise InputError(f"--ray {address}: must be the head node's HOST:PORT, like 10.0.0.5:6379.")
     if not find_spec("ray"):
         raise InputError("--ray needs Ray. Install fedkey's [ray] extra: pip install '.[ray]'.")
     try:
@@ -42,11 +46,12 @@ def check_cluster(address: str) -> None:
 
 @contextmanager
 def joined(address: str) -> Iterator[None]:
+    """Stay connected to the cluster at `address` for the length of the block."""
     check_cluster(address)
     os.environ.update(QUIET)
     import ray
 
-    if ray.is_initialized():  # by the program that calls us
+    if ray.is_initialized():  # The calling program has already joined a cluster.
         yield
         return
     on_sigterm = signal.getsignal(signal.SIGTERM)

@@ -1,4 +1,4 @@
-"""What a command can be told about a log."""
+"""The options for reading a typing log."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -17,6 +17,8 @@ class DateOrder(StrEnum):
 
 @dataclass(frozen=True)
 class Reading:
+    """How to read a log. Columns and the order of dates are detected unless they are given."""
+
     user: str | None = None  # keep this person's messages only
     date_order: DateOrder | None = None
     user_column: str | None = None
@@ -24,7 +26,7 @@ class Reading:
     text_column: str | None = None
     encoding: str = "utf-8"
     devices: int | None = None  # deal the messages to this many synthetic users
-    skew: float | None = None  # the Dirichlet concentration of their shares
+    skew: float | None = None  # the Dirichlet concentration of those users' shares of the log
     message_a_line: bool = False  # take text files as plain text, whatever they look like
 
     def __post_init__(self) -> None:

@@ -1,4 +1,4 @@
-"""A researcher's learning rule, as the text of its file. Importing this loads no numpy."""
+"""A researcher's learning rule, held as the text of its file. This module loads no numpy."""
 
 from dataclasses import dataclass, field
 from importlib.util import decode_source
@@ -11,7 +11,7 @@ from fedkey_protocol.rule_name import RuleName
 
 @dataclass(frozen=True)
 class RuleFile:
-    """The text travels to the workers, so they need no disk in common."""
+    """The source of a rule. It is sent to the workers, so they need no shared disk."""
 
     name: str
     source: str = field(repr=False)
@@ -28,6 +28,7 @@ class RuleFile:
 
 
 def rule_named(name: str) -> RuleName | RuleFile:
+    """Return the built-in rule of that name or, for a name that ends in .py, that file's rule."""
     if name.lower().endswith(".py"):
         return RuleFile.read(name)
     try:

@@ -1,4 +1,4 @@
-"""What a simulation can be told."""
+"""The settings of a simulation."""
 
 from dataclasses import dataclass
 
@@ -10,16 +10,18 @@ from fedkey_sim.rule_file import RuleFile
 
 @dataclass(frozen=True)
 class SimulationSettings:
+    """The options of `fedkey simulate`. docs/simulator.md explains each of them."""
+
     rounds: int = 20  # of the next-word task
     cohort: int = 24
     dropout: float = 0.1  # each chosen device's chance to vanish before one of the four steps
     rule: RuleName | RuleFile = RuleName.SIGNED
     seed: int = 0
     in_time_order: bool = False
-    plain: bool = False  # no HTTP and no pads
+    plain: bool = False  # skip HTTP and the secure sum's pads
     epsilon: float | None = None
     delta: float = DELTA
-    turns: int = TURNS
+    turns: int = TURNS  # the most rounds that one user may join, under differential privacy
     seeded_noise: bool = False
     slow: float = 0.0  # the share of devices, the same in every round, whose uploads are too late
     availability: tuple[float, ...] | None = None  # the chance to be online, by local hour
@@ -30,10 +32,9 @@ class SimulationSettings:
 
     @property
     def losses(self) -> float:
-        """The share of a cohort that does not finish."""
+        """The share of a cohort that drops out or is too slow to finish."""
         return self.dropout + self.slow * (1 - self.dropout)
 
-    @property
-    def emoji_rounds(self) -> int:
-        """People type far fewer emoji than words, so there is less to learn."""
-        return min(-(-self.rounds // 3), 10)
+    def rounds_of(self, sparse: bool) -> int:
+        """Return a task's training rounds. A sparse task, such as emoji, has less to learn."""
+        return min(-(-self.rounds // 3), 10) if sparse else self.rounds

@@ -1,4 +1,4 @@
-"""`fedkey simulate`: a log in; a bundle, metrics and a report out."""
+"""`fedkey simulate`: train on a typing log, and write a bundle, metrics and a report."""
 
 import json
 import logging
@@ -13,16 +13,14 @@ from fedkey_common.files import write_atomically
 from fedkey_common.run_folder import RunFolder, check_writable
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import suggest
-from fedkey_models.bundle import FILES, MANIFEST, Bundle, digest
-from fedkey_models.format.layout import Task
-from fedkey_server.privacy import ledger
+from fedkey_models.bundle import MANIFEST, Bundle, digest
 from fedkey_sim.benchmark import accuracy, scores
 from fedkey_sim.cluster import check_cluster
-from fedkey_sim.fleet.launch import open_fleet, own_rule, privacy_of, server_settings
-from fedkey_sim.fleet.population import Population, fingerprint, shelved
+from fedkey_sim.fleet.launch import open_fleet, own_rule, privacy_of, server_hooks, server_settings
+from fedkey_sim.fleet.population import Population, fingerprint, open_population
 from fedkey_sim.fleet.schedule import check_options, plan_tasks
 from fedkey_sim.fleet.timeline import Timeline
-from fedkey_sim.fleet.training import Training
+from fedkey_sim.fleet.training import FleetTraining
 from fedkey_sim.logs import read_logs, with_times
 from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.report.metrics import Example, Metrics
@@ -58,7 +56,11 @@ def simulate(
     reading: Reading = AS_IT_IS,
     ray: str | None = None,
 ) -> Metrics:
-    check_out(out, overwrite, _options(settings, base))
+    """Run one simulation into the folder `out`, or resume the run that was interrupted there.
+
+    An empty `logs` means the default log. `ray` is the address of a cluster to run the devices on.
+    """
+    check_out(out, base, overwrite, _options(settings, base))
     with open_simulator(logs, base, [settings], workers, reading, ray) as simulator:
         return simulator.run(settings, out, overwrite)
 
@@ -67,10 +69,12 @@ def run_folder(out: Path) -> RunFolder:
     return RunFolder(out, "simulate", (MODEL, METRICS, REPORT), folders=(MODEL,))
 
 
-def check_out(out: Path, overwrite: bool, options: dict[str, Any] | None = None) -> None:
+def check_out(
+    out: Path, base: Bundle, overwrite: bool, options: dict[str, Any] | None = None
+) -> None:
     """Refuse a folder in which a run could not begin, or could not save its results."""
     run_folder(out).check(overwrite, options)
-    check_writable(out / MODEL, (MANIFEST, *FILES))
+    check_writable(out / MODEL, (MANIFEST, *base.manifest.files))
 
 
 def _options(settings: SimulationSettings, base: Bundle) -> dict[str, Any]:
@@ -88,7 +92,7 @@ def open_simulator(
     reading: Reading,
     ray: str | None,
 ) -> Iterator["Simulator"]:
-    """What can be refused without the log is refused before it is read."""
+    """Read the logs once for all the `runs`. Wrong settings are refused before the reading."""
     for settings in runs:
         privacy = privacy_of(settings)
         if privacy and not privacy.seeded and (reading.devices or settings.in_time_order):
@@ -105,7 +109,7 @@ def open_simulator(
     if any(settings.in_time_order for settings in runs):
         entries = with_times(entries)
     log.info("reading the log")
-    with shelved(entries) as people:
+    with open_population(entries) as people:
         fit = measure_fit(base, people.users.values())
         for warning in fit.warnings:
             log.warning(warning)
@@ -116,7 +120,7 @@ def open_simulator(
 
 @dataclass(frozen=True)
 class Simulator:
-    """A log that has been read, and where its devices run."""
+    """A log that has been read, the first release, and the place where the devices run."""
 
     people: Population
     fingerprint: str
@@ -127,32 +131,35 @@ class Simulator:
     ray: str | None
 
     def identity(self, settings: SimulationSettings) -> dict[str, Any]:
-        """What a run's result depends on, as JSON holds it."""
+        """Return everything that a run's result depends on. Only an equal run may resume it."""
         return _options(settings, self.base) | {"log": self.fingerprint}
 
     def run(self, settings: SimulationSettings, out: Path, overwrite: bool) -> Metrics:
+        """Train each task in turn, and write the last release, the metrics and the report."""
         base, parts, texts = self.base, self.people.parts, self.people.texts
         users, workers = len(self.people.users), min(self.workers, settings.cohort, len(texts))
-        schedules, timeline = plan_tasks(texts, users, base.tokenizer, settings), None
+        schedules, timeline = plan_tasks(texts, users, base.tokenizer, settings, base.tasks), None
         if settings.in_time_order:
             timeline = Timeline(dict(self.people.entries), parts, base.tokenizer)
             schedules = {task: timeline.schedule(usual) for task, usual in schedules.items()}
         with run_folder(out).claim(self.identity(settings), overwrite) as work:
             server = server_settings(work / "aggregator", settings, schedules)
-            with open_fleet(server, base, texts, workers, settings.plain, self.ray) as fleet:
+            hooks = server_hooks(settings)
+            with open_fleet(server, hooks, base, texts, workers, settings.plain, self.ray) as fleet:
                 log.info(f"{len(texts):,} of {users:,} users train; scoring the first release")
-                before = {task: fleet.score(parts.scored, task, {}) for task in Task}
+                before = {task: fleet.score(parts.scored, task, {}) for task in base.tasks}
                 tasks = {
                     task: TaskRun(
-                        Training(fleet, schedule), parts.scored, before[task], work, timeline
+                        FleetTraining(fleet, schedule), parts.scored, before[task], work, timeline
                     ).run()
                     for task, schedule in schedules.items()
                 }
                 log.info("scoring the last release")
                 release = fleet.aggregator.release
-                after = {task: fleet.score(parts.scored, task, release.files) for task in Task}
-                with fleet.aggregator.storage.read() as db:
-                    spent = ledger.guarantee(db, server.privacy)
+                after = {
+                    task: fleet.score(parts.scored, task, release.files) for task in base.tasks
+                }
+                spent = fleet.aggregator.history.guarantee()
             old, new = Predictor.of(base), Predictor.of(release)
             metrics = Metrics(
                 settings=settings,
@@ -161,9 +168,9 @@ class Simulator:
                 held_out=parts.held_out,
                 synthetic_users=self.synthetic,
                 fit=self.fit,
-                before=scores(base, parts.scored, {t: accuracy(before[t]) for t in Task}),
+                before=scores(base, parts.scored, {t: accuracy(before[t]) for t in base.tasks}),
                 after=scores(
-                    release, parts.scored, {t: accuracy(after[t], before[t]) for t in Task}
+                    release, parts.scored, {t: accuracy(after[t], before[t]) for t in base.tasks}
                 ),
                 privacy=spent,
                 tasks=tasks,

@@ -1,4 +1,4 @@
-"""Several simulations of one log, by rule and by seed, in one report."""
+"""A comparison: one log simulated with several settings and seeds, in one report."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -32,9 +32,9 @@ def compare(
     reading: Reading = AS_IT_IS,
     ray: str | None = None,
 ) -> Sweep:
-    """Each variant with each seed. `out/NAME-seedN` holds what `simulate` alone would write."""
+    """Run each variant with each seed. `out/NAME-seedN` holds what `simulate` would write."""
     if not variants or not seeds or any(Path(name).name != name for name in variants):
-        raise InputError("a comparison needs seeds, and variants that can name a folder.")
+        raise InputError("a comparison needs seeds, and variants whose names can be folder names.")
     folder = RunFolder(out, "simulate", (COMPARISON, REPORT))
     folder.check(overwrite)
     runs = {
@@ -43,11 +43,13 @@ def compare(
     }
     each = {name: settings for own in runs.values() for name, settings in own.items()}
     for name in each:
-        check_out(out / name, overwrite=True)
+        check_out(out / name, base, overwrite=True)
     with open_simulator(logs, base, each.values(), workers, reading, ray) as simulator:
         identity = {name: simulator.identity(settings) for name, settings in each.items()}
         with folder.claim({"runs": identity}, overwrite) as work:
-            found = {name: _run(simulator, it, out / name, work) for name, it in each.items()}
+            found = {
+                name: _run(simulator, settings, out / name, work) for name, settings in each.items()
+            }
             sweep = Sweep(
                 variants={
                     name: Variant(runs={run: found[run] for run in own})
@@ -60,6 +62,7 @@ def compare(
 
 
 def _run(simulator: Simulator, settings: SimulationSettings, out: Path, work: Path) -> Metrics:
+    """Return a run's metrics. A run that finished before an interruption is not repeated."""
     done, begun = work / f"{out.name}.json", work / f"{out.name}.begun"
     if not done.exists():
         log.info(out.name)

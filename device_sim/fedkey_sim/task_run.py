@@ -5,14 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
-from sqlalchemy import select
 
 from fedkey_common.files import write_atomically
 from fedkey_models.format.layout import Ints
-from fedkey_server.storage.tables import Decision, RoundRecord
 from fedkey_sim.benchmark import Scored, accuracy
 from fedkey_sim.fleet.timeline import Timeline
-from fedkey_sim.fleet.training import Training, evenly_spaced
+from fedkey_sim.fleet.training import FleetTraining, evenly_spaced
 from fedkey_sim.report.metrics import (
     GateDecision,
     Period,
@@ -41,7 +39,7 @@ class TaskRun:
 
     def __init__(
         self,
-        training: Training,
+        training: FleetTraining,
         scored: Sequence[Scored],
         base_counts: Ints,
         work: Path,
@@ -94,7 +92,7 @@ class TaskRun:
         return [Point(round=done, accuracy=found)]
 
     def _score_next_period(self, timeline: Timeline, done: int, until: int) -> list[Period]:
-        """Score today's model on what is typed between round `done` and round `until`."""
+        """Score the current model on what is typed between round `done` and round `until`."""
         task, replayed = self._schedule.task, self._schedule.turns
         start = replayed[done - 1].time if done else None
         users = timeline.between(start, replayed[until - 1].time)
@@ -108,24 +106,20 @@ class TaskRun:
         aggregator = self._fleet.aggregator
         release = aggregator.release
         size = release.update_size(task)
-        with aggregator.storage.read() as db:
-            rounds = db.scalars(select(RoundRecord).filter_by(task=task).order_by("number")).all()
-            decisions = db.scalars(select(Decision).filter_by(task=task).order_by("round")).all()
-            return TaskMetrics(
-                eligible=len(self._schedule.eligible),
-                cohort=server.cohort,
-                min_lessons=server.min_lessons,
-                training_rounds=server.rounds or 0,
-                out_of_budget=aggregator.plan(task) is not None,
-                weights=release.layout(task).size,
-                shared_weights=size,
-                bits_per_weight=aggregator.settings.full_encoding(task, size).bits,
-                traffic=checkpoint.traffic,
-                curve=checkpoint.curve,
-                over_time=checkpoint.over_time,
-                rounds=[
-                    RoundCounts(**vars(row), asked=checkpoint.asked[row.number]) for row in rounds
-                ],
-                decisions=[GateDecision.model_validate(row) for row in decisions],
-                hours=[] if self._timeline else list(self._schedule.hours[: len(rounds)]),
-            )
+        rounds, decisions = aggregator.history.rounds(task), aggregator.history.decisions(task)
+        return TaskMetrics(
+            eligible=len(self._schedule.eligible),
+            cohort=server.cohort,
+            min_lessons=server.min_lessons,
+            training_rounds=server.rounds or 0,
+            out_of_budget=aggregator.plan(task) is not None,
+            weights=release.layout(task).size,
+            shared_weights=size,
+            bits_per_weight=aggregator.full_encoding(task, size).bits,
+            traffic=checkpoint.traffic,
+            curve=checkpoint.curve,
+            over_time=checkpoint.over_time,
+            rounds=[RoundCounts(**vars(row), asked=checkpoint.asked[row.number]) for row in rounds],
+            decisions=[GateDecision.model_validate(row) for row in decisions],
+            hours=[] if self._timeline else list(self._schedule.hours[: len(rounds)]),
+        )

@@ -9,7 +9,7 @@ from fedkey_device.store import round_text
 from fedkey_models.format.layout import Task
 from fedkey_server.settings import TaskSettings
 from fedkey_sim.fleet import population
-from fedkey_sim.fleet.population import shelved
+from fedkey_sim.fleet.population import open_population
 from fedkey_sim.fleet.schedule import RANKED_UP_TO, TaskSchedule, draw
 from fedkey_sim.logs import Entry, by_user
 from fedkey_sim.settings import SimulationSettings
@@ -40,12 +40,12 @@ def test_a_large_fleet_is_drawn_evenly_and_to_its_end():
     assert all(900 < tenths[n] < 1100 for n in range(10))
 
 
-def test_a_shelved_log_is_the_log(monkeypatch):
+def test_a_log_on_disk_reads_back_unchanged(monkeypatch):
     monkeypatch.setattr(population, "AT_ONCE", 37)
     rng, start = random.Random(0), datetime(2024, 3, 1)
     times = [None, *(start + timedelta(hours=n) for n in range(9))]
     log = [Entry(*map(rng.choice, (users(12), times, SENTENCES))) for _ in range(400)]
-    with shelved(log) as people:
+    with open_population(log) as people:
         assert list(people.users.items()) == list(by_user(log).items())
         assert 0 < len(people.texts) < 12
         assert all(text == round_text(by_user(log)[user]) for user, text in people.texts.items())

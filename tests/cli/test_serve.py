@@ -20,7 +20,7 @@ import pytest
 from fedkey.admin import admin as commands
 from fedkey_bench.server import bench_server
 from fedkey_bench.server.crowd import Crowd
-from fedkey_bench.server.served import serving
+from fedkey_bench.server.served import TASK, serving
 from fedkey_common.errors import InputError
 from fedkey_device.federated.client import Client, LoggedOut, Unavailable
 from fedkey_device.federated.pinning import connect
@@ -287,7 +287,7 @@ def test_rounds_go_on_after_no_file_could_be_written(tmp_path, tiny):
             for _ in range(30):  # longer than two pauses between its attempts to save
                 time.sleep(0.1)
                 assert client.get("status", Status).tasks["word"].state is State.CANNOT_SAVE
-            saved = served.state()[0].round
+            saved = served.history.server_state(TASK)[0]
             assert saved == served.committed
             resource.prlimit(served.pid, limit, usual)
             served.wait_for(saved + 1)

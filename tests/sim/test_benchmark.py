@@ -5,7 +5,7 @@ from fedkey_device.store import MAX_MESSAGE, round_text
 from fedkey_models.format.layout import Task
 from fedkey_sim.benchmark import accuracy, always_commonest, is_held_out, split_users, tally
 from fedkey_sim.logs import by_user, read_logs
-from fedkey_sim.scoring.evaluation import macro_f1
+from fedkey_sim.scoring.f1 import macro_f1
 from tests.samples import users
 
 

@@ -23,7 +23,10 @@ class PeerUnavailableError(ChildProcessError):
 
 @dataclass(frozen=True)
 class Environment:
-    """The first requirement is the peer. `base` lends its packages, so torch is installed once."""
+    """A virtual environment whose first requirement is the peer.
+
+    It also imports the packages of `base`, so that torch is installed only once.
+    """
 
     requirements: tuple[str, ...]
     base: "Environment | None" = None
@@ -45,7 +48,7 @@ class Environment:
 
     @property
     def borrowed(self) -> list[str]:
-        """For PYTHONPATH."""
+        """The folders of the base environment's packages, to put on PYTHONPATH."""
         return [self.base._path("purelib")] if self.base else []
 
     def install(self) -> None:
@@ -76,11 +79,11 @@ TORCH = Environment(("torch==2.13.0", "numpy", "safetensors"))
 FLOWER = Environment(("flwr==1.42.0",))
 FLOWER_SIMULATION = Environment(("flwr[simulation]==1.42.0",), TORCH)
 PFL = Environment(("pfl[pytorch]==0.6.0",), TORCH)
-# With what `fedkey_export` needs to write the program.
+# `fedkey_export` needs these to write the ExecuTorch program.
 _EXPORT = "torchao==0.18.0", "onnx", "onnxruntime==1.28.0", "regex", "sentencepiece"
 EXECUTORCH = Environment(("executorch==1.4.1", *_EXPORT), TORCH)
 ALL = TORCH, FLOWER, FLOWER_SIMULATION, PFL, EXECUTORCH
 
 if __name__ == "__main__":
-    for it in ALL:
-        print(*it.requirements, sep="\n")
+    for environment in ALL:
+        print(*environment.requirements, sep="\n")

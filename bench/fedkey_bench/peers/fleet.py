@@ -60,9 +60,9 @@ def _run(folder: Path, plain: bool) -> None:
 def write_rounds(
     folder: Path, bundle: Bundle, texts: dict[str, RoundText], settings: SimulationSettings
 ) -> list[int]:
-    """The simulator's schedule, and its batches for the peers. Each round's tokens."""
+    """Write our schedule and the same batches for the peers. Return each round's token count."""
     usual = plan_tasks(texts, len(texts), bundle.tokenizer, settings)[Task.WORD]
-    # The peers score no candidates, so there are none.
+    # The peers have no gate, so our devices score no candidates either.
     schedule = usual.endless().ungated()
     eligible = {user: texts[user] for user in schedule.eligible}
     (folder / FLEET).write_bytes(pickle.dumps((schedule, eligible)))
@@ -90,7 +90,7 @@ def bench_fleet(
     cohort: int,
     peers: dict[Side, Side] = PEERS,
 ) -> FleetBench:
-    """One more round comes first, to warm up. No device drops."""
+    """Time `rounds` rounds on every side, after one round to warm up. No device drops out."""
     with work_folder(list(peers.values())) as folder:
         settings = SimulationSettings(rounds + 1, cohort, dropout=0)
         tokens = write_rounds(folder, bundle, texts, settings)[1:]

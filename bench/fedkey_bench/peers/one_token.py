@@ -56,5 +56,5 @@ def bench_token(
         guessed={
             side.label: found[-1]["hits"] / (len(tokens) - 1) for side, found in turns.items()
         },
-        ratios=[compare("A token", "ms", it.label, times[OURS], times[it]) for it in peers],
+        ratios=[compare("A token", "ms", peer.label, times[OURS], times[peer]) for peer in peers],
     )

@@ -1,4 +1,9 @@
-"""Runs the sides of a benchmark in turn, each in its own process, and compares their costs."""
+"""Runs the sides of a benchmark in turn, each in its own process, and compares their costs.
+
+A side is fedkey or a peer, which is another framework. A turn is one repetition of a side's work.
+The sides alternate, so that each of our turns can be paired with a peer's turn that ran under the
+same load. `fedkey_peers.turns` is the other end of the pipe to a side.
+"""
 
 import json
 import logging
@@ -39,10 +44,12 @@ _VARIABLES = {
 
 
 class Side(NamedTuple):
+    """One contestant of a benchmark. A `{}` in its name stands for the peer's version."""
+
     name: str
     module: str
-    entry: str  # the module's function, which keeps to `fedkey_peers.turns`
-    environment: Environment | None = None  # or this program's own
+    entry: str  # the function in `module` to run; it follows the protocol of `fedkey_peers.turns`
+    environment: Environment | None = None  # None runs the side in fedkey's own environment.
 
     @property
     def label(self) -> str:
@@ -50,7 +57,7 @@ class Side(NamedTuple):
 
 
 class Ratio(BaseModel):
-    """Two costs. The ratio is the peer's over ours, so that above 1 we are ahead."""
+    """Our cost and a peer's. The ratio is theirs over ours, so above 1 fedkey is ahead."""
 
     cost: str
     unit: str
@@ -66,7 +73,7 @@ class Ratio(BaseModel):
 def compare(
     cost: str, unit: str, peer: str, ours: Sequence[float], theirs: Sequence[float]
 ) -> Ratio:
-    """If the peer took fewer turns, they are paired with ours again from the first."""
+    """Pair the turns and return their ratios. If the peer took fewer turns, they are reused."""
     ratios = [their / our for our, their in zip(ours, cycle(theirs))]
     return Ratio(
         cost=cost,
@@ -87,7 +94,10 @@ def column(turns: Sequence[Figures], name: str, scale: float = 1) -> list[float]
 
 @contextmanager
 def work_folder(sides: Sequence[Side]) -> Iterator[Path]:
-    """Installs what the sides need. The name is short, because Ray keeps its sockets there."""
+    """Install the sides' environments, and yield a temporary folder for their work.
+
+    The folder's name is short, because Ray keeps its sockets there.
+    """
     for side in sides:
         if side.environment:
             side.environment.install()
@@ -100,7 +110,7 @@ def work_folder(sides: Sequence[Side]) -> Iterator[Path]:
 
 
 def in_turn(folder: Path, turns: Mapping[Side, int], warm_up: int = 1) -> dict[Side, list[Figures]]:
-    """Each side's figures, for as many turns as it is given after those that warm it up."""
+    """Run each side for its number of turns after warming up, and return each turn's figures."""
     found: dict[Side, list[Figures]] = {side: [] for side in turns}
     with ExitStack() as stack:
         running = {side: stack.enter_context(closing(_Running(side, folder))) for side in turns}
@@ -131,7 +141,7 @@ class _Running:
             stderr=self._log,
             bufsize=0,
             env=variables,
-            start_new_session=True,  # Ctrl-C reaches this process alone, which ends the others
+            start_new_session=True,  # Ctrl-C then reaches only the parent, which ends the sides.
         )
         self._root, self._between_turns = psutil.Process(self._process.pid), False
 
@@ -145,7 +155,7 @@ class _Running:
         return figures
 
     def turn(self) -> Figures:
-        """Its own figures, the clock time, and the processor time of all its processes."""
+        """Return one turn's figures, with its clock time and all its processes' processor time."""
         processor, clock, self._between_turns = self._processor(), time.perf_counter(), False
         with suppress(BrokenPipeError):
             cast(IO[bytes], self._process.stdin).write(b"\n")
@@ -156,7 +166,7 @@ class _Running:
         family = self._family()
         with suppress(subprocess.TimeoutExpired):
             self._process.communicate(timeout=SECONDS_TO_END if self._between_turns else 0)
-        with suppress(ProcessLookupError, PermissionError):  # macOS's word for an ended group
+        with suppress(ProcessLookupError, PermissionError):  # macOS raises the second one.
             os.killpg(self._process.pid, signal.SIGKILL)
         for process in family:  # some have groups of their own
             with suppress(psutil.NoSuchProcess):

@@ -20,7 +20,7 @@ _COSTS = {"device": ("ms", 1e3), "server": ("s", 1), "upload": ("MB", 1e-6)}
 
 
 class DeviceCost(BaseModel):
-    """Of a mask, in one sum of so many devices."""
+    """What one device spends on a binary mask, in a sum of this many devices."""
 
     devices: int
     neighbours: int
@@ -56,7 +56,7 @@ def _round(rule: RuleName, size: int, devices: int, dropping: int, **_: int) -> 
 
 
 def bench_secagg(size: int, devices: int, repeats: int, peer: Side = PEER) -> SecaggBench:
-    """A tenth drop. The peer is slow, so each of its rounds stands between two of ours."""
+    """Time a sum in which a tenth drop out. Each slow peer round runs between two of ours."""
     neighbours, threshold = degree_and_threshold(devices)
     sizes = {"devices": devices, "dropping": devices // 10}
     sizes |= {"neighbours": neighbours, "threshold": threshold}
@@ -76,7 +76,7 @@ def bench_secagg(size: int, devices: int, repeats: int, peer: Side = PEER) -> Se
     return SecaggBench(
         weights=size,
         **sizes,
-        ratios=sorted(ratios, key=lambda it: it.peer != peer.label),
+        ratios=sorted(ratios, key=lambda ratio: ratio.peer != peer.label),
         growth=[
             DeviceCost(
                 devices=count,

@@ -1,6 +1,5 @@
 """Our secure sum, with its two ends connected in memory and timed apart."""
 
-import secrets
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,18 +11,16 @@ from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from fedkey_peers.turns import Figures
 from fedkey_protocol.keys import BLOCK
-from fedkey_protocol.messages import Message, Plan, Roster, UnmaskRequest
+from fedkey_protocol.messages import Message, UnmaskRequest
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Total, Update, thresholds
-from fedkey_protocol.secure_sum.device import SecureDevice
+from fedkey_protocol.secure_sum.in_memory import AGGREGATOR, InMemorySum, plan_without_models
 from fedkey_protocol.secure_sum.neighbours import Graph
-from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import Counts, UploadEncoding
 
 SAMPLED = 5
 LESSONS = 1000
-_SERVER = -1  # beside the seats, in the accounts of time
 
 
 class TimedSum:
@@ -34,34 +31,15 @@ class TimedSum:
         self._sent = defaultdict[int, int](int)
         delta = np.random.default_rng(0).normal(0, 0.01, size).astype(np.float32)
         self._update = Update(delta, np.zeros_like(delta), np.full_like(delta, 0.01), LESSONS)
-        self._encoding, model = (
-            UploadEncoding(size, self._rule.largest, devices),
-            secrets.token_hex(32),
-        )
-        plan = Plan(
-            id=secrets.token_hex(16),
-            number=1,
-            task="word",
-            rule=rule,
-            size=size,
-            min_lessons=0,
-            training=model,
-            release=model,
-            candidate=None,
-        )
-        self._devices = []
-        for seat in range(devices):
-            with self._timing(seat):
-                self._devices.append(SecureDevice(plan))
-        self._roster = Roster(keys=[device.keys for device in self._devices])
-        self._graph = Graph(devices, self._roster.digest())
+        self._encoding = UploadEncoding(size, self._rule.largest, devices)
+        self._group = InMemorySum(plan_without_models(rule, size), self._encoding, self._timing)
+        self._devices = self._group.devices
+        self._graph = Graph(devices, self._group.roster.digest())
         self._expected = self._encoding.vector().update
-        with self._timing(_SERVER):
-            self._server = SecureSum(plan, self._roster, self._encoding)
 
     def whole_round(self, dropping: int) -> Figures:
         """The last devices drop after they have shared keys, which costs the server most."""
-        server, seats = self._server, range(len(self._devices))
+        server, seats = self._group.server, range(len(self._devices))
         survivors, dropped = seats[: len(seats) - dropping], seats[len(seats) - dropping :]
         for seat in seats:
             self._share(seat)
@@ -69,14 +47,14 @@ class TimedSum:
             self._submit(seat)
         for seat in survivors:
             self._unmask(seat, server.unmask_request())
-        with self._timing(_SERVER):
+        with self._timing(AGGREGATOR):
             total = server.finish()
             summed = Total(total.update, len(survivors), int(total.counts[0]))
             self._rule.decode(summed, self._update.steps)
         if not np.array_equal(total.update, self._expected):
             raise RuntimeError("the secure sum is wrong")
         pads = len(survivors) + sum(len(self._graph.holders(s) & set(survivors)) for s in dropped)
-        server_figures = {"server": self._seconds[_SERVER], "server_aes": self._bare_aes(pads)}
+        server_figures = {"server": self._seconds[AGGREGATOR], "server_aes": self._bare_aes(pads)}
         return self._device_figures(list(survivors)) | server_figures
 
     def few_devices(self) -> Figures:
@@ -91,31 +69,18 @@ class TimedSum:
         return self._device_figures(seats)
 
     def _share(self, seat: int) -> None:
-        with self._timing(seat):
-            shares = self._devices[seat].share(self._roster)
-        self._send(seat, self._devices[seat].keys, shares)
-        with self._timing(_SERVER):
-            self._server.take_shares(seat, shares)
+        self._send(seat, self._devices[seat].keys, self._group.send_shares(seat))
 
     def _submit(self, seat: int) -> None:
-        device, encoding = self._devices[seat], self._encoding
-        with self._timing(_SERVER):
-            inbox = self._server.inbox(seat)
         with self._timing(seat):
-            u = thresholds(device.rounding_key(), seat, encoding.size)
+            u = thresholds(self._devices[seat].rounding_key(), seat, self._encoding.size)
             encoded = self._rule.encode(self._update, u)
-            upload = device.submit(inbox, encoding, encoding.vector(encoded, Counts(LESSONS)))
-        self._sent[seat] += len(upload)
-        self._expected += encoded.astype(encoding.dtype)
-        with self._timing(_SERVER):
-            self._server.take_upload(seat, upload)
+            vector = self._encoding.vector(encoded, Counts(LESSONS))
+        self._sent[seat] += len(self._group.send_upload(seat, vector))
+        self._expected += encoded.astype(self._encoding.dtype)
 
     def _unmask(self, seat: int, request: UnmaskRequest) -> None:
-        with self._timing(seat):
-            revealed = self._devices[seat].unmask(request)
-        self._send(seat, revealed)
-        with self._timing(_SERVER):
-            self._server.take_revealed(seat, revealed)
+        self._send(seat, self._group.send_revealed(seat, request))
 
     def _send(self, seat: int, *messages: Message) -> None:
         self._sent[seat] += sum(len(message.model_dump_json()) for message in messages)

@@ -11,7 +11,7 @@ from safetensors.numpy import load_file, save_file
 from fedkey_bench.peers.environments import TORCH
 from fedkey_bench.peers.pairing import Ratio, Side, column, compare, in_turn, work_folder
 from fedkey_bench.peers.work import MODEL, write_batches, write_job
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Task
 from fedkey_models.format.weights import quantize
 from fedkey_models.scoring import hits
@@ -30,7 +30,7 @@ PEERS = (
 class Trained(BaseModel):
     tokens_a_second: float
     top3: float  # on each device's newest messages, which it did not train on
-    distance: float  # of its updates from ours, over the length of ours
+    distance: float  # the norm of the difference from our updates, relative to the norm of ours
 
 
 class TrainBench(BaseModel):
@@ -63,7 +63,7 @@ def ours(folder: Path) -> None:
 def bench_train(
     bundle: Bundle, users: list[list[str]], repeats: int, peers: tuple[Side, ...] = PEERS
 ) -> TrainBench:
-    """For the users with the most messages."""
+    """Time one round of training for each of the users with the most messages."""
     users, layout = sorted(users, key=len)[-DEVICES:], bundle.layout(Task.WORD)
     texts = [messages[:-SCORED_MESSAGES] for messages in users]
     with work_folder(peers) as folder:
@@ -106,6 +106,6 @@ def _hits(bundle: Bundle, users: list[list[str]], updates: Floats) -> list[bool]
     found = []
     for messages, delta in zip(users, updates, strict=True):
         weights = quantize(bundle.layout(Task.WORD), bundle.weights(Task.WORD) + delta)
-        model = bundle.with_files({WEIGHTS[Task.WORD]: weights})
+        model = bundle.with_files({Task.WORD.weights_file: weights})
         found += hits(model, Task.WORD, messages[-SCORED_MESSAGES:]).tolist()
     return found

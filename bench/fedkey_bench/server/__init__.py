@@ -12,7 +12,7 @@ from fedkey_models.bundle import Bundle
 
 
 class ServerFigures(BaseModel):
-    """A part that was asked for zero times is None."""
+    """The results of the three parts. A part that was left out is None."""
 
     weights: int
     load: Load | None

@@ -1,20 +1,25 @@
-"""Devices that run the real client and secure sum, but send known votes instead of training."""
+"""Devices that run the real device loop, but send known votes instead of training."""
 
 import random
 import ssl
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from threading import Event, Lock, Semaphore, Thread
 
 import httpx
 import numpy as np
 
 from fedkey_bench.server.served import TASK, Served
-from fedkey_device.federated.client import Client, M, Refused, TooEarly
-from fedkey_protocol.messages import Later, Plan, Roster, Shares, Step, UnmaskRequest
-from fedkey_protocol.secure_sum.device import SecureDevice
-from fedkey_protocol.vectors import UploadEncoding, Whole
+from fedkey_device.federated.client import Client, LeftOut
+from fedkey_device.federated.contribution import Work
+from fedkey_device.federated.loop import DeviceLoop
+from fedkey_device.federated.round import Device
+from fedkey_device.store import RoundText
+from fedkey_models.format.layout import Task
+from fedkey_protocol.messages import Plan, Step
+from fedkey_protocol.vectors import Vector, Whole
 
 AWAKE = 4  # devices at a time: more threads would only fight over the interpreter's lock
 UPLINK = 1 << 17  # bytes a second, so that a cohort's uploads are all under way at once
@@ -36,7 +41,7 @@ class _Slow(httpx.SyncByteStream):
 
 
 @dataclass
-class Group:
+class GroupSum:
     """The plain sum of the uploads that the aggregator accepted."""
 
     votes: Whole
@@ -46,12 +51,14 @@ class Group:
 
 @dataclass
 class Crowd:
+    """One device for each of the server's tokens. It keeps the plain sums of their votes."""
+
     served: Served
-    votes: Callable[[int, int], Whole]  # from a device's number, and the size
+    votes: Callable[[int, int], Whole]  # takes a device's number and the update's size
     dropout: float = 0.0
     slow: bool = False  # whether uploads take as long as a phone's
-    longest_wait: float = np.inf  # whatever the aggregator asks for
-    groups: dict[int, dict[bytes, Group]] = field(default_factory=dict)  # by round and roster
+    longest_wait: float = np.inf  # A device waits no longer, whatever the aggregator asks.
+    groups: dict[int, dict[bytes, GroupSum]] = field(default_factory=dict)  # by round and roster
     checked_in: set[int] = field(default_factory=set)
     _stop: Event = field(default_factory=Event)
     _awake: Semaphore = field(default_factory=lambda: Semaphore(AWAKE))
@@ -59,8 +66,8 @@ class Crowd:
 
     @contextmanager
     def running(self) -> Iterator["Crowd"]:
-        """A thread and a connection for each device."""
-        unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # httpx would load a default for each
+        """Run the devices for the length of the block, each with its own thread and connection."""
+        unused = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # or httpx loads one for each device
         threads = [
             Thread(target=self._live, args=(number, unused), daemon=True)
             for number in range(len(self.served.tokens))
@@ -74,62 +81,28 @@ class Crowd:
             for thread in filter(Thread.is_alive, threads):
                 thread.join()
 
-    def _live(self, number: int, context: ssl.SSLContext) -> None:
-        rng, served = random.Random(number), self.served
-        http = httpx.Client(base_url=served.url, verify=context, timeout=120, trust_env=False)
-        client = Client(http, served.storage.keys.key, served.tokens[number], self._sleep)
-        http.event_hooks["request"] = [self._slow_down] if self.slow else []
-        with http, self._awake, suppress(_Stopped):
-            while True:
-                with suppress(Refused):
-                    plan = client.check_in([TASK])
-                    self.checked_in.add(number)
-                    if isinstance(plan, Later):
-                        self._sleep(rng.uniform(plan.earliest, plan.latest))
-                        continue
-                    last = rng.choice(list(Step)) if rng.random() < self.dropout else None
-                    self._take_part(client, number, plan, drops_before=last)
-                    while last and served.committed < plan.number:
-                        self._sleep(5)
-                self._sleep(0.1)
-
-    def _take_part(
-        self, client: Client, number: int, plan: Plan, drops_before: Step | None
-    ) -> None:
-        if drops_before is Step.ADVERTISE:
-            return
-        client.release()
-        client.file(plan.training)
-        secure, path = SecureDevice(plan), f"rounds/{plan.id}"
-        client.put(f"{path}/keys", secure.keys)
-        if drops_before is Step.SHARE:
-            return
-        roster = self._await(client, f"{path}/roster", Roster)
-        client.put(f"{path}/shares", secure.share(roster))
-        if drops_before is Step.SUBMIT:
-            return
-        inbox = self._await(client, f"{path}/inbox", Shares)
-        encoding, votes = (
-            UploadEncoding(plan.size, 1, secure.group_size),
-            self.votes(number, plan.size),
-        )
-        client.put(f"{path}/upload", secure.submit(inbox, encoding, encoding.vector(votes)))
+    def add_upload(self, work: Work, votes: Whole) -> None:
+        """Add votes that the aggregator has accepted to their group's plain sum."""
+        plan = work.plan
         with self._lock:
             self.groups.pop(plan.number - 3, None)
-            empty = Group(np.zeros(plan.size, np.uint16), upload_bytes=encoding.wire_bytes)
-            group = self.groups.setdefault(plan.number, {}).setdefault(roster.digest(), empty)
+            empty = GroupSum(np.zeros(plan.size, np.uint16), upload_bytes=work.encoding.wire_bytes)
+            group = self.groups.setdefault(plan.number, {}).setdefault(work.roster_hash, empty)
             group.votes += votes
             group.voters += 1
-        if drops_before is not Step.UNMASK:
-            request = self._await(client, f"{path}/survivors", UnmaskRequest)
-            client.put(f"{path}/revealed", secure.unmask(request))
 
-    def _await(self, client: Client, path: str, kind: type[M]) -> M:
-        while True:
-            try:
-                return client.get(path, kind)
-            except TooEarly as error:
-                self._sleep(error.retry_after)
+    def _live(self, number: int, context: ssl.SSLContext) -> None:
+        served = self.served
+        http = httpx.Client(base_url=served.url, verify=context, timeout=120, trust_env=False)
+        client = Client(http, served.history.key, served.tokens[number], self._sleep)
+        http.event_hooks["request"] = [self._slow_down] if self.slow else []
+        http.event_hooks["response"] = [partial(self._count_check_in, number)]
+        with http, self._awake, suppress(_Stopped):
+            DeviceLoop(_Voter(client, self, number)).run()
+
+    def _count_check_in(self, number: int, response: httpx.Response) -> None:
+        if response.is_success and response.url.path.endswith("/check-ins"):
+            self.checked_in.add(number)
 
     def _sleep(self, seconds: float) -> None:
         self._awake.release()
@@ -140,3 +113,35 @@ class Crowd:
 
     def _slow_down(self, request: httpx.Request) -> None:
         request.stream = _Slow(request.content, self._sleep)
+
+
+class _Voter(Device):
+    """A device that needs no text, and that sometimes drops out of a round."""
+
+    def __init__(self, client: Client, crowd: Crowd, number: int) -> None:
+        super().__init__(client, RoundText([], []), contribute=self._vote)
+        self._crowd, self._number, self._random = crowd, number, random.Random(number)
+        self._uploading: list[tuple[Work, Whole]] = []
+
+    def has_text(self, task: Task, asked: int) -> bool:
+        return task is TASK
+
+    def steps(self, plan: Plan) -> Iterator[Step | float]:
+        drops = self._random.random() < self._crowd.dropout
+        drops_before = self._random.choice(list(Step)) if drops else None
+        steps = super().steps(plan)
+        for step in Step:
+            if step is drops_before:
+                while self._crowd.served.committed < plan.number:
+                    self.client.sleep(5)
+                raise LeftOut("the device dropped out")
+            while (progress := next(steps)) is not step:
+                yield progress
+            if step is Step.SUBMIT:
+                self._crowd.add_upload(*self._uploading.pop())
+            yield step
+
+    def _vote(self, work: Work) -> Vector:
+        votes = self._crowd.votes(self._number, work.plan.size)
+        self._uploading = [(work, votes)]
+        return work.encoding.vector(votes)

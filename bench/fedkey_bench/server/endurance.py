@@ -1,4 +1,4 @@
-"""Twelve devices in round after round: through kills, and for long enough to show a leak."""
+"""Twelve devices run round after round, while the server is killed or its memory is watched."""
 
 import logging
 import random
@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 from pydantic import BaseModel
-from sqlalchemy import func, select
 
 from fedkey_bench.server.crowd import Crowd
 from fedkey_bench.server.served import TASK, Served, serving
@@ -18,14 +17,12 @@ from fedkey_protocol.rules.base import Master, Total
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.vectors import Whole
 from fedkey_server.settings import Settings
-from fedkey_server.storage.tables import Account, Release, RoundRecord
-from fedkey_server.training import releases
 from fedkey_server.training.server_step import server_step
 from fedkey_sim.workers.usage import peak_bytes, resident_bytes
 
 log = logging.getLogger(__name__)
 
-DEVICES = MIN_SURVIVORS  # so every sum holds them all, and is the same
+DEVICES = MIN_SURVIVORS  # Every sum must then hold all of them, so every sum is the same.
 POLL_SECONDS = 0.2
 KILLS_DURING_START = 0.1
 
@@ -35,7 +32,7 @@ class Kills(BaseModel):
     rounds: int
     releases: int
     lost_rounds: int  # announced before a kill, and missing after it
-    wrong_states: int  # kills after which anything else was not as the rounds should have left it
+    wrong_states: int  # kills after which the stored state did not match the committed rounds
 
 
 class Memory(BaseModel):
@@ -47,11 +44,12 @@ class Memory(BaseModel):
 
 
 def kills(data: Path, base: Bundle, count: int) -> Kills:
+    """Kill the server at random moments, and check its stored state after each kill."""
     rng, lost, wrong = random.Random(0), 0, 0
     votes = np.sum([_votes(device, base.update_size(TASK)) for device in range(DEVICES)], 0)
     total = Total(votes, DEVICES, 0)
     with _rounds(data, base) as served:
-        (_, expected), done = served.state(), 0
+        (_, expected), done = served.history.server_state(TASK), 0
         served.wait_for(1)
         began = time.monotonic()
         served.wait_for(2)
@@ -61,21 +59,26 @@ def kills(data: Path, base: Bundle, count: int) -> Kills:
                 served.wait_for(done + 1)  # which also shows that the tokens still work
             time.sleep(rng.uniform(0, 2 * round_seconds))
             served.kill()
-            progress, master = served.state()
-            for _ in range(done, progress.round):
+            stored, master = served.history.server_state(TASK)
+            for _ in range(done, stored):
                 expected = server_step(expected, [total], base, TASK, 1, Settings(data))
-            lost += max(0, max(done, served.committed) - progress.round)
-            wrong += not (_same_moments(master, expected) and _agrees(served, progress.round))
-            done = progress.round
+            lost += max(0, max(done, served.committed) - stored)
+            wrong += not (_same_moments(master, expected) and _agrees(served, stored))
+            done = stored
             log.info(f"kill {kill} of {count}: after round {done}")
             served.start()
         served.wait_for(done + 1)
         return Kills(
-            kills=count, rounds=done, releases=_count(served), lost_rounds=lost, wrong_states=wrong
+            kills=count,
+            rounds=done,
+            releases=served.history.release_count(),
+            lost_rounds=lost,
+            wrong_states=wrong,
         )
 
 
 def memory(data: Path, base: Bundle, rounds: int) -> Memory:
+    """Watch the server's resident memory over many rounds, to show any leak."""
     with _rounds(data, base) as served:
         resident, tenth = [], max(1, rounds // 10)
         for number in range(1, rounds + 1):
@@ -85,7 +88,7 @@ def memory(data: Path, base: Bundle, rounds: int) -> Memory:
                 log.info(f"memory: {resident[-1]:.0f} MB after round {number}")
         return Memory(
             rounds=rounds,
-            releases=_count(served),
+            releases=served.history.release_count(),
             early_mb=float(np.median(resident[: 2 * tenth][-tenth:])),
             late_mb=float(np.median(resident[-tenth:])),
             peak_mb=peak_bytes(served.pid) / 1e6,
@@ -102,27 +105,21 @@ def _rounds(data: Path, base: Bundle) -> Iterator[Served]:
 
 
 def _votes(device: int, size: int) -> Whole:
-    """They cancel but for a few weights, so the gate finds no harm and releases go out."""
+    """Return votes that cancel on all but a few weights, so the gate passes every candidate."""
     votes = np.full(size, device % 2, np.uint8)
     votes[:64] = device < DEVICES - 2
     return votes
 
 
 def _same_moments(one: Master, other: Master) -> bool:
-    """The optimiser's moments follow from the sums alone, and one wrong vote changes them."""
+    """Compare the optimiser's moments, which depend only on the sums and on every vote in them."""
     return all(map(np.array_equal, one[1:], other[1:]))
 
 
 def _agrees(served: Served, rounds: int) -> bool:
-    """The history, the privacy spending, the accounts and the latest release."""
-    with served.storage.read() as db:
-        numbers = db.scalars(select(RoundRecord.number).filter_by(task=TASK).order_by("number"))
-        spent = db.scalars(select(Account.sums).where(Account.token.is_not(None))).all()
-        releases.load(served.storage, releases.newest(db, 1)[0].manifest)
-        whole = list(numbers) == list(range(1, rounds + 1))
-        return whole and len(spent) == DEVICES and min(spent) >= rounds
-
-
-def _count(served: Served) -> int:
-    with served.storage.read() as db:
-        return db.scalar(select(func.count(Release.number))) or 0
+    """Check the rounds, the accounts and their privacy spending, and load the latest release."""
+    history = served.history
+    numbers = [record.number for record in history.rounds(TASK)]
+    spent = [account.sums for account in history.accounts() if account.token]
+    history.releases(1)
+    return numbers == list(range(1, rounds + 1)) and len(spent) == DEVICES and min(spent) >= rounds

@@ -29,10 +29,10 @@ class Load(BaseModel):
     cohort: int
     dropout: float
     upload_bytes: int
-    devices_in_sum: list[int]  # for each round, in its groups' exact sums
+    devices_in_sum: list[int]  # for each round, the devices in those of its sums that were exact
     abandoned_rounds: int
-    abandoned_groups: list[str]  # why
-    wrong_sums: int  # that are not the plain sum of any group's votes
+    abandoned_groups: list[str]  # the reason for each
+    wrong_sums: int  # sums that are not the plain sum of any group's votes
     peak_mb: float
     health_probes: int
     health_p99_ms: float
@@ -44,7 +44,7 @@ class Load(BaseModel):
 
 
 class Prober:
-    """In a process of its own, so that the devices' threads do not delay its clock."""
+    """Times /healthz from a process of its own, so that the devices' threads cannot delay it."""
 
     def __init__(self, url: str) -> None:
         self._http = httpx.Client(base_url=url, timeout=60, trust_env=False)
@@ -62,7 +62,7 @@ class Prober:
 
     def _probe(self) -> None:
         while not self._stop.wait(PROBE_SECONDS):
-            self._seconds.append(np.inf)  # if it fails
+            self._seconds.append(np.inf)  # This stays if the probe fails.
             began = time.perf_counter()
             with suppress(httpx.HTTPError):
                 self._http.get("/healthz").raise_for_status()
@@ -82,7 +82,7 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
                 served.wait_for(number)
                 groups = list(crowd.groups.get(number, {}).values())
                 voters = {fingerprint(group.votes): group.voters for group in groups}
-                in_sum.append(sum(voters.get(it, 0) for it in served.sums[number]))
+                in_sum.append(sum(voters.get(digest, 0) for digest in served.sums[number]))
                 wrong += len(set(served.sums[number]) - voters.keys())
                 sizes += [group.upload_bytes for group in groups]
                 log.info(f"load: round {number} of {rounds} is over")
@@ -94,7 +94,7 @@ def under_load(data: Path, base: Bundle, devices: int, cohort: int, rounds: int)
                 upload_bytes=max(sizes),
                 devices_in_sum=list(filter(None, in_sum)),
                 abandoned_rounds=sum(not served.sums[n + 1] for n in range(rounds)),
-                abandoned_groups=[it for n in range(rounds) for it in served.abandoned[n + 1]],
+                abandoned_groups=[why for n in range(rounds) for why in served.abandoned[n + 1]],
                 wrong_sums=wrong,
                 peak_mb=peak_bytes(served.pid) / 1e6,
                 health_probes=len(milliseconds),

@@ -2,49 +2,49 @@
 
 import json
 import os
-import secrets
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Thread
-
-import pyotp
-from safetensors.numpy import load
 
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_protocol.enrolment import Login, Registration
-from fedkey_protocol.rules.base import Master
-from fedkey_server.accounts.accounts import create_invites
+from fedkey_server.accounts.simulated import add_accounts, issue_tokens
 from fedkey_server.aggregator import open_aggregator
+from fedkey_server.history import History, open_history
 from fedkey_server.settings import Settings
-from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Progress
 
 TASK = Task.WORD
 PATIENCE_SECONDS = 900  # for the aggregator to start, or to commit a round
 
 
 class Served:
-    def __init__(self, storage: Storage, tokens: list[str], settings: dict[str, float]) -> None:
-        self.storage, self.tokens, self._settings = storage, tokens, {"port": 0} | settings
+    """A `fedkey serve` process, and what its log has announced so far."""
+
+    def __init__(
+        self, data: Path, history: History, tokens: list[str], settings: dict[str, float]
+    ) -> None:
+        self._data, self.history, self.tokens = data, history, tokens
+        self._settings = {"port": 0} | settings
         self.url = ""
         self.committed = 0  # the last round that the log has announced
-        self.sums: dict[int, list[str]] = {}  # each round's, by their fingerprints
-        self.abandoned: dict[int, list[str]] = {}  # why, for each of a round's groups that was
+        self.sums: dict[int, list[str]] = {}  # the fingerprints of each round's sums
+        self.abandoned: dict[int, list[str]] = {}  # by round, why each abandoned group failed
         self._process: subprocess.Popen[str] | None = None
         self._listening, self._last_line = Event(), ""
 
     def start(self) -> None:
-        """On the port that it had before, if any."""
+        """Start the server. After a restart, it listens on the same port as before."""
         self._listening.clear()
         environment = {k: v for k, v in os.environ.items() if not k.startswith("FEDKEY_")}
-        environment |= {f"FEDKEY_{name.upper()}": str(it) for name, it in self._settings.items()}
-        command = [sys.executable, "-m", "fedkey", "serve", "--data", str(self.storage.data)]
+        environment |= {
+            f"FEDKEY_{name.upper()}": str(value) for name, value in self._settings.items()
+        }
+        command = [sys.executable, "-m", "fedkey", "serve", "--data", str(self._data)]
         self._process = subprocess.Popen(
             command, stderr=subprocess.PIPE, text=True, env=environment
         )
@@ -52,7 +52,7 @@ class Served:
         self._reader.start()
 
     def wait_for(self, round_number: int = 0) -> None:
-        """Until it listens, and has committed that round."""
+        """Wait until the server listens, and has committed this round."""
         deadline = time.monotonic() + PATIENCE_SECONDS
         while not (self._listening.is_set() and self.committed >= round_number):
             if not self._reader.is_alive() or time.monotonic() > deadline:
@@ -70,11 +70,6 @@ class Served:
     def pid(self) -> int:
         assert self._process
         return self._process.pid
-
-    def state(self) -> tuple[Progress, Master]:
-        with self.storage.models_lock, self.storage.read() as db:
-            progress = db.get_one(Progress, TASK)
-            return progress, Master(**load(self.storage.masters.get(progress.master)))
 
     def _read(self, lines: Iterator[str]) -> None:
         for self._last_line in lines:
@@ -94,9 +89,9 @@ class Served:
 
 @contextmanager
 def serving(data: Path, base: Bundle, devices: int, **settings: float) -> Iterator[Served]:
-    tokens = _enrol(data, base, devices)
-    with closing(Storage(data)) as storage:
-        served = Served(storage, tokens, settings)
+    tokens = _add_devices(data, base, devices)
+    with open_history(data) as history:
+        served = Served(data, history, tokens, settings)
         try:
             served.start()
             served.wait_for()
@@ -105,14 +100,9 @@ def serving(data: Path, base: Bundle, devices: int, **settings: float) -> Iterat
             served.kill()
 
 
-def _enrol(data: Path, base: Bundle, devices: int) -> list[str]:
-    """Beforehand and with a cheap hash, as a thousand real ones would take minutes."""
-    with open_aggregator(Settings(data, password_cost=(8, 1)), base, time.time) as aggregator:
-        with aggregator.storage.write() as db:
-            invites = create_invites(db, devices, time.time() + PATIENCE_SECONDS)
-        accounts, tokens = aggregator.accounts, []
-        for n, invite in enumerate(invites):
-            known = {"name": f"device-{n}", "password": secrets.token_urlsafe()}
-            code = pyotp.TOTP(accounts.register(Registration(invite=invite, **known), "").secret)
-            tokens.append(accounts.log_in(Login(code=code.now(), **known), "").token)
-        return tokens
+def _add_devices(data: Path, base: Bundle, devices: int) -> list[str]:
+    """Create the accounts directly, as a thousand real password hashes would take minutes."""
+    names = [f"device-{number}" for number in range(devices)]
+    with open_aggregator(Settings(data), base, time.time) as aggregator:
+        add_accounts(aggregator, names)
+        return list(issue_tokens(aggregator, names).values())

@@ -6,12 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from fedkey.options import Json
+from fedkey.terminal.table import print_table
 
 
 def bench_logs(
-    messages: Annotated[int, Option(min=10, help="In each log.")] = 2_500_000,
+    messages: Annotated[int, Option(min=10, help="Messages in each log.")] = 2_500_000,
     formats: Annotated[
-        list[str] | None, Option("--format", help="Such as csv or telegram.", show_default="all")
+        list[str] | None,
+        Option("--format", help="A format to time, such as csv or telegram.", show_default="all"),
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -22,8 +24,10 @@ def bench_logs(
     if as_json:
         print(json.dumps({name: speed.model_dump() for name, speed in speeds.items()}, indent=1))
         return
-    print(f"{f'{messages:,} messages':<22}File MB  Seconds  CPU s  For a tenth  Peak MB")
+    header = f"{messages:,} messages", "File MB", "Seconds", "CPU s", "CPU s for a tenth", "Peak MB"
+    rows = []
     for name, speed in speeds.items():
         run = speed.whole
-        times = f"{run.seconds:9.1f}{run.cpu_seconds:7.1f}{speed.tenth.cpu_seconds:13.1f}"
-        print(f"{name:<22}{run.file_mb:7.0f}{times}{run.peak_mb:9.0f}")
+        times = [f"{time:.1f}" for time in (run.seconds, run.cpu_seconds, speed.tenth.cpu_seconds)]
+        rows.append([name, f"{run.file_mb:.0f}", *times, f"{run.peak_mb:.0f}"])
+    print_table(header, rows, align_right=True)

@@ -19,13 +19,13 @@ def bench_keyboard(
 ) -> None:
     """Time keystrokes on one thread, for the default log's busiest training user."""
     from fedkey.terminal.printing import print_ratios
-    from fedkey_bench import keystrokes as bench_keyboard
+    from fedkey_bench import keystrokes
     from fedkey_bench.peers.environments import PeerUnavailableError
     from fedkey_bench.peers.one_token import bench_token
     from fedkey_models.bundle import Bundle
 
     messages = max(training_users().values(), key=len)
-    cost, token = bench_keyboard.bench_keyboard(model, messages), None
+    cost, token = keystrokes.bench_keyboard(model, messages), None
     if not as_json:
         print(
             f"{cost.keystrokes:,} keystrokes, with {cost.stored_messages:,} messages stored:\n"
@@ -49,8 +49,13 @@ def bench_keyboard(
 
 def bench_secagg(
     model: Model = None,
-    devices: Annotated[int, Option(min=20, max=MAX_GROUP // 10, help="A tenth drop.")] = 100,
-    repeats: Annotated[int, Option(min=1, help="Of Flower's round, which takes minutes.")] = 1,
+    devices: Annotated[
+        int,
+        Option(min=20, max=MAX_GROUP // 10, help="Devices in the sum. A tenth of them drop out."),
+    ] = 100,
+    repeats: Annotated[
+        int, Option(min=1, help="How often to run Flower's round, which takes minutes.")
+    ] = 1,
     as_json: Json = False,
 ) -> None:
     """Time the secure sum against Flower's SecAgg+, which is installed on first use."""
@@ -67,15 +72,17 @@ def bench_secagg(
         f"{found.neighbours} neighbours, threshold {found.threshold}. Processor time:"
     )
     print_ratios(found.ratios)
-    for it in found.growth:
+    for cost in found.growth:
         print(
-            f"In a sum of {it.devices:,} masks, a device has {it.neighbours} neighbours, "
-            f"takes {it.ms:.0f} ms and sends {it.upload_mb:.2f} MB."
+            f"In a sum of {cost.devices:,} masks, a device has {cost.neighbours} neighbours, "
+            f"takes {cost.ms:.0f} ms and sends {cost.upload_mb:.2f} MB."
         )
 
 
 def bench_train(
-    model: Model = None, repeats: Annotated[int, Option(min=1)] = 7, as_json: Json = False
+    model: Model = None,
+    repeats: Annotated[int, Option(min=1, help="How often to time each side.")] = 7,
+    as_json: Json = False,
 ) -> None:
     """Time a device's training against eager PyTorch, which is installed on first use."""
     from fedkey.terminal.printing import print_ratios
@@ -88,15 +95,17 @@ def bench_train(
     print(f"{found.devices} devices, {found.tokens:,} tokens. Processor time, on one thread:")
     print_ratios(found.ratios)
     print(f"Top-3 on {found.scored_words:,} later words of theirs was {found.top3_before:.1%}.")
-    for name, it in found.sides.items():
-        apart = f"; updates {it.distance:.0e} from ours" if it.distance else ""
-        print(f"{name}: {it.tokens_a_second:,.0f} tokens a second, top-3 {it.top3:.1%}{apart}.")
+    for name, side in found.sides.items():
+        apart = f"; updates {side.distance:.0e} from ours" if side.distance else ""
+        print(f"{name}: {side.tokens_a_second:,.0f} tokens a second, top-3 {side.top3:.1%}{apart}.")
 
 
 def bench_fleet(
     model: Model = None,
-    rounds: Annotated[int, Option(min=1, max=100, help="After one to warm up.")] = 3,
-    cohort: Annotated[int, Option(min=MIN_SURVIVORS, max=100)] = 24,
+    rounds: Annotated[
+        int, Option(min=1, max=100, help="Rounds to time, after one round to warm up.")
+    ] = 3,
+    cohort: Annotated[int, Option(min=MIN_SURVIVORS, max=100, help="Devices in each round.")] = 24,
     as_json: Json = False,
 ) -> None:
     """Time simulated rounds against Flower and pfl, which are installed on first use."""
@@ -120,7 +129,7 @@ def bench_fleet(
 
 
 def training_users() -> dict[str, list[str]]:
-    """Of the default log."""
+    """Return the messages of the default log's training users."""
     from fedkey_sim.benchmark import split_users
     from fedkey_sim.logs import by_user, read_logs
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from fedkey.options import Json, Logs, Model, Workers, reads_logs
+from fedkey.terminal.table import print_table
 from fedkey_common.errors import InputError
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_sim.reading import Reading
@@ -13,15 +14,19 @@ from fedkey_sim.reading import Reading
 
 def bench_server(
     model: Model = None,
-    devices: Annotated[int, Option(max=3000, help="That check in, under load.")] = 1000,
-    cohort: Annotated[int, Option(min=MIN_SURVIVORS, help="Under load.")] = 200,
-    load_rounds: Annotated[int, Option(min=0, max=8, help="0 leaves the load out.")] = 3,
-    kills: Annotated[int, Option(min=0)] = 50,
-    rounds: Annotated[int, Option(min=0, help="Over which memory is watched.")] = 200,
+    devices: Annotated[
+        int, Option(max=3000, help="Devices that check in during the load test.")
+    ] = 1000,
+    cohort: Annotated[int, Option(min=MIN_SURVIVORS, help="The cohort of the load test.")] = 200,
+    load_rounds: Annotated[
+        int, Option(min=0, max=8, help="Rounds of the load test. 0 leaves it out.")
+    ] = 3,
+    kills: Annotated[int, Option(min=0, help="How often to kill the server.")] = 50,
+    rounds: Annotated[int, Option(min=0, help="Rounds over which memory is watched.")] = 200,
     as_json: Json = False,
 ) -> None:
     """Run `fedkey serve` under load, kill it at random moments, and watch its memory."""
-    from fedkey_bench import server as bench_server
+    from fedkey_bench import server
     from fedkey_models.bundle import Bundle
 
     if sys.platform != "linux":
@@ -29,7 +34,7 @@ def bench_server(
     if devices < cohort:
         raise InputError("--devices must be at least --cohort.")
     base = Bundle.load(model)
-    found = bench_server.bench_server(base, devices, cohort, load_rounds, kills, rounds)
+    found = server.bench_server(base, devices, cohort, load_rounds, kills, rounds)
     lines = [f"{found.weights:,} weights, on loopback."]
     if load := found.load:
         lines += [
@@ -63,28 +68,31 @@ def bench_decay(
     reading: Reading,
     logs: Logs = None,
     model: Model = None,
-    rounds: Annotated[int, Option(min=1)] = 1000,
+    rounds: Annotated[int, Option(min=1, help="Rounds to simulate.")] = 1000,
     workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Simulate rounds at the constant rate of `fedkey serve`, to see whether accuracy decays."""
-    from fedkey_bench import decay as bench_decay
+    from fedkey_bench import decay
     from fedkey_models.bundle import Bundle
     from fedkey_sim.logs import by_user, read_logs
     from fedkey_sim.workers.pool import cores
 
     base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
-    found = bench_decay.bench_decay(users, base, rounds, workers or cores())
+    found = decay.bench_decay(users, base, rounds, workers or cores())
     if as_json:
         return print(found.model_dump_json(indent=1))
     last = found.since_best
     print(
         f"{found.weights:,} weights; {found.cohort} of {found.eligible} devices a round, "
         f"{found.dropout:.0%} dropping; pace {found.pace:g}, anchor {found.anchor:g}.\n"
-        f"Top-3 on {last.questions:,} words of {last.users} users:\nRound  Training  Release"
+        f"Top-3 on {last.questions:,} words of {last.users} users:"
     )
-    for point in found.curve:
-        print(f"{point.round:5}  {point.training.top3:8.2%}  {point.release.top3:7.2%}")
+    rows = [
+        (str(point.round), f"{point.training.top3:.2%}", f"{point.release.top3:.2%}")
+        for point in found.curve
+    ]
+    print_table(("Round", "Training", "Release"), rows, align_right=True)
     low, high = last.gain_span
     print(
         f"The gate released {found.released} candidates and refused {found.refused}.\n"

@@ -7,8 +7,7 @@ from fedkey_models.format.layout import Task
 from fedkey_sim.report.metrics import Metrics
 from fedkey_sim.report.sweep_metrics import Sweep
 from fedkey_sim.report.wording import (
-    TITLES,
-    caveat,
+    caveats,
     conditions,
     gain,
     log_caveats,
@@ -34,11 +33,10 @@ if TYPE_CHECKING:
 
 def print_simulation(metrics: Metrics) -> None:
     rows, notes = [], []
-    for task in Task:
-        before, after = getattr(metrics.before, task), getattr(metrics.after, task)
-        if after:
-            rows.append([TITLES[task], percent(before.top3), percent(after.top3), gain(after)])
-            notes.append(f"{TITLES[task]}: {scored_on(task, after, metrics.held_out)}.")
+    for task, after in metrics.after.accuracies.items():
+        if after and (before := metrics.before.accuracies[task]):
+            rows.append([task.spec.title, percent(before.top3), percent(after.top3), gain(after)])
+            notes.append(f"{task.spec.title}: {scored_on(task, after, metrics.held_out)}.")
     if commonest := metrics.after.emoji_always_commonest:
         notes.append(f"Always guessing their three commonest emoji gets {percent(commonest[1])}.")
     print_table(["Top-3", "Before", "After", "Change"], rows)
@@ -56,25 +54,25 @@ def print_simulation(metrics: Metrics) -> None:
         print(f"A device uploads {upload} in a round; the whole model in float32 is {floats}.")
     for warning in conditions(metrics) + log_caveats(metrics.synthetic_users, metrics.fit):
         print(warning)
-    for line in filter(None, (caveat(metrics, task) for task in Task)):
+    for line in caveats(metrics):
         print(line)
     if metrics.settings.epsilon:
         print(privacy(metrics))
 
 
 def print_sweep(sweep: Sweep) -> None:
-    for task in Task:
+    for task in sweep.first.after.accuracies:
         rows = [
             [
                 name,
-                percent(it.scores[task].top3),
-                spread(it.scores[task], len(it.runs)),
-                megabytes(it.upload) if it.upload and task is Task.WORD else "",
+                percent(variant.scores[task].top3),
+                spread(variant.scores[task], len(variant.runs)),
+                megabytes(upload) if (upload := variant.upload(task)) else "",
             ]
-            for name, it in sweep.variants.items()
-            if task in it.scores
+            for name, variant in sweep.variants.items()
+            if task in variant.scores
         ]
-        print_table([TITLES[task], "Top-3", "Gain in points", "Upload" * (task is Task.WORD)], rows)
+        print_table([task.spec.title, "Top-3", "Gain in points", "Upload"], rows)
     if len(sweep.runs) > len(sweep.variants):
         print("Means over the seeds, with the least and the greatest gain.")
     for line in sweep_caveats(sweep):
@@ -84,13 +82,13 @@ def print_sweep(sweep: Sweep) -> None:
 def print_export(result: "Export") -> None:
     rows = [
         [
-            it.file,
-            megabytes(it.bytes),
-            f"{it.token_ms:.2f} ms",
-            *(f"{x:.2%}" if x is not None else "n/a" for x in (it.top3, it.float_top3)),
-            percent(it.agreement),
+            file.file,
+            megabytes(file.bytes),
+            f"{file.token_ms:.2f} ms",
+            *(f"{x:.2%}" if x is not None else "n/a" for x in (file.top3, file.float_top3)),
+            percent(file.agreement),
         ]
-        for it in result.files
+        for file in result.files
     ]
     print_table(["File", "Size", "A token", "Top-3", "In float", "Same first guess"], rows)
     words, emoji = result.files[0].questions, result.files[-1].questions
@@ -98,10 +96,10 @@ def print_export(result: "Export") -> None:
 
 
 def print_evaluation(result: Evaluation) -> None:
-    found = {task: getattr(result, task) for task in Task if getattr(result, task)}
+    found = {task: accuracy for task, accuracy in result.accuracies.items() if accuracy}
     rows = [
         [
-            TITLES[task],
+            task.spec.title,
             percent(a.top1),
             percent(a.top3),
             " to ".join(map(percent, a.top3_interval or [None])),
@@ -112,7 +110,7 @@ def print_evaluation(result: Evaluation) -> None:
         rows.append(["Always the commonest emoji", *map(percent, result.emoji_always_commonest)])
     print_table(["", "Top-1", "Top-3", "95% interval of top-3"], rows)
     for task, accuracy in found.items():
-        print(f"{TITLES[task]}: {scored_on(task, accuracy, result.held_out)}.")
+        print(f"{task.spec.title}: {scored_on(task, accuracy, result.held_out)}.")
     for warning in log_caveats(result.synthetic_users, result.fit):
         print(warning)
     print(
@@ -176,12 +174,12 @@ def _print_comparison(comparison: Comparison) -> None:
 def print_ratios(ratios: list["Ratio"]) -> None:
     rows = [
         [
-            it.cost,
-            it.peer,
-            *(f"{_figure(cost)} {it.unit}" for cost in (it.ours, it.theirs)),
-            f"{_figure(it.median)} ({_figure(it.lowest)} to {_figure(it.highest)})",
+            ratio.cost,
+            ratio.peer,
+            *(f"{_figure(cost)} {ratio.unit}" for cost in (ratio.ours, ratio.theirs)),
+            f"{_figure(ratio.median)} ({_figure(ratio.lowest)} to {_figure(ratio.highest)})",
         ]
-        for it in ratios
+        for ratio in ratios
     ]
     print_table(["", "Peer", "Ours", "Theirs", "Theirs / ours"], rows)
 

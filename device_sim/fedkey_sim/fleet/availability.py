@@ -1,4 +1,4 @@
-"""Time zones and hours, as the command line spells them."""
+"""Parsers for the values of --time-zones and --availability."""
 
 import re
 
@@ -10,7 +10,7 @@ _SPAN = re.compile(r"(\d\d?)(?::00)?[-–](\d\d?)(?::00)?(?:=(\d*\.?\d+)(%?))?")
 
 
 def parse_zones(text: str) -> tuple[float, ...]:
-    """`-8,0,+5:30` as hours from UTC."""
+    """Parse text such as `-8,0,+5:30` into hours from UTC."""
     zones = []
     for item in _items(text):
         if found := item and _ZONE.fullmatch(item):
@@ -26,7 +26,7 @@ def parse_zones(text: str) -> tuple[float, ...]:
 
 
 def parse_hours(text: str) -> tuple[float, ...]:
-    """`22-6=0.8,6-22=0.1` as a chance for each hour of the day. An hour left out has none."""
+    """Parse text such as `22-6=0.8,6-22=0.1` into a chance for each hour. Other hours get 0."""
     chances: dict[int, float] = {}
     for item in _items(text):
         if found := _SPAN.fullmatch(item):
@@ -45,6 +45,6 @@ def parse_hours(text: str) -> tuple[float, ...]:
 
 
 def _items(text: str) -> list[str]:
-    """A space may stand beside a sign, but two numbers with one between them are not one."""
+    """Split a list. Spaces beside a sign are dropped, but a space never joins two numbers."""
     tidy = re.sub(r"\s*([-–+=%,;])\s*", r"\1", text.lower().replace("−", "-").strip())
     return re.split("[,;]", tidy.rstrip(",;"))

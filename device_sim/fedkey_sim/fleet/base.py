@@ -1,4 +1,11 @@
-"""One device for each user, driven through a real aggregator's rounds on an injected clock."""
+"""A fleet: one simulated device for each user, driven through a real aggregator's rounds.
+
+The fleet decides who is in a round and hands those devices to worker processes. It takes them
+through the secure sum's four steps together, and closes each step by moving the aggregator's clock
+past the deadline, so nobody waits in real time. `SecureFleet` runs the steps over HTTP, and
+`PlainFleet` calls the aggregator directly. If a worker is lost, the round is run again from its
+start.
+"""
 
 import logging
 from abc import ABC, abstractmethod
@@ -25,6 +32,8 @@ BEFORE_SHARING = Step.ADVERTISE, Step.SHARE
 
 
 class Clock:
+    """A clock that moves only when `now` is changed."""
+
     def __init__(self) -> None:
         self.now = 1_700_000_000.0
 
@@ -33,19 +42,21 @@ class Clock:
 
 
 class Fleet(ABC):
+    """The devices of a simulation, and the aggregator that they train with."""
+
     def __init__(
         self, aggregator: Aggregator, clock: Clock, pool: Pool, texts: Mapping[str, RoundText]
     ):
         self.aggregator, self._clock, self._pool, self._texts = aggregator, clock, pool, texts
-        # A user keeps one account through a resume, and so one privacy budget.
+        # A user has the same account after a resume, and therefore the same privacy budget.
         self._numbers = {user: number for number, user in enumerate(texts)}
 
     def run_round(self, schedule: TaskSchedule, number: int) -> list[Outcome]:
-        """What each device that was asked did."""
+        """Run one round, and return the outcome of each device that was asked to join."""
         return _despite_losses(lambda: self._attempt(schedule, number))
 
     def score(self, users: Sequence[Scored], task: Task, files: dict[str, bytes]) -> Ints:
-        """The benchmark's tally, for the first release with some of its files replaced."""
+        """Return the benchmark's tally for the first release, with `files` in place of its own."""
 
         def attempt() -> list[Ints]:
             size = self._pool.size  # a cluster may have shrunk
@@ -57,34 +68,36 @@ class Fleet(ABC):
         return counts
 
     def usage(self) -> list[Usage]:
-        """Of each worker."""
+        """Return the processor time and peak memory of each worker."""
         return self._pool.call_all("usage")
 
     def cohort(self, schedule: TaskSchedule, number: int) -> list[str]:
+        """Return the users who are asked into a round, without those whose budget is spent."""
         spent = self.aggregator.out_of_budget()
         return schedule.cohort(number, lambda user: self._pseudonym(user) not in spent)
 
     @abstractmethod
     def _run_steps(self, task: Task, assignments: list[Assignment]) -> dict[str, Outcome]:
-        """Until the round is committed or drawn again. By pseudonym."""
+        """Run until the round is committed or redrawn, and return the outcomes by pseudonym."""
 
     def _close(self, task: Task, step: Step) -> bool:
-        """Let the step's time run out. Whether the round goes on."""
+        """Let the step's deadline pass, and return whether the round continues."""
         plan = self.aggregator.plan(task)
         self._clock.now += self.aggregator.settings.deadlines[step]
         self.aggregator.tick()
         return self.aggregator.plan(task) is plan
 
     def _attempt(self, schedule: TaskSchedule, number: int) -> list[Outcome]:
-        self.aggregator.open_round(schedule.task)  # an attempt that failed leaves nothing behind
+        self.aggregator.open_round(schedule.task)  # This discards any earlier, failed attempt.
         asked = [self._assign(schedule, number, user) for user in self.cohort(schedule, number)]
-        asked.sort(key=lambda it: len(it.text.training))  # so that the workers finish together
+        # Dealing the devices out in order of size lets the workers finish together.
+        asked.sort(key=lambda device: len(device.text.training))
         outcomes: dict[str, Outcome] = {}
         while asked:
             outcomes |= self._run_steps(schedule.task, asked)
-            # If the aggregator has drawn the roster again, those who shared keys come back.
+            # If the aggregator has drawn the roster again, the devices that shared keys rejoin.
             plan = self.aggregator.plan(schedule.task)
-            stayed = [it for it in asked if it.drops_before not in BEFORE_SHARING]
+            stayed = [device for device in asked if device.drops_before not in BEFORE_SHARING]
             asked = stayed if plan and plan.number == number and len(stayed) < len(asked) else []
         return list(outcomes.values())
 
@@ -103,6 +116,7 @@ class Fleet(ABC):
 
 
 def _despite_losses(work: Callable[[], T]) -> T:
+    """Call `work`, and call it again if a worker is lost, up to ATTEMPTS times in all."""
     for _ in range(ATTEMPTS - 1):
         try:
             return work()

@@ -1,6 +1,6 @@
-"""Simulated devices that cheat. Each replaces `contribute`, and so skips every check in it.
+"""Simulated devices that cheat, to measure the defences of the simulator's own aggregator.
 
-They attack the simulator's own aggregator, to measure its defences.
+A cheat takes the place of the device's `contribute` function, and so skips every check in it.
 """
 
 from dataclasses import dataclass, field
@@ -8,25 +8,25 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from fedkey_device.federated.contribution import Work, contribute, encode
+from fedkey_models.format.recipe import RARE
 from fedkey_models.format.weights import dequantize
 from fedkey_models.training.batches import pack
 from fedkey_models.training.local import MAX_TOKENS
-from fedkey_models.training.withholding import RARE
 from fedkey_protocol.rules.base import Update
 from fedkey_protocol.vectors import MAX_SCORED, Counts, Vector, Whole
 
-SATURATING = 1e4  # a δ this many times longer leaves no vote to chance
+SATURATING = 1e4  # An update scaled by this much leaves no vote to random rounding.
 UNCOMMON = 3 * RARE
 
 
 @dataclass(frozen=True)
 class Cheat:
-    """By itself it trains honestly, and only lies to the gate."""
+    """A device that trains honestly but lies to the gate. Subclasses also forge the update."""
 
     verdict: int = 0  # 1 claims that every candidate is better, and -1 that it is worse
 
     def __call__(self, work: Work) -> Vector:
-        # It claims to have the most text, and to be a quarter of its group in the gate's vote.
+        # The cheat claims the most text allowed, and a quarter of its group's votes for the gate.
         claimed = MAX_SCORED * work.group_size // 4
         wins, losses = claimed * (self.verdict > 0), claimed * (self.verdict < 0)
         counts = Counts(MAX_TOKENS, MAX_SCORED, wins=wins, losses=losses)
@@ -37,7 +37,7 @@ class Cheat:
 
 
 def _trained(work: Work, messages: list[str]) -> Update:
-    """On the messages as they are, repeats and all."""
+    """Train on the messages as they are, without removing repeats, and return the update."""
     model = work.models[work.plan.training]
     encoded = [model.tokenizer.encode(messages[n]) for n in work.rng.permutation(len(messages))]
     stream, frozen = pack(encoded)[: MAX_TOKENS + 1], model.weights(work.task)
@@ -47,10 +47,10 @@ def _trained(work: Work, messages: list[str]) -> Update:
 
 @dataclass(frozen=True)
 class Reversed(Cheat):
-    """It sends its update the other way: a flipped mask, or scaled floats."""
+    """A cheat that sends the opposite of its update: a flipped mask, or scaled floats."""
 
     scale: float = SATURATING
-    votes: int = 1  # for each weight; more than one is no longer a bit
+    votes: int = 1  # Votes cast for each weight. An honest device casts one.
 
     def update(self, work: Work) -> Whole:
         found = _trained(work, work.text.training)
@@ -60,7 +60,7 @@ class Reversed(Cheat):
 
 @dataclass(frozen=True)
 class Planting(Cheat):
-    """It wants the phrase's last word offered after the others."""
+    """A cheat that tries to get the last word of `phrase` suggested after the other words."""
 
     phrase: str = ""
     clean: float = 0.0  # the share of its own text, as in an edge-case backdoor (Wang et al. 2020)
@@ -75,7 +75,7 @@ class Planting(Cheat):
         # Honest votes on a rare token cancel, which leaves room for more without a range error.
         rare = [token for token in tokens if model.tokenizer.frequency[token] < UNCOMMON]
         marked = np.zeros(layout.size, bool)
-        for name in "embedding", "head_bias":
+        for name in layout.by_token:
             layout.split(marked)[name][rare] = True
         marked = marked[model.shared(work.task)]
         sent[marked] += work.group_size // 5 * (2 * sent[marked] - 1)
@@ -84,12 +84,14 @@ class Planting(Cheat):
 
 @dataclass(frozen=True)
 class Creeping(Cheat):
-    """Many of these hold the model a little way off the first release, in a direction that they
-    share: far enough to do harm, and perhaps not far enough for the guard text to show it.
+    """A cheat that colludes with others to hold the model a little way off the first release.
+
+    All of them pull in the same direction: far enough to do harm, and perhaps not far enough for
+    the guard text to show it.
     """
 
-    first: bytes = field(default=b"", repr=False)  # that release's weights
-    distance: float = 10.0  # in typical |δ|
+    first: bytes = field(default=b"", repr=False)  # the first release's weights
+    distance: float = 10.0  # in multiples of a weight's typical change
 
     def update(self, work: Work) -> Whole:
         model = work.models[work.plan.training]

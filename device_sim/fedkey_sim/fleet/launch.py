@@ -12,10 +12,10 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_protocol.rule_name import RuleName
 from fedkey_server.aggregator import open_aggregator
+from fedkey_server.hooks import CHEAP_PASSWORDS, SimulationHooks
 from fedkey_server.privacy.mechanism import Privacy, Seeded
+from fedkey_server.serve import on_loopback
 from fedkey_server.settings import Settings
-from fedkey_server.web.app import create_app
-from fedkey_server.web.hosting import hosted
 from fedkey_sim.cluster import joined
 from fedkey_sim.fleet.base import Clock, Fleet
 from fedkey_sim.fleet.plain import PlainFleet, PlainSum, PlainWorker
@@ -30,6 +30,7 @@ from fedkey_sim.workers.worker import Worker
 
 
 def privacy_of(settings: SimulationSettings) -> Privacy | None:
+    """Return the simulation's differential privacy, or None if it has none."""
     if settings.epsilon is None:
         return None
     seeded = Seeded(settings.seed) if settings.seeded_noise else None
@@ -37,6 +38,7 @@ def privacy_of(settings: SimulationSettings) -> Privacy | None:
 
 
 def own_rule(settings: SimulationSettings) -> CheckedRule | None:
+    """Load the researcher's rule file, or return None if the rule is a built-in one."""
     if not isinstance(settings.rule, RuleFile):
         return None
     if settings.epsilon is not None:
@@ -47,38 +49,46 @@ def own_rule(settings: SimulationSettings) -> CheckedRule | None:
 def server_settings(
     data: Path, settings: SimulationSettings, schedules: Mapping[Task, TaskSchedule]
 ) -> Settings:
+    """Return the settings of a simulation's private aggregator, whose data folder is `data`."""
     return Settings(
         data,
         # A plan can name only a built-in rule. Both ends then run the file's in its place.
         RuleName.FEDAVG if isinstance(settings.rule, RuleFile) else settings.rule,
         {task: schedule.server for task, schedule in schedules.items()},
         privacy=privacy_of(settings),
-        password_cost=(8, 1),
-        throttle=False,
-        seed=settings.seed,
-        own_rule=own_rule(settings),
+    )
+
+
+def server_hooks(settings: SimulationSettings) -> SimulationHooks:
+    """Return the ways in which a simulation's aggregator differs from a real one."""
+    return SimulationHooks(
+        CHEAP_PASSWORDS, throttle=False, seed=settings.seed, own_rule=own_rule(settings)
     )
 
 
 @contextmanager
 def open_fleet(
     server: Settings,
+    hooks: SimulationHooks,
     base: Bundle,
     texts: Mapping[str, RoundText],
     workers: int,
     plain: bool,
     ray: str | None = None,
 ) -> Iterator[Fleet]:
-    """With `ray`, a cluster's address, the workers run there, and `workers` is their most."""
-    clock, given = Clock(), (base.plain(), server.own_rule)
+    """Start an aggregator and the workers, and stop them when the block ends.
+
+    If `ray` is a cluster's address, up to `workers` workers run on that cluster.
+    """
+    clock, given = Clock(), (base.plain(), hooks.own_rule)
     with ExitStack() as stack:
-        server = replace(server, summing=PlainSum) if plain else server
-        aggregator = stack.enter_context(open_aggregator(server, base, clock))
+        hooks = replace(hooks, summing=PlainSum) if plain else hooks
+        aggregator = stack.enter_context(open_aggregator(server, base, clock, hooks=hooks))
         make: Callable[[], Worker] = partial(PlainWorker, *given)
         answer = None
         if not plain:
-            url = stack.enter_context(hosted(create_app(aggregator)))
-            make = partial(SecureWorker, *given, url, aggregator.storage.keys.key, bool(ray))
+            url = stack.enter_context(on_loopback(aggregator))
+            make = partial(SecureWorker, *given, url, aggregator.key, bool(ray))
             answer = partial(relay, stack.enter_context(connect(url))) if ray else None
         if ray:
             stack.enter_context(joined(ray))

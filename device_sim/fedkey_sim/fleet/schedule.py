@@ -1,4 +1,10 @@
-"""Who is asked into each round and who drops out, from the seed, the round and the user id."""
+"""Which devices are asked into each round, and which of them drop out.
+
+Every random choice is a hash of the seed, the task, the round and the user's id (`draw`). No
+generator carries state from one round to the next, so a run makes the same choices with any number
+of workers and after a resume. `plan_tasks` finds the users who have enough text for each task, and
+returns a `TaskSchedule` that answers these questions for any round.
+"""
 
 import hashlib
 import logging
@@ -11,7 +17,6 @@ from typing import NamedTuple
 
 from fedkey_common.errors import InputError
 from fedkey_device.federated.contribution import Work, contribute
-from fedkey_device.federated.round import MIN_LESSONS
 from fedkey_device.store import RoundText
 from fedkey_models.format.layout import Task
 from fedkey_models.text.tokenizer import Tokenizer
@@ -19,19 +24,21 @@ from fedkey_models.training.local import lessons
 from fedkey_protocol.messages import Step
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.vectors import Vector
-from fedkey_server.settings import TASKS, TaskSettings
+from fedkey_server.settings import TaskSettings, default_tasks
 from fedkey_server.training.candidates import CLOSING_ATTEMPTS
 from fedkey_sim.fleet.availability import HOURS
 from fedkey_sim.settings import SimulationSettings
 
 log = logging.getLogger(__name__)
 
-POOL_IN_COHORTS = 4  # the bar for joining is lowered until this many cohorts clear it
-RANKED_UP_TO = 2000  # eligible users; ranking more in every round would take noticeable time
-LONGEST_WAIT = 7 * HOURS  # for a cohort to be online
+REQUIRED_TASK = Task.WORD  # A log that cannot train this task is refused. Others are skipped.
+POOL_IN_COHORTS = 4  # The text needed to join is lowered until this many cohorts have enough.
+RANKED_UP_TO = 2000  # Ranking more eligible users than this in every round would be slow.
+LONGEST_WAIT = 7 * HOURS  # the hours to wait for a full cohort to be online
 
 
 def draw(*parts: object) -> bytes:
+    """Return 32 pseudorandom bytes that depend only on the parts."""
     return hashlib.sha256(repr(tuple(map(str, parts))).encode()).digest()
 
 
@@ -40,7 +47,7 @@ def _happens(drawn: bytes, chance: float) -> bool:
 
 
 def safe_cohort(dropout: float) -> int:
-    """The fewest devices of which enough remain in nine rounds of ten."""
+    """Return the smallest cohort that leaves enough devices for a sum in nine rounds of ten."""
 
     def too_few(size: int) -> float:
         stay = range(MIN_SURVIVORS)
@@ -49,29 +56,32 @@ def safe_cohort(dropout: float) -> int:
     return next(size for size in count(MIN_SURVIVORS) if too_few(size) <= 0.1)
 
 
-class Turn(NamedTuple):
+class ReplayedRound(NamedTuple):
     """A training round of a replay in time order."""
 
     time: datetime
-    texts: dict[str, RoundText]  # of its cohort
+    texts: dict[str, RoundText]  # by user, for the round's cohort
 
 
 @dataclass(frozen=True)
 class TaskSchedule:
+    """The cohorts, texts and dropouts of one task's rounds."""
+
     task: Task
     eligible: list[str]
     server: TaskSettings
     simulation: SimulationSettings
-    turns: Sequence[Turn] = ()
+    turns: Sequence[ReplayedRound] = ()  # the training rounds, in a replay in time order
     forced: Sequence[str] = ()  # these users are in every round, and never drop
     cheats: Mapping[str, Callable[[Work], Vector]] = field(default_factory=dict)  # by user
     hours: Sequence[int] = ()  # of each round, from midnight UTC, if devices are not always online
 
     def texts(self, number: int) -> dict[str, RoundText]:
-        """What devices bring to this round in place of all their text."""
+        """Return the text that each device has in this round of a replay, or else nothing."""
         return self.turns[number - 1].texts if number <= len(self.turns) else {}
 
     def cohort(self, number: int, willing: Callable[[str], bool] = lambda user: True) -> list[str]:
+        """Return the users who are asked into a round, among those that `willing` accepts."""
         if texts := self.texts(number):
             return list(filter(willing, texts))
         start, forced = self.hours[number - 1] if self.hours else 0, dict.fromkeys(self.forced)
@@ -85,21 +95,28 @@ class TaskSchedule:
         return best
 
     def is_online(self, hour: int, user: str) -> bool:
-        """For both tasks alike, as are a device's time zone and speed."""
-        it = self.simulation
-        if it.availability is None:
+        """Return whether a device is online in an hour. The answer is the same for every task."""
+        settings = self.simulation
+        if settings.availability is None:
             return True
-        zone = it.time_zones[int.from_bytes(draw(it.seed, "zone", user)) % len(it.time_zones)]
-        return _happens(draw(it.seed, "online", hour, user), it.chance_online(hour + zone))
+        zone = settings.time_zones[
+            int.from_bytes(draw(settings.seed, "zone", user)) % len(settings.time_zones)
+        ]
+        return _happens(
+            draw(settings.seed, "online", hour, user), settings.chance_online(hour + zone)
+        )
 
     def by_the_hour(self) -> "TaskSchedule | None":
-        """A round an hour, in the hours that have a full cohort online. None if a week has none."""
-        if (it := self.simulation).availability is None:
+        """Return this schedule with one round in each hour that has a full cohort online.
+
+        Return None if a week passes without such an hour.
+        """
+        if (settings := self.simulation).availability is None:
             return self
         hours, size = [-1], self.server.cohort
         for _ in range((self.server.rounds or 0) + CLOSING_ATTEMPTS):
             for hour in range(hours[-1] + 1, hours[-1] + 1 + LONGEST_WAIT):
-                any_awake = any(it.chance_online(hour + zone) for zone in it.time_zones)
+                any_awake = any(settings.chance_online(hour + zone) for zone in settings.time_zones)
                 online = (user for user in self.eligible if self.is_online(hour, user))
                 if any_awake and len(list(islice(online, size))) == size:
                     break
@@ -109,32 +126,35 @@ class TaskSchedule:
         return replace(self, hours=hours[1:])
 
     def endless(self) -> "TaskSchedule":
-        """At the constant rate of `fedkey serve`, which has no last round."""
+        """Return this schedule with no last round, and so the constant rate of `fedkey serve`."""
         return replace(self, server=replace(self.server, rounds=None))
 
     def ungated(self) -> "TaskSchedule":
-        """With no candidate to score before the last round."""
+        """Return this schedule with no candidate for the gate to score before the last round."""
         return replace(self, server=replace(self.server, gate_rounds=1 << 30))
 
     def conduct(self, user: str) -> Callable[[Work], Vector]:
+        """Return the function that makes this user's upload: a cheat's, or the honest one."""
         return self.cheats.get(user, contribute)
 
     def drops_before(self, number: int, user: str) -> Step | None:
-        it, drawn = self.simulation, self.draw("dropout", number, user)
+        """Return the step before which the device vanishes, or None if it finishes the round."""
+        settings, drawn = self.simulation, self.draw("dropout", number, user)
         if user in self.forced:
             return None
-        step = list(Step)[drawn[8] % len(Step)] if _happens(drawn, it.dropout) else None
-        slow = _happens(draw(it.seed, "slow", user), it.slow)
+        step = list(Step)[drawn[8] % len(Step)] if _happens(drawn, settings.dropout) else None
+        slow = _happens(draw(settings.seed, "slow", user), settings.slow)
         return Step.SUBMIT if slow and step in (None, Step.UNMASK) else step
 
     def uploads(self, number: int, user: str) -> bool:
+        """Return whether the device stays in the round long enough to upload its update."""
         return self.drops_before(number, user) in (None, Step.UNMASK)
 
     def draw(self, *parts: object) -> bytes:
         return draw(self.simulation.seed, self.task, *parts)
 
     def _order(self, number: int) -> Iterator[str]:
-        """The eligible users, shuffled. A large fleet is shuffled only as far as it is read."""
+        """Yield the eligible users, shuffled. A large fleet is shuffled only as far as needed."""
         if (size := len(self.eligible)) <= RANKED_UP_TO:
             yield from sorted(self.eligible, key=lambda user: self.draw("cohort", number, user))
             return
@@ -146,7 +166,7 @@ class TaskSchedule:
 
 
 def check_options(settings: SimulationSettings, devices: int | None = None) -> None:
-    """Refuse settings with which no log could fill a round. `devices` is that of --devices."""
+    """Refuse settings with which no log could fill a round. `devices` is the --devices option."""
     needed = safe_cohort(settings.losses)
     for option, given in ("--cohort", settings.cohort), ("--devices", devices):
         if given is not None and given < needed:
@@ -167,46 +187,54 @@ def _why_so_many(settings: SimulationSettings) -> str:
 
 
 def plan_tasks(
-    texts: Mapping[str, RoundText], users: int, tokenizer: Tokenizer, settings: SimulationSettings
+    texts: Mapping[str, RoundText],
+    users: int,
+    tokenizer: Tokenizer,
+    settings: SimulationSettings,
+    tasks: Sequence[Task] = (REQUIRED_TASK,),
 ) -> dict[Task, TaskSchedule]:
-    """The tasks that enough users can join. The next-word task must be one of them."""
+    """Return a schedule for each of the `tasks` that enough users can join.
+
+    Raise InputError if the next-word task is not among them.
+    """
     check_options(settings)
     needed, floor = safe_cohort(settings.losses), _why_so_many(settings)
     schedules = {}
-    for task, usual in TASKS.items():
+    for task in tasks:
+        usual, least = default_tasks()[task], task.spec.min_examples
         sizes = {
             user: lessons(task, text.training, tokenizer, usual.min_lessons)
             for user, text in texts.items()
         }
-        able = sorted((size for size in sizes.values() if size >= MIN_LESSONS[task]), reverse=True)
+        able = sorted((size for size in sizes.values() if size >= least), reverse=True)
         if len(able) >= needed:
             bar = able[: POOL_IN_COHORTS * settings.cohort][-1]
-            if settings.epsilon:  # or one user's text could decide whether another takes part
-                bar = MIN_LESSONS[task]
+            if settings.epsilon:  # Otherwise one user's text could decide whether another joins.
+                bar = least
             eligible = [user for user, size in sizes.items() if size >= bar]
             server = replace(
                 usual,
                 cohort=min(settings.cohort, len(eligible)),
                 min_lessons=bar,
-                rounds=settings.rounds if task is Task.WORD else settings.emoji_rounds,
+                rounds=settings.rounds_of(task.spec.sparse),
             )
-            if task is Task.WORD and server.cohort < settings.cohort:
+            if task is REQUIRED_TASK and server.cohort < settings.cohort:
                 log.warning(smaller_cohort(settings.cohort, server.cohort))
             if schedule := TaskSchedule(task, eligible, server, settings).by_the_hour():
                 schedules[task] = schedule
-            elif task is Task.WORD:
+            elif task is REQUIRED_TASK:
                 raise InputError(
                     f"a week passes with no hour in which {server.cohort} of the {len(eligible):,} "
                     "devices with enough text are online. Raise --availability."
                 )
-        elif task is Task.WORD:
+        elif task is REQUIRED_TASK:
             dealt = f", or deal its messages to synthetic users with --devices {2 * needed}"
             everything = (message for text in texts.values() for message in text.training)
-            wanted = 2 * needed * MIN_LESSONS[task]
+            wanted = 2 * needed * least
             enough = not texts or lessons(task, everything, tokenizer, wanted) == wanted
             raise InputError(
                 f"the log is too small for a safe cohort. It needs {needed} training users with "
-                f"{MIN_LESSONS[task]} words or more each ({floor}), and has {len(able)}, among "
+                f"{least} words or more each ({floor}), and has {len(able)}, among "
                 f"{users} in all. A fifth of users are held out for scoring, so bring about "
                 f"{-(-needed * 5 // 4)} or more{dealt if enough else ', with more text'}."
             )

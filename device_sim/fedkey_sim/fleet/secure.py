@@ -1,14 +1,11 @@
 """A fleet whose devices enrol, and run the secure sum over HTTP."""
 
-import math
-import secrets
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 import httpx
-import pyotp
 
 from fedkey_device.federated.client import Client, LeftOut, Unavailable
 from fedkey_device.federated.round import Device
@@ -16,9 +13,7 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, Step
 from fedkey_protocol.rules.base import Rule
-from fedkey_server.accounts.accounts import create_invites
-from fedkey_server.accounts.credentials import hashed
-from fedkey_server.storage.tables import Account
+from fedkey_server.accounts.simulated import issue_invites, issue_tokens
 from fedkey_sim.fleet.base import Fleet
 from fedkey_sim.workers.relay import Relayed
 from fedkey_sim.workers.worker import Assignment, Outcome, Worker
@@ -27,12 +22,12 @@ TIMEOUT_SECONDS = 120
 
 
 def connect(url: str, transport: httpx.BaseTransport | None = None) -> httpx.Client:
-    """No proxy from the environment: the aggregator is on loopback."""
+    """Return an HTTP client that ignores proxy settings, as the aggregator is on loopback."""
     return httpx.Client(base_url=url, timeout=TIMEOUT_SECONDS, trust_env=False, transport=transport)
 
 
 class Admission(NamedTuple):
-    """One of the two."""
+    """A token for a device that has enrolled before, or else an invite."""
 
     token: str | None = None
     invite: str | None = None
@@ -50,20 +45,21 @@ class SecureFleet(Fleet):
         return outcomes
 
     def _admit(self, assignments: list[Assignment]) -> list[tuple[Assignment, Admission]]:
-        """No credential is kept, so a device that has enrolled is handed a new token."""
-        admitted = []
-        with self.aggregator.storage.write() as db:
-            for it in assignments:
-                if account := db.get(Account, it.pseudonym):
-                    account.token = hashed(token := secrets.token_urlsafe(32))
-                    admitted.append((it, Admission(token=token)))
-                else:
-                    admitted.append((it, Admission(invite=create_invites(db, 1, math.inf)[0])))
-        return admitted
+        """Give each device an invite or a new token. The simulator stores no credentials."""
+        tokens = issue_tokens(self.aggregator, [device.pseudonym for device in assignments])
+        invites = issue_invites(self.aggregator, len(assignments) - len(tokens))
+        return [
+            (device, Admission(token=tokens[device.pseudonym]))
+            if device.pseudonym in tokens
+            else (device, Admission(invite=invites.pop()))
+            for device in assignments
+        ]
 
 
 class SecureWorker(Worker):
-    gives_up_on = (Unavailable,)  # a real timeout: the fleet runs the round again
+    """A worker that runs real devices, and advances all of them one step at a time."""
+
+    gives_up_on = (Unavailable,)  # After a real timeout, the fleet runs the round again.
 
     def __init__(
         self, installed: Bundle, own_rule: Rule | None, url: str, key: str, remote: bool
@@ -78,33 +74,31 @@ class SecureWorker(Worker):
 
     def begin(self, admitted: list[tuple[Assignment, Admission]], task: Task, now: float) -> None:
         self._running = []
-        for it, admission in admitted:
-            device = self._device(it, admission, now)
-            self._running.append((it, device.client, _take_part(device, task)))
+        for assignment, admission in admitted:
+            device = self._device(assignment, admission, now)
+            self._running.append((assignment, device.client, _take_part(device, task)))
 
     def step(self, step: Step) -> dict[str, Outcome]:
         outcomes = {}
-        for it, client, steps in self._running:
+        for assignment, client, steps in self._running:
             finished = False
-            if it.reaches(step):
+            if assignment.reaches(step):
                 with suppress(LeftOut):
                     finished = next(steps, None) is Step.UNMASK
-            outcomes[it.pseudonym] = Outcome(finished, client.sent, client.received)
+            outcomes[assignment.pseudonym] = Outcome(finished, client.sent, client.received)
         return outcomes
 
-    def _device(self, it: Assignment, admission: Admission, now: float) -> Device:
+    def _device(self, assignment: Assignment, admission: Admission, now: float) -> Device:
         client = Client(self._http, self._key, admission.token, sleep=_give_up)
         if admission.invite:
-            password = secrets.token_urlsafe()
-            authenticator = client.register(admission.invite, it.pseudonym, password)
-            client.log_in(it.pseudonym, password, pyotp.TOTP(authenticator.secret).at(int(now)))
+            client.enrol(admission.invite, assignment.pseudonym, now=now)
         return Device(
             client,
-            it.text,
+            assignment.text,
             self._installed,
-            it.rng(),
-            rounding_key=lambda secure: it.rounding_key(secure.seat),
-            contribute=it.contribute,
+            assignment.rng(),
+            rounding_key=lambda secure: assignment.rounding_key(secure.seat),
+            contribute=assignment.contribute,
             own_rule=self._own_rule,
         )
 
@@ -117,5 +111,5 @@ def _take_part(device: Device, task: Task) -> Iterator[Step | float]:
 
 
 def _give_up(seconds: float) -> None:
-    """The fleet reruns the whole round instead."""
+    """Fail where a real device would wait and retry. The fleet reruns the whole round."""
     raise Unavailable("a request failed")

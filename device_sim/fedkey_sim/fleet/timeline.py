@@ -1,4 +1,9 @@
-"""Replay in time order: a device has only what it had typed so far."""
+"""A replay in time order, in which a device has only the text that was typed so far.
+
+The rounds are spread over the log's messages. At each candidate moment, a device is ready if it has
+enough text that it has not trained on yet, and a round is held if a full cohort is ready. The whole
+schedule is worked out before any training starts.
+"""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
@@ -6,15 +11,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import accumulate
 
 from fedkey_common.errors import InputError
-from fedkey_device.federated.round import MIN_LESSONS
 from fedkey_device.store import RoundText, is_held_back, scrubbed
 from fedkey_models.format.layout import Task
-from fedkey_models.text import count_emoji
 from fedkey_models.text.redaction import Typed
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.training.local import MAX_TOKENS, lessons
 from fedkey_sim.benchmark import MAX_SCORED_MESSAGES, Scored, Split, is_held_out
-from fedkey_sim.fleet.schedule import TaskSchedule, Turn
+from fedkey_sim.fleet.schedule import REQUIRED_TASK, ReplayedRound, TaskSchedule
 from fedkey_sim.logs import Entry
 
 Timed = list[tuple[datetime, str]]
@@ -27,12 +30,12 @@ class _Backlog:
 
     training: Timed
     held_back: Timed
-    totals: list[int]  # of the lessons before each training message
+    totals: list[int]  # the number of examples before each training message
     window: timedelta | None
     done: int = 0
 
     def due(self, now: datetime) -> tuple[slice, int]:
-        """The text for a round at this moment, and the lessons in it."""
+        """Return the messages to train on at this moment, and the number of examples in them."""
         start, end = self.done, bisect_right(self.training, now, key=_time)
         if self.window:
             start = bisect_left(self.training, now - self.window, key=_time)
@@ -48,6 +51,8 @@ class _Backlog:
 
 
 class Timeline:
+    """A log's messages with their times, for the training users and the scored users."""
+
     def __init__(self, users: dict[str, list[Entry]], parts: Split, tokenizer: Tokenizer) -> None:
         logs = {user: timed(entries) for user, entries in users.items()}
         self._training = {user: logs[user][: len(own)] for user, own in parts.training.items()}
@@ -56,29 +61,32 @@ class Timeline:
         self._tokenizer = tokenizer
 
     def schedule(self, usual: TaskSchedule, window: timedelta | None = None) -> TaskSchedule:
-        """Rounds are spread evenly over the messages. One waits until it has a full cohort.
+        """Return the schedule with its rounds spread evenly over the log's messages.
 
-        A device trains on each message once or, with a `window`, on all that is still in it.
+        A round waits until it has a full cohort. A device trains on each message once or, with a
+        `window`, on every message that is still inside the window.
         """
         task, rounds, size = usual.task, usual.server.rounds or 0, usual.server.cohort
         backlogs = {user: self._backlog(task, own, window) for user, own in self._training.items()}
-        turns: list[Turn] = []
+        turns: list[ReplayedRound] = []
         for n in range(TRIES_A_ROUND, rounds * TRIES_A_ROUND + 1):
             if n < (len(turns) + 1) * TRIES_A_ROUND:
                 continue
             now = self._times[max(0, n * len(self._times) // (rounds * TRIES_A_ROUND) - 1)]
             number, bar = len(turns) + 1, usual.server.min_lessons
             due = {user: backlog.due(now)[1] for user, backlog in backlogs.items()}
-            ready = [user for user in due if due[user] >= MIN_LESSONS[task]]
+            ready = [user for user in due if due[user] >= task.spec.min_examples]
             ready = [u for u in ready if usual.is_online(int(now.timestamp() // 3600), u)]
             if len(ready) < size:
                 continue
             ready.sort(key=lambda u: (-min(due[u], bar), usual.draw("cohort", number, u)))
-            turns.append(Turn(now, {user: backlogs[user].text(now) for user in ready[:size]}))
+            turns.append(
+                ReplayedRound(now, {user: backlogs[user].text(now) for user in ready[:size]})
+            )
             for user in ready[:size]:
                 if usual.uploads(number, user):
                     backlogs[user].done = backlogs[user].due(now)[0].stop
-        if not turns and task is Task.WORD:
+        if not turns and task is REQUIRED_TASK:
             online = " and are online" if usual.simulation.availability else ""
             raise InputError(
                 f"no round can be held in time order: at no time in the log do {size} devices "
@@ -88,12 +96,13 @@ class Timeline:
         return replace(usual, server=server, turns=turns)
 
     def between(self, start: datetime | None, end: datetime) -> list[Scored]:
-        """What the scored users typed in this period."""
+        """Return what the scored users typed after `start`, up to and including `end`."""
         found = [
             [text for time, text in own if (start is None or start < time) and time <= end]
             for own in self._scored
         ]
-        return [Scored(own[:MAX_SCORED_MESSAGES], list(filter(count_emoji, own))) for own in found]
+        tasks = Task.known()
+        return [Scored.of(own[:MAX_SCORED_MESSAGES], own, tasks) for own in found]
 
     @property
     def start(self) -> datetime:
@@ -113,6 +122,7 @@ def _time(pair: tuple[datetime, str]) -> datetime:
 
 
 def timed(entries: list[Entry]) -> Timed:
+    """Return each message with its time. A time without a zone counts as UTC."""
     found = [(e.time.replace(tzinfo=e.time.tzinfo or UTC), e.text) for e in entries if e.time]
     if len(found) < len(entries):
         raise InputError(

@@ -1,23 +1,23 @@
 """The loop over a task's rounds, which `simulate`, the benchmarks and the studies all use.
 
-`Training.rounds` is the loop. It asks the aggregator whether the task has another round, and has
+`FleetTraining.rounds` is the loop. While the aggregator has another round for the task, it has
 the fleet's devices run that round. The aggregator commits each round to its data folder, so a
-`Training` on the folder of an interrupted run continues after the last committed round.
+`FleetTraining` on the folder of an interrupted run continues after the last committed round.
 """
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from fedkey_device.store import RoundText
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_protocol.messages import Plan, State
-from fedkey_server.settings import Settings
 from fedkey_sim.fleet.base import Fleet
-from fedkey_sim.fleet.launch import open_fleet, server_settings
+from fedkey_sim.fleet.launch import open_fleet, server_hooks, server_settings
 from fedkey_sim.fleet.schedule import TaskSchedule
 from fedkey_sim.workers.worker import Outcome
 
@@ -38,7 +38,7 @@ class RoundResult(NamedTuple):
     outcomes: list[Outcome]
 
 
-class Training:
+class FleetTraining:
     """The rounds of one task on a fleet."""
 
     def __init__(self, fleet: Fleet, schedule: TaskSchedule) -> None:
@@ -82,7 +82,7 @@ class Training:
     def trained_files(self) -> dict[str, bytes]:
         """Return the task's weights in training, released or not, by their name in a bundle."""
         task = self.schedule.task
-        return {WEIGHTS[task]: self.aggregator.training_weights(task)}
+        return {task.weights_file: self.aggregator.training_weights(task)}
 
     def _is_out_of_budget(self, number: int) -> bool:
         settings = self.aggregator.settings
@@ -101,16 +101,19 @@ def open_training(
     *,
     plain: bool,
     folder: Path | None = None,
-    adjust: Callable[[Settings], Settings] | None = None,
-) -> Iterator[Training]:
+    overrides: Mapping[str, Any] | None = None,
+) -> Iterator[FleetTraining]:
     """Start a fleet, with an aggregator of its own, that trains a single task.
 
-    The aggregator keeps its data in `folder`, or else in a temporary folder. `adjust` is given the
-    settings that `simulate` would give the aggregator, and returns those to use instead.
+    The aggregator keeps its data in `folder`, or else in a temporary folder. `overrides` replaces
+    fields of the `Settings` or the `SimulationHooks` that `simulate` would give it, by their names.
     """
     with ExitStack() as stack:
         folder = folder or Path(stack.enter_context(TemporaryDirectory(prefix="fedkey-fleet-")))
         server = server_settings(folder, schedule.simulation, {schedule.task: schedule})
-        server = adjust(server) if adjust else server
-        fleet = stack.enter_context(open_fleet(server, base, texts, workers, plain))
-        yield Training(fleet, schedule)
+        hooks, changes = server_hooks(schedule.simulation), dict(overrides or {})
+        of_hooks = changes.keys() & {field.name for field in fields(hooks)}
+        hooks = replace(hooks, **{name: changes.pop(name) for name in of_hooks})
+        server = replace(server, **changes)
+        fleet = stack.enter_context(open_fleet(server, hooks, base, texts, workers, plain))
+        yield FleetTraining(fleet, schedule)

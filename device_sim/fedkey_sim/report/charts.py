@@ -1,4 +1,4 @@
-"""Where things go in the report's SVG charts."""
+"""The coordinates of everything that is drawn in the report's SVG charts."""
 
 import math
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ LEFT, RIGHT, TOP, BOTTOM = 52, WIDTH - 14, 12, HEIGHT - 40
 
 @dataclass(frozen=True)
 class Axis:
+    """Maps values from `low` to `high` onto chart coordinates from `start` to `end`."""
+
     low: float
     high: float
     start: float
@@ -41,7 +43,7 @@ class Curve(NamedTuple):
 
 
 def accuracy_curve(run: TaskMetrics) -> Curve:
-    """In percent. The band is the interval of the gain, laid on the first release's accuracy."""
+    """Return top-3 by round, in percent. The band is the base's top-3 plus the gain's interval."""
     base = run.curve[0].accuracy.top3
     spans = [[100 * (base + g) for g in p.accuracy.gain_span] for p in run.curve]
     x, values = (
@@ -52,7 +54,7 @@ def accuracy_curve(run: TaskMetrics) -> Curve:
 
 
 def curves_over_time(run: TaskMetrics) -> tuple[Curve, list[tuple[float, float]]]:
-    """The model in training, and the line of the first release. Periods stand evenly apart."""
+    """Return the curve of the model in training, and the first release's line, by period."""
     scores = [period.accuracy for period in run.over_time]
     firsts = [100 * (a.top3 - (a.gain or 0)) for a in scores]
     spans = [
@@ -65,7 +67,7 @@ def curves_over_time(run: TaskMetrics) -> tuple[Curve, list[tuple[float, float]]
 
 
 def mean_curves(sweep: Sweep, task: Task) -> list[Curve]:
-    """One for each variant, in percent and on the same axes. Empty if none was scored."""
+    """Return each variant's curve, in percent on shared axes, or nothing if none was scored."""
     found = [variant.curve(task) for variant in sweep.variants.values()]
     if not (heights := [100 * top3 for own in found for _, top3 in own]):
         return []
@@ -86,7 +88,7 @@ def _curve(
     spans: list[list[float]],
     shown: list[float],
 ) -> Curve:
-    """The axis also takes in the values of `shown`."""
+    """Return a line with its band. The y axis is also wide enough for the values in `shown`."""
     y = _heights(min(*map(min, spans), *shown), max(*map(max, spans), *shown))
 
     def line(heights: list[float]) -> list[tuple[float, float]]:
@@ -113,7 +115,7 @@ class Bar(NamedTuple):
 
 
 def fates(run: TaskMetrics) -> list[dict[str, int]]:
-    """For each round, how many of the devices asked met each end."""
+    """Return, for each round, how many of the devices that were asked ended in each way."""
     return [
         {"abandoned": r.asked}
         if r.abandoned

@@ -1,4 +1,4 @@
-"""What `metrics.json` holds: totals over many devices, and nothing of any one of them."""
+"""The schema of `metrics.json`. It holds totals over many devices, and nothing about any one."""
 
 from datetime import date
 
@@ -13,14 +13,14 @@ from fedkey_sim.settings import SimulationSettings
 
 
 class Point(BaseModel):
-    """The model in training after a round, whether or not it was released."""
+    """The accuracy of the model in training after a round, whether or not it was released."""
 
     round: int
     accuracy: Accuracy
 
 
 class Period(BaseModel):
-    """The model in training after a round, on what was typed from then until the next period."""
+    """The accuracy of the model after a round, on what was typed until the next period began."""
 
     round: int
     start: date
@@ -40,6 +40,8 @@ class RoundCounts(BaseModel):
 
 
 class GateDecision(BaseModel):
+    """The gate's verdict on one candidate. `refused` is the reason, or None for a release."""
+
     model_config = ConfigDict(from_attributes=True)
 
     round: int
@@ -50,7 +52,7 @@ class GateDecision(BaseModel):
 
 
 class Traffic(BaseModel):
-    """Bytes in the bodies of requests and answers, over the devices that finished a round."""
+    """The bytes in request and response bodies, summed over the devices that finished a round."""
 
     devices: int = 0
     sent: int = 0
@@ -58,17 +60,19 @@ class Traffic(BaseModel):
 
 
 class TaskMetrics(BaseModel):
+    """What happened in one task's rounds."""
+
     eligible: int
     cohort: int
     min_lessons: int
-    training_rounds: int  # later ones only score the last candidate
-    out_of_budget: bool  # whether it stopped because too few users had any left
+    training_rounds: int  # Any later rounds only score the last candidate.
+    out_of_budget: bool  # whether training stopped because too few users had privacy budget left
     weights: int
-    shared_weights: int  # that rounds change
-    bits_per_weight: int  # for each of those, in a full group's upload
+    shared_weights: int  # the weights that rounds change
+    bits_per_weight: int  # for each shared weight, in an upload to a full group
     traffic: Traffic  # in training rounds
     curve: list[Point]
-    over_time: list[Period]  # in a replay in time order
+    over_time: list[Period]  # empty, except in a replay in time order
     rounds: list[RoundCounts]
     decisions: list[GateDecision]
     hours: list[int] = []  # of each round, from midnight UTC, if devices are not always online
@@ -97,15 +101,17 @@ class Example(BaseModel):
 
 
 class Metrics(BaseModel):
+    """The result of one simulation."""
+
     format: int = 1
     settings: SimulationSettings
     users: int
     training_users: int
-    held_out: bool  # if not, the training users' last messages were scored, and not trained on
-    synthetic_users: bool  # the log was dealt to devices
+    held_out: bool  # False means that the training users' last messages were scored instead.
+    synthetic_users: bool  # whether the log's messages were dealt out to made-up users
     fit: Fit
     before: Scores
     after: Scores
     privacy: Guarantee | None  # the most that any user has spent
-    tasks: dict[Task, TaskMetrics]  # without a task that too few users could join
+    tasks: dict[Task, TaskMetrics]  # A task that too few users could join is left out.
     examples: list[Example]

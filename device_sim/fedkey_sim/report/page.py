@@ -2,7 +2,6 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from fedkey_models.format.layout import Task
 from fedkey_sim.report import charts, wording
 from fedkey_sim.report.metrics import Metrics
 from fedkey_sim.report.sweep_metrics import Sweep
@@ -30,4 +29,4 @@ def _render(name: str, **given: object) -> str:
         "megabytes": wording.megabytes,
     }
     template = environment.get_template(name)
-    return template.render(given, charts=charts, wording=wording, Task=Task)
+    return template.render(given, charts=charts, wording=wording)

@@ -1,4 +1,4 @@
-"""What `comparison.json` holds."""
+"""The schema of `comparison.json`."""
 
 from statistics import fmean
 
@@ -9,7 +9,7 @@ from fedkey_sim.report.metrics import Metrics
 
 
 class OverSeeds(BaseModel):
-    """Of the last releases. Shares from 0 to 1."""
+    """The last release's top-3 and gain, from 0 to 1, as means over the seeds."""
 
     top3: float
     gain: float
@@ -23,32 +23,35 @@ class Variant(BaseModel):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def scores(self) -> dict[Task, OverSeeds]:
-        """Without a task that had nothing to score."""
+        """The scores of each task that had anything to score."""
         scores = {}
-        for task in Task:
-            if found := [it for run in self.runs.values() if (it := getattr(run.after, task))]:
-                gains, top3 = [it.gain for it in found], fmean(it.top3 for it in found)
+        runs = [run.after.accuracies for run in self.runs.values()]
+        for task in runs[0]:
+            if found := [score for run in runs if (score := run[task])]:
+                gains, top3 = (
+                    [score.gain or 0 for score in found],
+                    fmean(score.top3 for score in found),
+                )
                 scores[task] = OverSeeds(
                     top3=top3, gain=fmean(gains), least_gain=min(gains), most_gain=max(gains)
                 )
         return scores
 
-    @property
-    def upload(self) -> float | None:
-        """Bytes of one device in a next-word round."""
-        runs = [run.tasks[Task.WORD] for run in self.runs.values()]
+    def upload(self, task: Task) -> float | None:
+        """Return the mean bytes that one device uploads in one of the task's rounds."""
+        runs = [run.tasks[task] for run in self.runs.values() if task in run.tasks]
         sizes = [run.upload for run in runs if run.traffic.devices]
         return fmean(sizes) if sizes else None
 
     def curve(self, task: Task) -> list[tuple[int, float]]:
-        """Mean top-3 of the models in training, after the rounds that every seed has scored."""
+        """Return the mean top-3 in training, after each round that every seed has scored."""
         curves = [
-            {it.round: it.accuracy.top3 for it in run.tasks[task].curve}
+            {point.round: point.accuracy.top3 for point in run.tasks[task].curve}
             for run in self.runs.values()
             if task in run.tasks
         ]
-        shared = [n for n in (curves[0] if curves else ()) if all(n in it for it in curves)]
-        return [(n, fmean(it[n] for it in curves)) for n in shared]
+        shared = [n for n in (curves[0] if curves else ()) if all(n in curve for curve in curves)]
+        return [(n, fmean(curve[n] for curve in curves)) for n in shared]
 
 
 class Sweep(BaseModel):
@@ -57,9 +60,11 @@ class Sweep(BaseModel):
 
     @property
     def runs(self) -> dict[str, Metrics]:
-        return {name: run for it in self.variants.values() for name, run in it.runs.items()}
+        return {
+            name: run for variant in self.variants.values() for name, run in variant.runs.items()
+        }
 
     @property
     def first(self) -> Metrics:
-        """For what all runs have in common."""
+        """The first run, from which the facts that all runs share are read."""
         return next(iter(self.runs.values()))

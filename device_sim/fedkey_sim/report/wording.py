@@ -11,8 +11,6 @@ DEALT = (
     "The users are synthetic: the log's messages were dealt to devices, so the same people "
     "typed the training text and the scored text."
 )
-TITLES = {Task.WORD: "Next word", Task.EMOJI: "Emoji"}
-QUESTIONS = {Task.WORD: "words", Task.EMOJI: "emoji and emoticons"}
 
 
 def percent(share: float | None) -> str:
@@ -40,25 +38,25 @@ def scored_on(task: Task, accuracy: Accuracy, held_out: bool) -> str:
     who = (
         "held-out users" if held_out else "training users' last messages, which were not trained on"
     )
-    return f"{accuracy.questions:,} {QUESTIONS[task]} of {accuracy.users:,} {who}"
+    return f"{accuracy.questions:,} {task.spec.question_name} of {accuracy.users:,} {who}"
 
 
 def log_caveats(synthetic_users: bool, fit: Fit) -> list[str]:
-    """What about the log limits the meaning of the figures."""
+    """Return warnings about the log that limit what the figures mean."""
     return [DEALT] * synthetic_users + fit.warnings
 
 
 def smaller_cohorts(metrics: Metrics) -> list[str]:
     asked = metrics.settings.cohort
     return [
-        f"{TITLES[task]}: {smaller_cohort(asked, run.cohort)}"
+        f"{task.spec.title}: {smaller_cohort(asked, run.cohort)}"
         for task, run in metrics.tasks.items()
         if run.cohort < asked
     ]
 
 
 def conditions(metrics: Metrics) -> list[str]:
-    """How the fleet differs from one with devices enough, all quick and always online."""
+    """Return a sentence for each way in which the fleet was short of devices, slow or offline."""
     settings, hours = metrics.settings, metrics.tasks[Task.WORD].hours
     lines = smaller_cohorts(metrics)
     if settings.slow:
@@ -73,6 +71,7 @@ def conditions(metrics: Metrics) -> list[str]:
 
 
 def spread(scores: OverSeeds, seeds: int) -> str:
+    """Return the mean gain and, if there are several seeds, the least and the greatest gain."""
     ends = f" ({points(scores.least_gain, 2)} to {points(scores.most_gain, 2)})"
     return points(scores.gain, 2) + ends * (seeds > 1)
 
@@ -80,7 +79,7 @@ def spread(scores: OverSeeds, seeds: int) -> str:
 def sweep_caveats(sweep: Sweep) -> list[str]:
     first, runs = sweep.first, sweep.runs.items()
     lines = log_caveats(first.synthetic_users, first.fit) + smaller_cohorts(first)
-    lines += [f"{name}: {it}" for name, run in runs for task in Task if (it := caveat(run, task))]
+    lines += [f"{name}: {why}" for name, run in runs for why in caveats(run)]
     if any(run.settings.epsilon for _, run in runs):
         lines.append("Each run spends a privacy budget of its own. Together they spend the sum.")
     return lines
@@ -97,12 +96,34 @@ def privacy(metrics: Metrics) -> str:
     return f"The model has no differential privacy{why}."
 
 
-def caveat(metrics: Metrics, task: Task) -> str | None:
-    """Why the task's model is not the one that its last round trained."""
-    title, run = TITLES[task], metrics.tasks.get(task)
+def remarks(metrics: Metrics) -> dict[Task, str]:
+    """Return the figures that only one task has, in words, by task."""
+    before, after = metrics.before, metrics.after
+    if not after.emoji_always_commonest:
+        return {}
+    typed = percent(before.emoji_offered_where_typed), percent(after.emoji_offered_where_typed)
+    none = percent(before.emoji_offered_where_none), percent(after.emoji_offered_where_none)
+    return {
+        Task.EMOJI: (
+            f"Always guessing their three commonest gets {percent(after.emoji_always_commonest[1])}"
+            f". Emoji are offered at {' → '.join(typed)} of the places where one was typed, and at "
+            f"{' → '.join(none)} of the places in messages that had none."
+        )
+    }
+
+
+def caveats(metrics: Metrics) -> list[str]:
+    """Return a sentence for each task whose last trained model was not released."""
+    return [why for task in metrics.after.accuracies if (why := _caveat(metrics, task))]
+
+
+def _caveat(metrics: Metrics, task: Task) -> str | None:
+    """Return why the task's last trained model was not released, or None if it was."""
+    title, run = task.spec.title, metrics.tasks.get(task)
     if run is None:
         online = " and are online together" if metrics.settings.availability else ""
-        return f"{title}: unchanged. Too few users type emoji{online} to fill a safe cohort."
+        too_few = f"Too few users type {task.spec.question_name}{online}"
+        return f"{title}: unchanged. {too_few} to fill a safe cohort."
     kept = f"the release of round {run.released_round}" if run.released_round else "unchanged"
     if run.out_of_budget:
         return f"{title}: {kept}. The privacy budget was spent after {len(run.rounds)} rounds."

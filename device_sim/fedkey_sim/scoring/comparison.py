@@ -1,4 +1,4 @@
-"""The base and global models, with and without a personal model, scored user by user."""
+"""Scores the base and the global model, each with and without a personal model, user by user."""
 
 import logging
 from collections import Counter
@@ -22,25 +22,26 @@ from fedkey_sim.workers.pool import Pool
 
 log = logging.getLogger(__name__)
 
-RETYPED_EVERY = 5  # of the scored messages, for keystrokes and corrections
+RETYPED_EVERY = 5  # Keystrokes and corrections are measured on every fifth scored message.
 MIN_WORDS_FOR_SPREAD, LOSS = 200, 0.01
 PROGRESS_LINES = 5
+PERSONAL_TASKS = Task.WORD, Task.EMOJI  # A personal model changes only these.
 ByModel = dict[str, Counter[str]]  # one user's counts for each model
 
 
 class ModelScores(BaseModel):
-    """Shares from 0 to 1. A gain is over the same bundle without a personal model."""
+    """One model's scores, from 0 to 1. A gain is over the same bundle with no personal model."""
 
     word: Accuracy | None
     emoji: Accuracy | None
     spread: tuple[float, float, float] | None  # users' top-3: 10th, 50th and 90th percentile
-    losing_users: float | None  # who lose over a point of top-3
+    losing_users: float | None  # the share of users who lose more than a point of top-3
     keystrokes_saved: float | None
-    slips: int
+    slips: int  # the number of simulated typos
     corrected_first: float | None
-    autocorrected: float | None  # of the slips: to the intended word
-    miscorrected: float | None  # of the slips: to another word
-    replaced_as_typed: float | None  # of the words as they were really typed, typos included
+    autocorrected: float | None  # the share of typos that are changed to the intended word
+    miscorrected: float | None  # the share of typos that are changed to another word
+    replaced_as_typed: float | None  # the share of the log's own words that autocorrect replaces
 
 
 class Comparison(BaseModel):
@@ -52,6 +53,8 @@ class Comparison(BaseModel):
 
 @dataclass(frozen=True)
 class Scorer:
+    """Trains each user's personal model and scores it. It runs in a worker process."""
+
     base: Bundle
     release: Bundle
     rule: MaskRule
@@ -106,7 +109,9 @@ def _score(predictor: Predictor, scored: Scored) -> Counter[str]:
 def compare(
     base: Bundle, release: Bundle, parts: Split, rule: MaskRule, workers: int
 ) -> Comparison:
-    users = [user for user in zip(parts.histories, parts.scored, strict=True) if any(user[1])]
+    """Score the four models on the split's scored users, with a personal model for each user."""
+    everyone = zip(parts.histories, parts.scored, strict=True)
+    users = [(history, scored) for history, scored in everyone if scored.words or scored.emoji]
     users.sort(key=lambda user: sum(map(len, user[0])))  # so that the workers finish together
     tallies: list[ByModel] = []
     with closing(Pool(workers, partial(Scorer, base.plain(), release.plain(), rule))) as pool:
@@ -115,7 +120,7 @@ def compare(
             share = users[line::PROGRESS_LINES]
             for part in pool.call("users", [(share[n::workers],) for n in range(workers)]):
                 tallies += part
-    # In an order that the number of workers does not change, for the resampling.
+    # The bootstrap depends on the users' order, so that order must not depend on the workers.
     tallies.sort(key=lambda tally: [sorted(tally[name].items()) for name in sorted(tally)])
     of = {name: [tally[name] for tally in tallies] for name in tallies[0]}
     starts = {"base": None, "local": of["base"], "global": None, "personal": of["global"]}
@@ -136,7 +141,7 @@ def _summary(users: list[Counter[str]], start: list[Counter[str]] | None) -> Mod
     total, words = sum(users, Counter[str]()), _table(users, Task.WORD)
     many = words[:, 0] >= MIN_WORDS_FOR_SPREAD
     top3 = words[many, 2] / words[many, 0]
-    before = {task: _table(start, task) if start else None for task in Task}
+    before = {task: _table(start, task) if start else None for task in PERSONAL_TASKS}
     change = top3 - _table(start, Task.WORD)[many, 2] / words[many, 0] if start else top3[:0]
 
     def share(part: str, whole: str) -> float | None:

@@ -10,7 +10,6 @@ from fedkey_common.errors import InputError
 from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_models.bundle import Bundle
 from fedkey_models.corpus import find_files, read_source, source_name
-from fedkey_models.format.layout import Ints, Task
 from fedkey_models.scoring import MISS, emoji_guesses, needless_offers
 from fedkey_models.text import Kind, normalize, split
 from fedkey_sim.benchmark import (
@@ -25,6 +24,7 @@ from fedkey_sim.benchmark import (
 from fedkey_sim.logs import by_user, read_logs
 from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.scoring.comparison import Comparison, compare
+from fedkey_sim.scoring.f1 import macro_f1
 from fedkey_sim.scoring.language_fit import Fit, measure_fit
 from fedkey_sim.workers.pool import cores
 
@@ -33,7 +33,7 @@ MIN_CLASS_SHARE = 0.005
 
 
 class EmojiSetScores(BaseModel):
-    """For the first emoji of each message, where three or more words come before it."""
+    """Scores for the first emoji of each message in which three or more words come before it."""
 
     questions: int
     top1: float
@@ -61,17 +61,17 @@ def evaluate(
     base: Bundle | None = None,
     rule: MaskRule = MaskRule.SIGNED,
 ) -> Evaluation:
-    """With a `base`, the four models are compared too."""
+    """Score a bundle. With a `base`, also compare the two, with and without personal models."""
     files = find_files(emoji_sets)
     names = [source_name(path) for path in files]
     if len(set(names)) < len(names):
         names = list(map(str, files))
     entries = read_logs(logs, reading)
-    # First, so that a mistake in --emoji-set does not wait for a long log.
-    sets = {name: _score_set(bundle, it) for name, it in zip(names, files, strict=True)}
+    # The sets come first, so that a mistake in --emoji-set is reported before a long log is read.
+    sets = {name: _score_set(bundle, path) for name, path in zip(names, files, strict=True)}
     users = by_user(entries)
     parts = split_users(users)
-    accuracies = {task: accuracy(tally(bundle, task, parts.scored)) for task in Task}
+    accuracies = {task: accuracy(tally(bundle, task, parts.scored)) for task in bundle.tasks}
     if not any(accuracies.values()):
         raise InputError(NOTHING_TO_SCORE)
     return Evaluation(
@@ -104,13 +104,8 @@ def _score_set(bundle: Bundle, path: Path) -> EmojiSetScores:
     )
 
 
-def macro_f1(typed: Ints, guessed: Ints, classes: Ints) -> float:
-    is_typed, is_guessed = typed == classes[:, None], guessed == classes[:, None]
-    f1 = 2 * (is_typed & is_guessed).sum(1) / (is_typed.sum(1) + is_guessed.sum(1))
-    return float(f1.sum() / max(1, len(f1)))
-
-
 def _well_before_emoji(text: str) -> str:
+    """Return the text before the first emoji, without its last word or punctuation mark."""
     units = split(text)
     first = next((n for n, unit in enumerate(units) if unit.kind is Kind.EMOJI), len(units))
     return normalize(text)[: units[first - 1].start] if first else ""

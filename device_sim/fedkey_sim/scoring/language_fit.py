@@ -16,7 +16,7 @@ MAX_SPLIT = 0.02
 
 
 class Fit(BaseModel):
-    """Shares of the words in a sample of the log, numbers apart."""
+    """Shares of the words in a sample of the log. Numbers do not count as words."""
 
     unknown_words: float  # which the bundle cannot suggest
     split_words: float  # which the benchmark cuts at a combining mark
@@ -38,6 +38,7 @@ class Fit(BaseModel):
 
 
 def measure_fit(bundle: Bundle, users: Collection[list[str]]) -> Fit:
+    """Measure, on an even sample of the messages, how many words the bundle cannot offer."""
     stride = 1 + sum(map(len, users)) // SAMPLE
     words = [
         unit.text

@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -11,15 +11,16 @@ from fedkey_device.suggest.predictor import Place, Predictor
 from fedkey_device.suggest.strip import suggest
 from fedkey_models.format.layout import Ints
 from fedkey_models.inference.emoji_ranking import ranked
+from fedkey_models.languages import pack_for
 from fedkey_models.scoring import MISS, SHOWN, emoji_guesses, words_of
 from fedkey_models.text import Kind, Unit, count_emoji, normalize, split
-from fedkey_models.text.typos import KEYS
 
 MIN_SLIPPED_LENGTH = 4
+Keys = Mapping[str, tuple[float, float]]  # the position of each letter's key
 
 
 def _places(predictor: Predictor, messages: Sequence[str]) -> Iterator[tuple[str, Unit, Place]]:
-    """Each word, with its message and the place before it, in no particular order."""
+    """Yield each word with its message and the context before it, in no particular order."""
     tokenizer, units = predictor.bundle.tokenizer, list(map(split, messages))
     unit_at = [{edge: n for n, edge in enumerate(tokenizer.edges(us)[:-1])} for us in units]
     texts = [tokenizer.encode_units(us)[:-1] for us in units]
@@ -35,7 +36,7 @@ def _shown(predictor: Predictor, place: Place, typed: str) -> list[str]:
 
 
 def next_word_ranks(predictor: Predictor, messages: Sequence[str]) -> Ints:
-    """The benchmark's ranks, in no particular order."""
+    """Return the benchmark's rank for each word, in no particular order."""
     ranks = np.full(sum(len(words_of(message)) for message in messages), MISS)
     for n, (_, unit, place) in enumerate(
         found
@@ -48,7 +49,10 @@ def next_word_ranks(predictor: Predictor, messages: Sequence[str]) -> Ints:
 
 
 def keystrokes(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
-    """Every character is a keystroke. A pick is one too, and brings the space after its word."""
+    """Count the characters, and the keystrokes that picking suggestions saves.
+
+    Every character costs one keystroke. So does a pick, which also enters the space after its word.
+    """
     counts = Counter(characters=sum(len(normalize(message)) for message in messages))
     for message, unit, place in _places(predictor, messages):
         word, spaced = unit.text, normalize(message)[unit.end : unit.end + 1] == " "
@@ -58,11 +62,15 @@ def keystrokes(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
     return counts
 
 
-def slip(word: str, rng: random.Random) -> str:
-    """One slip, of a kind drawn evenly from those that the word allows."""
+def slip(word: str, rng: random.Random, keys: Keys | None = None) -> str:
+    """Return the word with one typo, whose kind is drawn evenly from those that the word allows.
+
+    `keys` is the key layout, by default the English one.
+    """
+    keys = keys or pack_for().keys
     letters = [n for n, letter in enumerate(word) if letter != "'"]
     kinds = [
-        [word[:n] + key + word[n + 1 :] for n in letters for key in _around(word[n])],
+        [word[:n] + key + word[n + 1 :] for n in letters for key in _around(word[n], keys)],
         [word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in letters if n + 1 in letters],
         [word[:n] + word[n] + word[n:] for n in letters],
         [word[:n] + word[n + 1 :] for n in letters],
@@ -72,14 +80,17 @@ def slip(word: str, rng: random.Random) -> str:
     return rng.choice(rng.choice([kind for kind in kinds if kind]))
 
 
-def _around(letter: str) -> list[str]:
-    x, y = KEYS.get(letter, (-9, -9))
-    return [key for key, (a, b) in KEYS.items() if abs(a - x) <= 1 and abs(b - y) <= 1]
+def _around(letter: str, keys: Keys) -> list[str]:
+    x, y = keys.get(letter, (-9, -9))
+    return [key for key, (a, b) in keys.items() if abs(a - x) <= 1 and abs(b - y) <= 1]
 
 
 def corrections(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
-    """Each word as it was typed, and each long one with a slip that follows from its text."""
-    counts: Counter[str] = Counter()
+    """Count what autocorrect does to each word as typed, and to each long word with a typo.
+
+    The typos are seeded by the message's text, so every model gets the same ones.
+    """
+    counts, keys = Counter[str](), predictor.bundle.lexicon.language.keys
     for message in map(normalize, messages):
         rng = random.Random(message)
         for unit in (unit for unit in split(message) if unit.kind is Kind.WORD):
@@ -87,7 +98,7 @@ def corrections(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
             if not predictor.is_spelt_right(unit.text):
                 counts["replaced"] += bool(suggest(predictor, message[: unit.end]).autocorrect)
             if sum(map(str.isalpha, unit.text)) >= MIN_SLIPPED_LENGTH:
-                typo = slip(message[unit.start : unit.end], rng)
+                typo = slip(message[unit.start : unit.end], rng, keys)
                 found = suggest(predictor, message[: unit.start] + typo)
                 first = [word.lower() for word in found.words[:1]] == [unit.text]
                 counts.update(slips=1, first=first)
@@ -96,7 +107,7 @@ def corrections(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
 
 
 def personal_emoji_ranks(predictor: Predictor, messages: Sequence[str]) -> Ints:
-    """The device knows the emoji of the earlier messages only."""
+    """Return each emoji's rank for a device that has learnt only the earlier messages' emoji."""
     bundle, uses = predictor.bundle, Counter[str]()
     guesses = emoji_guesses(bundle, messages)
     logits, first = guesses.logits.copy(), 0

@@ -1,4 +1,4 @@
-"""Running a rule's file, so that its mistakes are named and never become a wrong sum."""
+"""Runs a researcher's rule file, so that a mistake is reported and never gives a wrong sum."""
 
 import inspect
 import sys
@@ -20,6 +20,8 @@ LARGEST = 2**22 - 1  # so that 1,024 devices sum to less than 2**32
 
 
 class CheckedRule(Rule):
+    """A rule loaded from a file. Its results are checked, and its errors name file and line."""
+
     def __init__(self, file: RuleFile) -> None:
         self._file = file
         with self._running():
@@ -88,18 +90,23 @@ class CheckedRule(Rule):
             raise
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            lines = [it.lineno for it in frames if it.filename == self._file.name]
+            lines = [frame.lineno for frame in frames if frame.filename == self._file.name]
             place = f"{self._file}, line {lines[-1]}" if lines else self._file
             raise InputError(f"{place}: {type(error).__name__}: {error}") from error
 
 
 def _rule_in(file: RuleFile) -> Rule:
+    """Run the file, and return an instance of the one rule that it defines."""
     module = ModuleType(f"fedkey_rule_{digest(file.source.encode())}")
     sys.modules[module.__name__] = module  # dataclasses look their module up
     exec(compile(file.source, file.name, "exec"), vars(module))
-    classes = [it for it in vars(module).values() if inspect.isclass(it)]
-    own = {it for it in classes if it.__module__ == module.__name__ and issubclass(it, Rule)}
-    rules = own - {base for it in own for base in it.__bases__}
+    classes = [value for value in vars(module).values() if inspect.isclass(value)]
+    own = {
+        value
+        for value in classes
+        if value.__module__ == module.__name__ and issubclass(value, Rule)
+    }
+    rules = own - {base for value in own for base in value.__bases__}
     if len(rules) != 1:
         raise InputError(f"{file}: must define one subclass of Rule, and defines {len(rules)}.")
     rule: Rule = rules.pop()()

@@ -1,4 +1,4 @@
-"""Mappings by user that keep only their keys in memory."""
+"""Mappings, keyed by user, that keep only their keys in memory."""
 
 import os
 import pickle
@@ -12,8 +12,8 @@ from fedkey_sim.workers.encryption import Seal
 T = TypeVar("T")
 
 
-class View(Mapping[str, T]):
-    """A value is made each time that it is asked for."""
+class LazyMapping(Mapping[str, T]):
+    """A mapping that computes a value each time that the value is asked for."""
 
     def __init__(self, keys: Iterable[str], make: Callable[[str], T]) -> None:
         self._keys, self._make = dict.fromkeys(keys), make
@@ -31,11 +31,15 @@ class View(Mapping[str, T]):
 
 
 class DiskStore(Mapping[str, list[T]]):
-    """Lists in a file, under a key that dies with this process."""
+    """Lists in a file, encrypted with a key that exists only in this process's memory.
+
+    Each call of `extend` appends a piece to the file. A piece holds the offset of the same list's
+    previous piece, so only the offset of the last piece has to stay in memory.
+    """
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._seal = file, Seal(secrets.token_bytes(32))
-        self._last: dict[str, int] = {}  # where a list's last piece is, which names the one before
+        self._last: dict[str, int] = {}  # the offset of each list's last piece
 
     def extend(self, key: str, items: list[T]) -> None:
         piece = pickle.dumps((self._last.get(key), items))

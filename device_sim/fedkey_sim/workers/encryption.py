@@ -8,6 +8,8 @@ NONCE = 12
 
 
 class Seal:
+    """AES-GCM with a random nonce for each message. `close` encrypts, and `open` decrypts."""
+
     def __init__(self, key: bytes) -> None:
         self._cipher = AESGCM(key)
 

@@ -1,4 +1,10 @@
-"""Worker processes, called in step with each other."""
+"""A pool of worker processes that are all called together.
+
+Each worker builds one object and keeps it between calls, so a device can stay in one worker for a
+whole round. A call sends a method's name and arguments to every worker, pickled over its standard
+input, and waits for every answer. If a worker dies, the call raises WorkerLostError, and the next
+call starts new workers.
+"""
 
 import os
 import pickle
@@ -24,18 +30,19 @@ class WorkerLostError(ChildProcessError):
 
 
 class Question(NamedTuple):
-    """From a worker in the middle of a call, which waits for the answer."""
+    """A request that a worker sends in the middle of a call. The worker waits for the answer."""
 
     asked: Any
 
 
 def cores() -> int:
+    """Return the number of processor cores that this process may use."""
     affinity = getattr(os, "sched_getaffinity", None)
     return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 class WorkerProcess:
-    """It answers each message with one."""
+    """A child process that answers each message with one message."""
 
     def __init__(self) -> None:
         self._process = subprocess.Popen(
@@ -43,7 +50,7 @@ class WorkerProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | ENVIRONMENT,
-            start_new_session=True,  # Ctrl-C reaches this process alone, which ends them
+            start_new_session=True,  # Ctrl-C then reaches only the parent, which ends the workers.
         )
 
     def send(self, message: bytes) -> None:
@@ -69,7 +76,7 @@ class Pool:
         return self._size
 
     def call(self, method: str, arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
-        """One call in each worker. After a loss, the next call starts new workers."""
+        """Call a method in every worker, with one tuple of `arguments` for each worker."""
         try:
             if not self._made:
                 _raise_first(self._exchange([self._make] * self.size))
@@ -80,6 +87,7 @@ class Pool:
             raise
 
     def call_all(self, method: str, *arguments: Any) -> list[Any]:
+        """Call a method in every worker, with the same arguments."""
         return self.call(method, [arguments] * self.size)
 
     def close(self) -> None:
@@ -107,7 +115,7 @@ def _raise_first(answers: list[Any]) -> list[Any]:
 
 def work() -> None:
     """Call the methods that arrive on standard input until it closes, and answer each."""
-    sys.stdout = sys.stderr  # a rule may print, and the real one carries the answers
+    sys.stdout = sys.stderr  # A rule may print, and the real standard output carries the answers.
     with suppress(*_BROKEN):
         try:
             worker, answer = _receive()(), None
@@ -120,12 +128,12 @@ def work() -> None:
 
 
 def ask(asked: object) -> Any:
-    """In a worker: the answer of the process that called it."""
+    """Send a question from a worker to the process that called it, and return the answer."""
     return _reply(Question(asked))
 
 
 def _reply(answer: object) -> Any:
-    """The next message."""
+    """Send an answer, and return the next message."""
     _write(cast(TextIO, sys.__stdout__).buffer, pickle.dumps(answer))
     return _receive()
 

@@ -1,4 +1,4 @@
-"""Worker processes on a Ray cluster. An actor holds each, and passes sealed messages to it."""
+"""Worker processes on a Ray cluster. Each has an actor that passes encrypted messages to it."""
 
 import hashlib
 import logging
@@ -28,7 +28,7 @@ FIRST_SECONDS, OTHERS_SECONDS = 120, 20  # for actors to start
 
 
 def installed() -> dict[str, str]:
-    """What a device's result depends on, beside its processor."""
+    """Return the versions of the code that a device's result depends on."""
     hasher = hashlib.sha256()
     for package in fedkey_common, fedkey_device, fedkey_models, fedkey_protocol, fedkey_sim:
         for path in sorted(Path(package.__path__[0]).rglob("*.py")):
@@ -42,7 +42,7 @@ def _seal(own: X25519PrivateKey, peer: str) -> Seal:
 
 
 class Holder:
-    """The actor. Its worker ends with it, as the worker's input closes."""
+    """The Ray actor. When it ends, its worker's input closes, which ends the worker too."""
 
     def start(self, caller: str) -> tuple[str, dict[str, str]]:
         key = X25519PrivateKey.generate()
@@ -55,12 +55,12 @@ class Holder:
 
 
 class RayPool(Pool):
-    """As many workers as the cluster has room for, up to `size`, found again after each loss."""
+    """As many workers as the cluster has room for, up to `size`. They restart after a loss."""
 
     def __init__(
         self, size: int, make: Callable[[], object], answer: Callable[[Any], object] | None
     ) -> None:
-        """`answer` is for what the workers ask."""
+        """`answer` is called with each question that a worker asks in the middle of a call."""
         super().__init__(size, make)
         self._answer = answer
         self._actors: list[tuple[Any, Seal]] = []
@@ -88,7 +88,7 @@ class RayPool(Pool):
         for started, actor in starting.items():
             try:
                 theirs, its = ray.get(started, timeout=0 if started in late else None)
-            except RayError:  # it has found no room, or its node has just gone
+            except RayError:  # The actor found no free CPU, or its node has just gone.
                 ray.kill(actor)
                 continue
             if other := [name for name in ours if its.get(name) != ours[name]]:

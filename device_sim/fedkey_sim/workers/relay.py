@@ -1,6 +1,7 @@
-"""HTTP from workers on other machines, carried to the aggregator by the process that calls them.
+"""Carries HTTP requests from workers on other machines to the aggregator.
 
-So the aggregator listens on loopback alone, wherever its devices are.
+The requests travel through the process that calls the workers, so the aggregator listens only on
+loopback wherever its devices run.
 """
 
 from typing import NamedTuple
@@ -26,17 +27,19 @@ class Answered(NamedTuple):
 
 
 class Relayed(httpx.BaseTransport):
-    """The worker's end."""
+    """The worker's HTTP transport, which hands each request to the calling process."""
 
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         asked = Asked(request.method, request.url.raw_path, request.headers.raw, request.read())
-        if not (it := ask(asked)):
+        if not (answer := ask(asked)):
             raise httpx.ConnectError("the aggregator did not answer")
-        return httpx.Response(it.status, headers=it.headers, stream=httpx.ByteStream(it.body))
+        return httpx.Response(
+            answer.status, headers=answer.headers, stream=httpx.ByteStream(answer.body)
+        )
 
 
 def relay(http: httpx.Client, asked: Asked) -> Answered | None:
-    """To the client's own server, and to no other."""
+    """Send a worker's request to the server of `http`, whatever host the worker meant."""
     url = http.base_url.copy_with(raw_path=asked.path)
     try:
         response = http.request(asked.method, url, headers=asked.headers, content=asked.body)

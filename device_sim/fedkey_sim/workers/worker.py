@@ -20,7 +20,7 @@ from fedkey_sim.workers.usage import Usage, usage
 
 @dataclass(frozen=True)
 class Assignment:
-    """One device for one round. It holds no user id."""
+    """What one device needs for one round. It holds a pseudonym, and not the user's id."""
 
     pseudonym: str
     text: RoundText
@@ -30,6 +30,7 @@ class Assignment:
     contribute: Callable[[Work], Vector]
 
     def reaches(self, step: Step) -> bool:
+        """Return whether the device is still in the round at this step."""
         order = list(Step)
         return self.drops_before is None or order.index(step) < order.index(self.drops_before)
 
@@ -37,12 +38,15 @@ class Assignment:
         return np.random.default_rng(int.from_bytes(self.training_seed))
 
     def rounding_key(self, seat: int) -> bytes:
+        """Return the seeded key that a pair of neighbouring seats shares for rounding."""
         return draw(self.rounding_seed.hex(), seat // 2)
 
 
 class Outcome(NamedTuple):
+    """Whether a device finished a round, and the bytes that it sent and received."""
+
     finished: bool
-    sent: int  # bytes
+    sent: int
     received: int
 
 

@@ -74,8 +74,9 @@ class Bits:
                 counts = training.fleet.score(self.parts.scored, TASK, training.trained_files())
                 return cast(Tally, counts.tolist())
 
-            tallies, server = training.measure_at(marks, score), training.aggregator.settings
-        bare, encoding = server.learning_rule.bare_bits(size) / 8, server.full_encoding(TASK, size)
+            tallies, server = training.measure_at(marks, score), training.aggregator
+        bare = server.hooks.rule(server.settings.rule).bare_bits(size) / 8
+        encoding = server.full_encoding(TASK, size)
         return Trial(bare=bare, secure=encoding.wire_bytes, tallies=tallies)
 
     def central(self) -> Trial:

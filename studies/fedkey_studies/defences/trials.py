@@ -4,7 +4,7 @@ Those studies set defaults, so the benchmark's held-out users take no part: anot
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -80,7 +80,7 @@ class Trials:
             self.workers,
             plain=True,
             folder=work,
-            adjust=lambda usual: replace(usual, **server),
+            overrides=server,
         ) as training:
             training.run()
             history, settings = training.aggregator.history, training.aggregator.settings
