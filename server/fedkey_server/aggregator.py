@@ -32,10 +32,7 @@ from fedkey_protocol.signing import sign
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.accounts.accounts import Accounts
 from fedkey_server.clocks import Clock, NeverBackwards
-from fedkey_server.errors import (
-    NotFound,
-    NotInRound,
-)
+from fedkey_server.errors import NotFound, NotInRound
 from fedkey_server.history import History
 from fedkey_server.hooks import NO_HOOKS, SimulationHooks
 from fedkey_server.privacy import ledger

@@ -24,12 +24,7 @@ from fedkey_server.accounts.credentials import (
 )
 from fedkey_server.accounts.throttle import Throttle
 from fedkey_server.clocks import Clock
-from fedkey_server.errors import (
-    NameTaken,
-    NotAllowed,
-    NotAuthenticated,
-    Refusal,
-)
+from fedkey_server.errors import NameTaken, NotAllowed, NotAuthenticated, Refusal
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.storage.storage import Storage
 from fedkey_server.storage.tables import Account, InviteRecord, Role

@@ -6,9 +6,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from threading import Lock
 
-from fedkey_server.errors import (
-    RateLimited,
-)
+from fedkey_server.errors import RateLimited
 
 
 class Throttle:

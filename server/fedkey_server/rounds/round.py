@@ -19,10 +19,7 @@ from fedkey_protocol.errors import Abandoned, PeerError
 from fedkey_protocol.messages import Keys, Plan, Roster, Step
 from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import UploadEncoding
-from fedkey_server.errors import (
-    NotInRound,
-    StepNotOpen,
-)
+from fedkey_server.errors import NotInRound, StepNotOpen
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.randomness import RandomSource
 from fedkey_server.rounds.group_sums import GroupSum, pooled

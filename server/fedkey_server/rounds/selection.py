@@ -10,9 +10,7 @@ from fedkey_models.format.layout import Task
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.keys import agree
 from fedkey_protocol.messages import Keys
-from fedkey_server.errors import (
-    NotInRound,
-)
+from fedkey_server.errors import NotInRound
 
 ONLINE_SECONDS = 120.0  # a device counts as online for this long after it was due back
 _PROBE = X25519PrivateKey.generate()  # a key agreement with this fails if a public key is unusable

@@ -8,10 +8,7 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import (
-    NotAuthenticated,
-    RateLimited,
-)
+from fedkey_server.errors import NotAuthenticated, RateLimited
 
 T = TypeVar("T")
 HASHING_AT_ONCE, HASHING_QUEUE = 1, 32  # a hash takes 64 MiB and a whole core

@@ -14,12 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fedkey_protocol.steps import ADVERTISE, SHARE, SUBMIT, UNMASK
 from fedkey_server.accounts.throttle import Throttle, network_of
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import (
-    Refusal,
-    StorageFailed,
-    TooLarge,
-    TooSlow,
-)
+from fedkey_server.errors import Refusal, StorageFailed, TooLarge, TooSlow
 from fedkey_server.storage.storage import FAILURES, describe
 from fedkey_server.web.prometheus import PrometheusMetrics
 from fedkey_server.web.statuses import refusal_response

@@ -12,9 +12,7 @@ from sqlalchemy import func, select
 from fedkey_protocol.messages import State
 from fedkey_server.accounts.credentials import hashed
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.errors import (
-    NotAuthenticated,
-)
+from fedkey_server.errors import NotAuthenticated
 from fedkey_server.privacy import ledger
 from fedkey_server.storage.tables import Account, Decision, Progress, Role, RoundRecord
 from fedkey_server.web.dependencies import Server

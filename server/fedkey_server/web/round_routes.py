@@ -11,10 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Keys, Revealed, Roster, Shares, Step, UnmaskRequest
 from fedkey_protocol.steps import ADVERTISE, SHARE, SUBMIT, UNMASK
-from fedkey_server.errors import (
-    RateLimited,
-    TooLarge,
-)
+from fedkey_server.errors import RateLimited, TooLarge
 from fedkey_server.web.dependencies import Caller, Server
 from fedkey_server.web.routes import BYTES
 
