@@ -10,7 +10,6 @@ import math
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
 from functools import lru_cache
 from threading import Event, RLock
 
@@ -27,7 +26,6 @@ from fedkey_protocol.messages import (
     Step,
     TaskStatus,
 )
-from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.signing import sign
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.accounts.accounts import Accounts
@@ -68,7 +66,7 @@ def open_aggregator(
     with closing(Storage(settings.data, settings.database)) as storage, exclusively(settings.data):
         begin(storage, first, settings.privacy, clock())
         storage.scrub()  # a kill may have come between a deletion and its scrub
-        yield Aggregator(storage, settings, clock, steady=steady, hooks=hooks)
+        yield Aggregator(storage, settings, clock, steady, hooks)
 
 
 class Aggregator:
@@ -79,19 +77,14 @@ class Aggregator:
         storage: Storage,
         settings: Settings,
         clock: Clock,
-        committed: TrainingState | None = None,
-        *,
-        floor: int = MIN_SURVIVORS,
         steady: Clock | None = None,
         hooks: SimulationHooks = NO_HOOKS,
     ) -> None:
-        if hooks is NO_HOOKS:
-            hooks = replace(settings.old_hooks(), min_survivors=floor)
         self.storage, self.settings, self.clock, self.hooks = storage, settings, clock, hooks
         self.history = History(storage, settings.privacy)
         self.steady = steady or NeverBackwards(clock)
         self.accounts = Accounts(storage, hooks, clock, self.steady)
-        self.committed = committed or (
+        self.committed = (
             OwnModelState(storage, settings, hooks, clock, hooks.own_model)
             if hooks.own_model
             else TrainingState(storage, settings, hooks, clock)

@@ -13,7 +13,7 @@ from fedkey_protocol.rules.base import Master
 from fedkey_server.privacy import ledger
 from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Decision, Progress, Release, RoundRecord
+from fedkey_server.storage.tables import Account, Decision, Progress, ReleaseRecord, RoundRecord
 from fedkey_server.training import releases
 
 __all__ = ["Account", "Decision", "History", "RoundRecord", "open_history"]
@@ -47,7 +47,7 @@ class History:
 
     def release_count(self) -> int:
         with self._storage.read() as db:
-            return db.scalar(select(func.count(Release.number))) or 0
+            return db.scalar(select(func.count(ReleaseRecord.number))) or 0
 
     def releases(self, count: int) -> list[Bundle]:
         """Return the last `count` releases, oldest first. Their files must still be kept."""

@@ -1,6 +1,6 @@
 """The aggregator's settings. `configuration.py` reads an operator's choices into them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Self
@@ -9,17 +9,10 @@ from pydantic import Field
 
 from fedkey_models.format.layout import Task
 from fedkey_models.task_spec import ServerDefaults
-from fedkey_models.training.withholding import RARE
 from fedkey_protocol.messages import MAX_GROUP, Step
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine
 from fedkey_protocol.rule_name import RuleName
-from fedkey_protocol.rules import RULES
-from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
-from fedkey_protocol.secure_sum.server import SecureSum
-from fedkey_protocol.vectors import UploadEncoding
-from fedkey_server.accounts.credentials import PASSWORD_COST
-from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.rounds.steps import DEADLINES
 
@@ -105,23 +98,6 @@ class Settings(DirectSettings):
     group_size: int = 255  # the most devices in one sum, so that a count of votes fits in a byte
     privacy: Privacy | None = None
     deadlines: Mapping[Step, float] = field(default_factory=DEADLINES.copy)  # in seconds
-    # These are moving to SimulationHooks.
-    password_cost: tuple[int, int] = PASSWORD_COST
-    throttle: bool = True
-    seed: int | None = None  # of the groups and the weak noise
-    screening: bool = True  # off only to measure what it does
-    rare: float = RARE  # likewise
-    more_guard: Sequence[str] = field(default=(), repr=False)  # text that no file may hold
-    summing: type[SecureSum] = SecureSum
-    own_rule: Rule | None = None  # runs in place of the one that plans name
-
-    def old_hooks(self) -> SimulationHooks:
-        names = "password_cost throttle seed screening rare more_guard summing own_rule"
-        return SimulationHooks(**{name: getattr(self, name) for name in names.split()})
-
-    @property
-    def learning_rule(self) -> Rule:
-        return self.own_rule or RULES[self.rule]
 
     def quorum(self, cohort: int, floor: int = MIN_SURVIVORS) -> int:
         """Return the fewest devices that a round starts with.
@@ -129,13 +105,6 @@ class Settings(DirectSettings):
         Under differential privacy, a small round would spend their budgets on little but noise.
         """
         return max(floor, 3 * cohort // 4) if self.privacy else floor
-
-    def full_encoding(self, task: Task, size: int) -> UploadEncoding:
-        """Of the largest group in a full cohort."""
-        cohort = self.tasks[task].cohort
-        return UploadEncoding(
-            size, self.learning_rule.largest, -(-cohort // self.groups_for(cohort))
-        )
 
     def groups_for(self, devices: int) -> int:
         """Return the number of groups that this many devices are split into."""

@@ -116,8 +116,7 @@ def others_join(data, count):
     def join(n, it):
         with connect(it) as http:
             client = Client(http, it.key, sleep=lambda _: time.sleep(0.3))
-            secret = client.register(it.invite, f"d{n}", PASSWORD).secret
-            client.log_in(f"d{n}", PASSWORD, pyotp.TOTP(secret).now())
+            client.enrol(it.invite, f"d{n}")
             device = Device(client, round_text(typed_by(n, count=200)))
             device.update()
             device.join(client.check_in(["word"]))

@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import httpx
 import numpy as np
 
@@ -54,3 +57,13 @@ def test_invites_name_the_loopback_address(service):
     with on_loopback(service.aggregator) as url:
         assert service.admin.invite(1, 60)[0].server == url
         assert httpx.get(f"{url}/healthz", trust_env=False).is_success
+
+
+def test_no_outsider_reaches_the_storage_through_an_aggregator():
+    """The import contract cannot see an attribute, such as `aggregator.storage`."""
+    root = Path(__file__).parents[2]
+    folders = "android-harness/fedkey_android", "bench", "cli", "device_sim", "examples", "studies"
+    sources = [path for folder in folders for path in (root / folder).rglob("*.py")]
+    assert len(sources) > 100
+    reach = re.compile(r"(?<!fedkey_server)\.storage\b|\.committed\.")
+    assert not [path for path in sources if reach.search(path.read_text("utf-8"))]

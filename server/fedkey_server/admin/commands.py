@@ -27,7 +27,14 @@ from fedkey_server.settings import Settings
 from fedkey_server.storage import database, pairing
 from fedkey_server.storage.file_store import DamagedFileError
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, InviteRecord, Progress, Release, Role, Service
+from fedkey_server.storage.tables import (
+    Account,
+    InviteRecord,
+    Progress,
+    ReleaseRecord,
+    Role,
+    Service,
+)
 from fedkey_server.training import releases
 
 if TYPE_CHECKING:
@@ -174,10 +181,10 @@ class Admin:
                 if progress.paused != paused:
                     progress.paused, progress.stamp = paused, secrets.token_hex()
 
-    def export(self, number: int | None) -> tuple[Release, Bundle]:
+    def export(self, number: int | None) -> tuple[ReleaseRecord, Bundle]:
         """Return a release's record and its bundle. A `number` of None means the latest."""
         with self.storage.models_lock, self.storage.read() as db:
-            row = releases.newest(db, 1)[0] if number is None else db.get(Release, number)
+            row = releases.newest(db, 1)[0] if number is None else db.get(ReleaseRecord, number)
             if row is None:
                 raise InputError(f"there is no release {number}. See `fedkey admin releases`.")
             if row.manifest not in self.storage.files:
@@ -187,7 +194,7 @@ class Admin:
                 )
             return row, self._load(row.manifest, f"release {row.number}")
 
-    def roll_back(self, number: int) -> Release:
+    def roll_back(self, number: int) -> ReleaseRecord:
         """Publish an earlier release under a new number, so that numbers only ever grow."""
         with self.storage.models_lock:
             row, bundle = self.export(number)
@@ -195,11 +202,11 @@ class Admin:
             check(bundle)
             return self._begin_again(bundle, f"rolled back to {number}", row.base)
 
-    def import_(self, bundle: Bundle) -> Release:
+    def import_(self, bundle: Bundle) -> ReleaseRecord:
         check(bundle)
         return self._begin_again(bundle, "imported", None)
 
-    def _begin_again(self, bundle: Bundle, origin: str, base: str | None) -> Release:
+    def _begin_again(self, bundle: Bundle, origin: str, base: str | None) -> ReleaseRecord:
         with self.storage.models_lock:
             with self.storage.write() as db:
                 row = releases.begin_again(db, self.storage, bundle, origin, base, self.clock())

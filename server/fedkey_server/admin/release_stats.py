@@ -6,7 +6,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fedkey_models.format.layout import Task
-from fedkey_server.storage.tables import Progress, Release, RoundRecord
+from fedkey_server.storage.tables import Progress, ReleaseRecord, RoundRecord
 from fedkey_server.training import releases
 
 
@@ -30,7 +30,7 @@ class Share:
 class ReleaseFigures:
     """What devices reported in the rounds that opened while a release was the latest."""
 
-    release: Release
+    release: ReleaseRecord
     accuracy: dict[str, Share]  # by task: the top-3 accuracy on the devices' held-back text
     picked: Share  # of the suggestion strips shown
 

@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 
 from fedkey_common.errors import InputError
 from fedkey_server.storage.file_store import FILES, MASTERS, write_durably
-from fedkey_server.storage.tables import Progress, Release
+from fedkey_server.storage.tables import Progress, ReleaseRecord
 
 BOOKMARK = "bookmark.txt"
 
@@ -82,7 +82,7 @@ def _position(db: Session) -> Position:
 
 
 def _latest_release(db: Session) -> int:
-    return db.scalar(select(func.max(Release.number))) or 0
+    return db.scalar(select(func.max(ReleaseRecord.number))) or 0
 
 
 def _bookmark(data: Path) -> Position | None:

@@ -121,7 +121,7 @@ class Decision(TableBase):
     refused: Mapped[str | None]  # the reason
 
 
-class Release(TableBase):
+class ReleaseRecord(TableBase):
     __tablename__ = "releases"
 
     number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)

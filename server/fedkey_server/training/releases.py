@@ -12,13 +12,13 @@ from fedkey_models.bundle import Bundle, Manifest
 from fedkey_server.storage import pairing
 from fedkey_server.storage.file_store import HASH, DamagedFileError
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Progress, Release
+from fedkey_server.storage.tables import Progress, ReleaseRecord
 from fedkey_server.training.candidates import start_from
 
 
 def publish(
     db: Session, storage: Storage, bundle: Bundle, origin: str, base: str | None, now: float
-) -> Release:
+) -> ReleaseRecord:
     """Store the bundle as the next release.
 
     `base` is the manifest of the release that it descends from, or None if it starts a new line.
@@ -26,15 +26,17 @@ def publish(
     for data in bundle.files.values():
         storage.files.put(data)
     name = storage.files.put(bundle.manifest.encode())
-    number = (db.scalar(select(func.max(Release.number))) or 0) + 1
-    release = Release(number=number, time=now, origin=origin, manifest=name, base=base or name)
+    number = (db.scalar(select(func.max(ReleaseRecord.number))) or 0) + 1
+    release = ReleaseRecord(
+        number=number, time=now, origin=origin, manifest=name, base=base or name
+    )
     db.add(release)
     return release
 
 
 def begin_again(
     db: Session, storage: Storage, bundle: Bundle, origin: str, base: str | None, now: float
-) -> Release:
+) -> ReleaseRecord:
     """Publish the bundle, and restart training from it so that no candidate undoes the change."""
     for task in bundle.tasks:
         progress = db.get(Progress, task) or Progress(task=task, master="", training="")
@@ -46,8 +48,10 @@ def begin_again(
     return publish(db, storage, bundle, origin, base, now)
 
 
-def newest(db: Session, count: int | None) -> list[Release]:
-    return list(db.scalars(select(Release).order_by(Release.number.desc()).limit(count)))
+def newest(db: Session, count: int | None) -> list[ReleaseRecord]:
+    return list(
+        db.scalars(select(ReleaseRecord).order_by(ReleaseRecord.number.desc()).limit(count))
+    )
 
 
 def load(storage: Storage, name: str) -> Bundle:
@@ -58,7 +62,7 @@ def load(storage: Storage, name: str) -> Bundle:
     )
 
 
-def whole(storage: Storage, rows: Iterable[Release]) -> set[int]:
+def whole(storage: Storage, rows: Iterable[ReleaseRecord]) -> set[int]:
     """Return the numbers of the releases whose files are all there, and undamaged."""
     is_whole = cache(storage.files.is_whole)  # releases share most of their files
     return {row.number for row in rows if all(map(is_whole, _files_of(storage, row.manifest)))}

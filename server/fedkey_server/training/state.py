@@ -26,7 +26,7 @@ from fedkey_server.settings import Settings
 from fedkey_server.storage import pairing
 from fedkey_server.storage.keyring import create_keys
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Progress, Release, Service
+from fedkey_server.storage.tables import Progress, ReleaseRecord, Service
 from fedkey_server.training import releases
 from fedkey_server.training.candidates import TaskTrainer
 from fedkey_server.training.guard import Guard
@@ -56,7 +56,7 @@ def begin(storage: Storage, first: Bundle | None, privacy: Privacy | None, now: 
         service = db.scalars(select(Service)).one()
         ledger.check_promise(service, privacy)
         service.budget = privacy.budget if privacy else 0
-        if first and digest(first.manifest.encode()) != db.get_one(Release, 1).manifest:
+        if first and digest(first.manifest.encode()) != db.get_one(ReleaseRecord, 1).manifest:
             raise InputError(
                 f"{storage.data}: began with another model. Leave out --model to go on from its "
                 "last release, change that with `fedkey admin import`, or choose another --data."
@@ -67,10 +67,8 @@ class TrainingState:
     """Holds each task's progress, the latest `release`, and its signed announcement, `latest`."""
 
     def __init__(
-        self, storage: Storage, settings: Settings, hooks: SimulationHooks, clock: Clock = float
+        self, storage: Storage, settings: Settings, hooks: SimulationHooks, clock: Clock
     ) -> None:
-        if not isinstance(hooks, SimulationHooks):
-            hooks, clock = SimulationHooks(), hooks
         self._storage, self._settings, self._hooks, self._clock = storage, settings, hooks, clock
         self._base = ""
         self._stamps: dict[str, str] = {}
@@ -163,7 +161,7 @@ class TrainingState:
             message = f"{task} candidate of round {decision.round}: {verdict}"
             log.info(message, extra={"fields": fields})
 
-    def _adopt(self, row: Release, bundle: Bundle) -> None:
+    def _adopt(self, row: ReleaseRecord, bundle: Bundle) -> None:
         """Make this release the latest, and judge candidates against its base."""
         settings, storage = self._settings, self._storage
         if row.base != self._base:

@@ -18,7 +18,7 @@ from fedkey_protocol.messages import Plan, State
 from fedkey_server.admin.backup import back_up, restore
 from fedkey_server.admin.commands import open_to_restore
 from fedkey_server.storage.database import NAME
-from fedkey_server.storage.tables import Account, Release
+from fedkey_server.storage.tables import Account, ReleaseRecord
 from fedkey_server.training import releases
 from fedkey_server.web.certificates import OWN, OwnCertificate
 from fedkey_server.web.middleware import BY_ADDRESS
@@ -38,7 +38,7 @@ def three_releases(tmp_path_factory, tiny):
     data = tmp_path_factory.mktemp("three")
     with running(data, tiny, EAGER) as service:
         trained(service, 3)
-        assert len(service.rows(Release)) == 3
+        assert len(service.rows(ReleaseRecord)) == 3
     return data
 
 
@@ -55,7 +55,7 @@ def test_a_damaged_old_release_stops_only_a_rollback_to_it(three_releases, tmp_p
     with running(data, None) as service:
         storage = service.aggregator.storage
         assert is_gone or set(data.glob("files/*")) == files
-        assert releases.whole(storage, service.rows(Release)) == {1, 3}
+        assert releases.whole(storage, service.rows(ReleaseRecord)) == {1, 3}
         assert back_up(storage, 100, tmp_path / "backup.zip") == ([] if is_gone else [2])
         with pytest.raises(InputError, match=r"release 2 is .*Choose another release"):
             service.admin.roll_back(2)

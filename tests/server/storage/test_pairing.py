@@ -16,7 +16,7 @@ from fedkey_server.hooks import CHEAP_PASSWORDS, SimulationHooks
 from fedkey_server.settings import Settings
 from fedkey_server.storage import pairing
 from fedkey_server.storage.database import NAME
-from fedkey_server.storage.tables import Progress, Release, Service
+from fedkey_server.storage.tables import Progress, ReleaseRecord, Service
 from fedkey_sim.fleet.base import Clock
 from tests.server.service import running
 from tests.server.storage.test_storage import EAGER, trained
@@ -109,7 +109,7 @@ def test_a_database_that_is_emptied_under_a_running_aggregator_costs_no_file(sto
     storage = stored.aggregator.storage
     before = contents(storage.data)
     with storage.write() as db:
-        for table in (Progress, Release, Service):
+        for table in (Progress, ReleaseRecord, Service):
             db.execute(delete(table))
     for _ in range(2):
         with pytest.raises((KeyError, InputError)):

@@ -19,7 +19,7 @@ from fedkey_server.admin.backup import back_up, restore
 from fedkey_server.admin.release_stats import by_release
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Progress, Release, RoundRecord, TableBase
+from fedkey_server.storage.tables import Account, Progress, ReleaseRecord, RoundRecord, TableBase
 from tests.server.service import PASSWORD, advance, running, taking_part
 
 EAGER = TaskSettings(cohort=12, gate_rounds=1, pace=1, guard_margin=1)  # releases from round 2
@@ -162,7 +162,7 @@ def test_a_round_that_ends_during_a_rollback_does_not_undo_it(start, monkeypatch
         lambda *given: service.admin.roll_back(1) and commit(*given),
     )
     service.run_round(devices)
-    assert [row.origin for row in service.rows(Release)][-1] == "rolled back to 1"
+    assert [row.origin for row in service.rows(ReleaseRecord)][-1] == "rolled back to 1"
     assert len(service.rows(RoundRecord)) == 1
 
 
