@@ -1,4 +1,4 @@
-"""`fedkey`, writing each sum into the data folder, and releasing each round's long step."""
+"""Runs `fedkey`, but saves each sum in the data folder, and releases a large step each round."""
 
 import sys
 from dataclasses import replace

@@ -62,7 +62,7 @@ def test_icu_finds_what_python_finds(icu, name):
 
 
 def test_icu_reads_the_patterns_written_in_java(icu):
-    sources = "".join(it.read_text("utf-8") for it in HARNESS.glob("*/src/**/*.java"))
+    sources = "".join(source.read_text("utf-8") for source in HARNESS.glob("*/src/**/*.java"))
     literal = (
         r'\.(?:compile|matches|replaceAll|replaceFirst|split|text)\(\s*("(?:\\.|[^"])+")\s*[,)]'
     )

@@ -20,7 +20,7 @@ from fedkey_server.admin.commands import open_admin
 from tests.samples import SENTENCES, typed_by
 
 JAVA = {"interpreted": "interpreter", "native": "onnxruntime", "dropping": "interpreter"}
-PYTHON = 11  # the last of which drops
+PYTHON = 11  # devices, the last of which drops out of the first round
 PROBES = [text[: n + 1] for text in SENTENCES[::2] for n, sign in enumerate(text) if sign == " "]
 
 
@@ -90,8 +90,8 @@ def test_java_and_python_devices_sum_exactly_and_java_takes_the_release(built, b
 
     for number, survivors in ((1, 12), (2, 14)):
         found = np.load(data / f"sum.{number}.npz")
-        in_java = [np.fromfile(it, np.uint8) for it in tmp_path.glob(f"*/update.{number}")]
-        in_python = [it.updates[0 if number == 1 else -1] for it in devices]
+        in_java = [np.fromfile(file, np.uint8) for file in tmp_path.glob(f"*/update.{number}")]
+        in_python = [device.updates[0 if number == 1 else -1] for device in devices]
         in_python = in_python[:-1] if number == 1 else in_python
         assert found["sizes"].tolist() == [14, survivors] == [14, len(in_java + in_python)]
         assert np.array_equal(found["update"], np.sum(in_java + in_python, axis=0))

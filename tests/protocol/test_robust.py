@@ -30,7 +30,7 @@ def test_replacing_a_user_moves_the_integers_no_further_than_the_sensitivity(one
 
 @pytest.mark.parametrize("rule", RuleName)
 def test_the_sensitivity_is_reached(rule):
-    up, down = (sent(rule, np.full(SIZE, it, np.float32)) for it in (2, -2))
+    up, down = (sent(rule, np.full(SIZE, value, np.float32)) for value in (2, -2))
     assert np.linalg.norm(up - down) == pytest.approx(RULES[rule].sensitivity(SIZE), rel=1e-3)
 
 

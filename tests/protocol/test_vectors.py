@@ -72,9 +72,9 @@ def test_pads_and_packing_follow_the_document(case):
 
 @pytest.mark.parametrize("me", [0, 7])
 def test_a_round_follows_the_document(me):
-    it = VECTORS["round"]
-    told, roster = it["seats"][str(me)], it["roster"]["keys"]
-    context = digest(it["plan"]) + digest(it["roster"])
+    example = VECTORS["round"]
+    told, roster = example["seats"][str(me)], example["roster"]["keys"]
+    context = digest(example["plan"]) + digest(example["roster"])
 
     def derive(secret, purpose):
         return HKDF(SHA256(), 32, context, f"fedkey {purpose}".encode()).derive(secret)
@@ -106,6 +106,6 @@ def test_a_round_follows_the_document(me):
         numbers = padded(numbers, key, 1, 1 if me < peer else -1)
     assert packed(numbers, 4) == told["upload"]
 
-    alive = it["survivors"]["survivors"]
+    alive = example["survivors"]["survivors"]
     revealed = {str(s): (b[:33] if s in alive else b[33:]).hex() for s, b in held.items()}
     assert revealed == told["revealed"]["shares"]

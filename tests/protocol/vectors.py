@@ -62,7 +62,7 @@ def invites():
         link.replace("&key=", "&other="),
         link[:-1],
     ]
-    return {"accepted": [{"link": it.link, **plain(it)} for it in good], "refused": bad}
+    return {"accepted": [{"link": invite.link, **plain(invite)} for invite in good], "refused": bad}
 
 
 def pinning():
@@ -107,15 +107,20 @@ def graphs():
 def encoding():
     rng, key, found = random.Random(1), bytes(range(32)), []
     for largest, devices in ((1, 12), (1, 200), (1, 300), (floats.FedAvg.largest, 24)):
-        it = UploadEncoding(11, largest, devices)
+        encoding = UploadEncoding(11, largest, devices)
         update, counts = [rng.randrange(largest + 1) for _ in range(11)], Counts(*range(1, 8))
-        vector = it.vector(np.array(update), counts)
-        packed = it.pack(vector)
+        vector = encoding.vector(np.array(update), counts)
+        packed = encoding.pack(vector)
         vector.pad(key, add=True)
         found.append(
-            {"largest": largest, "devices": devices, "bits": it.bits, "width": it.dtype.itemsize}
+            {
+                "largest": largest,
+                "devices": devices,
+                "bits": encoding.bits,
+                "width": encoding.dtype.itemsize,
+            }
             | {"update": update, "counts": counts, "packed": packed.hex()}
-            | {"pad_key": key.hex(), "packed_with_pad_added": it.pack(vector).hex()}
+            | {"pad_key": key.hex(), "packed_with_pad_added": encoding.pack(vector).hex()}
         )
     return found
 
@@ -150,8 +155,8 @@ def a_round():
         patch("fedkey_protocol.secure_sum.shamir.secrets", source),
     ):
         devices = [SecureDevice(PLAN) for _ in range(15)]
-        roster, it = Roster(keys=[d.keys for d in devices]), UploadEncoding(PLAN.size, 1, 15)
-        server = SecureSum(PLAN, roster, it)
+        roster, encoding = Roster(keys=[d.keys for d in devices]), UploadEncoding(PLAN.size, 1, 15)
+        server = SecureSum(PLAN, roster, encoding)
         names = "sealing_secret", "padding_secret", "seed"
         seats = {
             seat: {name: drawn[3 * seat + n].hex() for n, name in enumerate(names)}
@@ -169,7 +174,7 @@ def a_round():
         update = [rng.randrange(2) for _ in range(PLAN.size)]
         counts = Counts(*map(rng.randrange, CAPS))
         inbox = server.inbox(seat)
-        upload = devices[seat].submit(inbox, it, it.vector(np.array(update), counts))
+        upload = devices[seat].submit(inbox, encoding, encoding.vector(np.array(update), counts))
         server.take_upload(seat, upload)
         told |= {"inbox": plain(inbox), "update": update, "counts": counts, "upload": upload.hex()}
     for seat, told in seats.items():
@@ -213,7 +218,9 @@ def vectors():
         "graphs": graphs(),
         "lanes": encoding(),
         "rules": rules(),
-        "capped": [[*it, *contribution.capped(*it)] for it in ((90, 30), (10_000, 2_500), (0, 0))],
+        "capped": [
+            [*pair, *contribution.capped(*pair)] for pair in ((90, 30), (10_000, 2_500), (0, 0))
+        ],
         "round": a_round(),
     }
 

@@ -95,8 +95,10 @@ def test_a_bad_release_leaves_the_last_good_model(service, liar, phone, tmp_path
     announce(service, manifest, key)
     liar.lies = {
         "a flipped bit": {name: lambda data: data[:-1] + b"\1"},
-        "a changed number": {"latest": lambda it: it | {"release": it["release"] | {"number": 9}}},
-        "no end": {"latest": lambda it: bytes(MAX_MESSAGE + 1)},
+        "a changed number": {
+            "latest": lambda body: body | {"release": body["release"] | {"number": 9}}
+        },
+        "no end": {"latest": lambda body: bytes(MAX_MESSAGE + 1)},
     }.get(fault, {})
     with pytest.raises(KeptLastModel, match=f"keeping the last good model: .*{reason}"):
         phone.update()
@@ -128,7 +130,7 @@ def test_a_damaged_model_on_disk_is_downloaded_again(phone, tmp_path, caplog):
 
 
 def fewer(field, count):
-    return lambda it: it | {field: dict(list(it[field].items())[:count])}
+    return lambda body: body | {field: dict(list(body[field].items())[:count])}
 
 
 def another_plan(it):
@@ -140,12 +142,12 @@ def another_plan(it):
     ("path", "lie", "reason"),
     [
         ("check-ins", another_plan, "signature is false"),
-        ("roster", lambda it: {"keys": it["keys"][:11]}, "below the floor"),
-        ("roster", lambda it: it | {"threshold": 2}, "malformed Roster"),
-        ("roster", lambda it: it | {"graph": [[0, 1]]}, "malformed Roster"),
+        ("roster", lambda body: {"keys": body["keys"][:11]}, "below the floor"),
+        ("roster", lambda body: body | {"threshold": 2}, "malformed Roster"),
+        ("roster", lambda body: body | {"graph": [[0, 1]]}, "malformed Roster"),
         ("inbox", fewer("sealed", 10), "only 11"),
-        ("survivors", lambda it: it | {"dropped": [3]}, "both dropped and surviving"),
-        ("survivors", lambda it: {"survivors": [0], "dropped": [*range(1, 14)]}, "only 1 "),
+        ("survivors", lambda body: body | {"dropped": [3]}, "both dropped and surviving"),
+        ("survivors", lambda body: {"survivors": [0], "dropped": [*range(1, 14)]}, "only 1 "),
     ],
 )
 def test_after_a_lie_the_device_sends_nothing_more(service, liar, phone, path, lie, reason):

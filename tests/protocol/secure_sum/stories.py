@@ -80,7 +80,9 @@ def tell(story, cohort):
         sealed = cohort.server.inbox(seat).sealed
         senders = {*request.survivors, *request.dropped} - {seat}
         with suppress(PeerError):
-            uploads[seat] = cohort.upload(seat, Shares(sealed={it: sealed[it] for it in senders}))
+            uploads[seat] = cohort.upload(
+                seat, Shares(sealed={peer: sealed[peer] for peer in senders})
+            )
             for about, share in cohort.devices[seat].unmask(request).shares.items():
                 kind = key_shares if about in request.dropped else seed_shares
                 kind[about][seat] = bytes.fromhex(share)
