@@ -102,7 +102,7 @@ def advance(running):
 @contextmanager
 def running(data, first, word=None, seed=None, throttle=True, **options):
     tasks = {Task.WORD: word or TaskSettings(cohort=14), Task.EMOJI: TaskSettings(cohort=14)}
-    settings, clock = Settings(data, tasks=tasks, **options), Clock()
+    settings, clock = Settings(data, **{"tasks": tasks} | options), Clock()
     hooks = SimulationHooks(CHEAP_PASSWORDS, throttle, seed)
     with (
         open_aggregator(settings, first, clock, hooks=hooks) as aggregator,
