@@ -24,7 +24,6 @@ from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_sum.device import SecureDevice
 from fedkey_protocol.vectors import UploadEncoding, Vector
 
-MIN_LESSONS = {task: task.spec.min_examples for task in Task}
 PATIENCE_SECONDS = 3600  # how long a device waits for one step to open
 
 
