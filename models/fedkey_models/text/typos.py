@@ -16,8 +16,6 @@ VOWEL = 0.002
 OTHER = 0.0001
 MISSING_APOSTROPHE = MISSING_ACCENT = 0.3
 
-KEYS = pack_for().keys
-
 
 @lru_cache(maxsize=1 << 13)
 def mistaken(meant: str, typed: str, language: Language) -> float:
