@@ -18,6 +18,7 @@ from fedkey_models.training.batches import pack, sampling_odds
 from fedkey_models.training.withholding import say
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
+from tests.android.toy_vectors import write_toy_vectors
 from tests.protocol.vectors import vectors as protocol_vectors
 from tests.samples import SENTENCES
 from tests.texts import ANNOUNCED, LONG_WORDS, ORDINARY, any_texts
@@ -105,6 +106,7 @@ def person(typing, history=(), forgotten=(), offensive=False):
 
 def training(base, folder):
     steady = SimpleNamespace(random=lambda size, kind: np.full(size, 0.25, kind))
+    write_toy_vectors(base, folder, steady)
     for task, name in (("word", "signed"), ("emoji", "fedprox"), ("word", "fedmask")):
         task, rule = Task(task), RULES[name]
         chosen = [*SENTENCES[:15], *list(filter(count_emoji, SENTENCES))[:15], "odd 🦩 one"]

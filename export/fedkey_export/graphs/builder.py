@@ -1,4 +1,4 @@
-"""Just enough of a graph builder for an ONNX graph to read like its equations."""
+"""A small builder for ONNX graphs, with which a graph's code reads like its equations."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ FLOAT, INT64, INT8 = TensorProto.FLOAT, TensorProto.INT64, TensorProto.INT8
 
 @dataclass(frozen=True)
 class Value:
+    """A tensor in a graph. Each operation on it adds a node to the graph."""
+
     graph: "Graph"
     name: str
 
@@ -39,18 +41,20 @@ class Value:
         return self.graph.node("Split", [self], parts, axis=axis, num_outputs=parts)
 
     def rows(self) -> "Value":
-        """[T, B, n] as [T * B, n]."""
+        """Reshape [T, B, n] to [T * B, n]."""
         return self.op("Flatten", axis=2)
 
 
 class Graph:
+    """Collects inputs and nodes, and serializes them as an ONNX model."""
+
     def __init__(self) -> None:
         self._nodes: list[NodeProto] = []
         self._inputs: list[ValueInfoProto] = []
         self._names = (f"v{n}" for n in count())
 
     def input(self, name: str, kind: int, rank: int) -> Value:
-        """Sizes are left open, so that one graph serves every vocabulary and width."""
+        """Declare an input with open sizes, so that one graph serves any vocabulary and width."""
         self._inputs.append(helper.make_tensor_value_info(name, kind, [None] * rank))
         return Value(self, name)
 
@@ -75,7 +79,10 @@ class Graph:
         sequences: list[Value],
         backwards: bool = False,
     ) -> list[Value]:
-        """Run `body` along the first axis. It returns the carried values, then what to stack."""
+        """Run `body` along the first axis.
+
+        `body` returns the values to carry to the next step, followed by the values to stack.
+        """
         outer, self._nodes = self._nodes, []
         inputs = [Value(self, next(self._names)) for _ in carried + sequences]
         outputs = body(*inputs)
@@ -97,7 +104,7 @@ class Graph:
     def serialize(
         self, name: str, outputs: dict[str, tuple[Value, int]], inputs: int | None = None
     ) -> bytes:
-        """The model, given each float output's name, value and rank.
+        """Return the model, given each float output's name, value and rank.
 
         Only the first `inputs` stay declared. The others are to be appended as constants.
         """

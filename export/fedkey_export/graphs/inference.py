@@ -1,6 +1,7 @@
-"""The int8 graph that suggests: tokens [T, B] and a state in, logits after the last token out.
+"""The CIFG's int8 inference graph.
 
-It names weights as the weights file does, and holds none: see `runtime.with_weights`.
+It takes tokens [T, B] and a state, and gives the logits and the state after the last token. It
+holds no weights: `runtime.with_weights` appends them, under the names in the weights file.
 """
 
 from collections.abc import Callable
@@ -43,16 +44,16 @@ def inference_graph(task: Task) -> bytes:
 
 
 def keeps(tokens: Value) -> Value:
-    """[T, B, 1]: 0 where a start token clears the state, otherwise 1."""
+    """Return a [T, B, 1] factor that is 0 where a start token clears the state, and otherwise 1."""
     return tokens.op("Equal", START).op("Not").op("Cast", to=FLOAT).op("Unsqueeze", [2])
 
 
 def _linear(matrix: Value, scale: Value) -> Callable[[Value], Value]:
-    # Unsigned on both sides: x86 without VNNI saturates when it multiplies uint8 by int8.
+    # Both factors are unsigned, because x86 without VNNI saturates on uint8 times int8.
     unsigned = matrix.op("Transpose").op("Cast", to=TensorProto.UINT8).op("BitwiseXor", ZERO)
 
     def apply(x: Value) -> Value:
-        # A scale for each row, so that a row's result does not depend on the rest of its batch.
+        # Each row has its own scale, so that its result does not depend on the rest of the batch.
         unit = x.op("Abs").op("ReduceMax", [1]).op("Max", 1e-12) / 127.0
         product = _unsigned((x / unit).op("Round")).op("MatMulInteger", unsigned, ZERO, ZERO)
         return product.op("Cast", to=FLOAT) * scale * unit

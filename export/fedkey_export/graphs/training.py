@@ -1,7 +1,9 @@
-"""The graph that trains: an ordinary ONNX graph whose outputs are the gradients.
+"""The CIFG's training graph: an ordinary ONNX graph whose outputs are the gradients.
 
-Inputs are the float weights, a batch from `fedkey_models.training.batches` and the state before it.
-Outputs are `NAME_gradient` for each weight and the state after it. The loss is `Cifg.loss`.
+Its inputs are the float weights, a batch from `fedkey_models.training.batches`, and the state
+before the batch. Its outputs are `NAME_gradient` for each tensor, and the state after the batch.
+One scan runs the CIFG forwards and saves its gates. A second scan runs backwards over them, which
+is backpropagation through time written out by hand. The loss is that of `Cifg.loss`.
 """
 
 import numpy as np
@@ -35,8 +37,7 @@ def training_graph(task: Task) -> bytes:
 
     z = x @ from_token.op("Transpose") + w["gates_bias"]
     cell, state, outputs, h_in, *saved = graph.scan(forward, start, [z, keep])
-    head = _word_head if task is Task.WORD else _emoji_head
-    d_outputs, d = head(graph, w, outputs.rows())
+    d_outputs, d = head_gradient(task, graph, w, outputs.rows())
 
     def backward(dc: Value, dh: Value, d_output: Value, keep: Value, *saved: Value) -> list[Value]:
         i, o, g, change, squashed, m = saved
@@ -57,26 +58,34 @@ def training_graph(task: Task) -> bytes:
     d["gates"] = dz.op("Gemm", x.op("Concat", h_in, axis=2).rows(), transA=1)
     d["gates_bias"] = dz.op("ReduceSum", [0], keepdims=0)
     d["projection"] = dh.rows().op("Gemm", saved[-1].rows(), transA=1)
-    d["embedding"] = _add_rows(d["embedding"], tokens, dz @ from_token)
+    d["embedding"] = add_rows(d["embedding"], tokens, dz @ from_token)
     results = {f"{name}_gradient": (d[name], rank) for name, rank in ranks.items()}
     results |= {"next_cell": (cell, 2), "next_state": (state, 2)}
     return graph.serialize(f"{task} training", results)
 
 
-def _word_head(graph: Graph, w: dict[str, Value], h: Value) -> tuple[Value, dict[str, Value]]:
-    """The gradient at the outputs `h`, and at the weights that the head touches."""
+def head_gradient(
+    task: Task, graph: Graph, w: dict[str, Value], h: Value
+) -> tuple[Value, dict[str, Value]]:
+    """Return the loss's gradient at the layer's outputs `h`, and at the head's weights."""
+    return (_token_head if task.spec.predicts_tokens else _class_head)(graph, w, h)
+
+
+def _token_head(graph: Graph, w: dict[str, Value], h: Value) -> tuple[Value, dict[str, Value]]:
+    """A sampled softmax over the vocabulary, whose output matrix is the embedding."""
     candidates, offsets = graph.input("candidates", INT64, 1), graph.input("offsets", FLOAT, 1)
     table = w["embedding"].op("Gather", candidates)
     logits = h.op("Gemm", table, w["head_bias"].op("Gather", candidates) + offsets, transB=1)
     d_logits, _ = _softmax_gradient(graph, logits)
     rows, bias = d_logits.op("Gemm", h, transA=1), d_logits.op("ReduceSum", [0], keepdims=0)
     return d_logits @ table, {
-        "embedding": _add_rows(_zeros(w["embedding"]), candidates, rows),
-        "head_bias": _add_rows(_zeros(w["head_bias"]), candidates, bias),
+        "embedding": add_rows(_zeros(w["embedding"]), candidates, rows),
+        "head_bias": add_rows(_zeros(w["head_bias"]), candidates, bias),
     }
 
 
-def _emoji_head(graph: Graph, w: dict[str, Value], h: Value) -> tuple[Value, dict[str, Value]]:
+def _class_head(graph: Graph, w: dict[str, Value], h: Value) -> tuple[Value, dict[str, Value]]:
+    """One logit for "a class comes here" (the trigger), and a softmax over the classes."""
     logits = h.op("Gemm", w["head"], w["head_bias"], transB=1)
     d_classes, total = _softmax_gradient(graph, logits.op("Slice", [1], [2**31], [1]))
     error = logits.op("Slice", [0], [1], [1]).op("Sigmoid") - _column(graph, "trigger", FLOAT)
@@ -90,7 +99,10 @@ def _emoji_head(graph: Graph, w: dict[str, Value], h: Value) -> tuple[Value, dic
 
 
 def _softmax_gradient(graph: Graph, logits: Value) -> tuple[Value, Value]:
-    """Of the weighted cross-entropy, and the total weight: at least 1, for a batch of padding."""
+    """Return the gradient of the weighted cross-entropy, and the total weight.
+
+    The total is at least 1, so that a batch of padding does not divide by zero.
+    """
     targets, weight = _column(graph, "targets", INT64), _column(graph, "weight", FLOAT)
     total = weight.op("ReduceSum", keepdims=0).op("Max", 1.0)
     share = weight / total
@@ -106,5 +118,6 @@ def _zeros(like: Value) -> Value:
     return like.graph.node("Expand", [np.float32(0), like.op("Shape")], 1)[0]
 
 
-def _add_rows(table: Value, indices: Value, rows: Value) -> Value:
+def add_rows(table: Value, indices: Value, rows: Value) -> Value:
+    """Return the table with each of `rows` added to the row at its index."""
     return table.op("ScatterND", indices.op("Reshape", [-1, 1]), rows, reduction="add")

@@ -1,4 +1,4 @@
-"""A task as an ExecuTorch program for XNNPACK: one token and a state in, logits and a state out."""
+"""Export a task's model as an ExecuTorch program for XNNPACK, which reads one token at a time."""
 
 import os
 import warnings
@@ -34,8 +34,8 @@ class OneStep(nn.Module):
     def __init__(self, task: Task, weights: dict[str, Floats], swapped: bool) -> None:
         super().__init__()
         w = {name: torch.tensor(tensor) for name, tensor in weights.items()}
-        # The lookup and XNNPACK put two 4-bit weights into a byte in opposite orders. With each
-        # pair of columns swapped, and the gates' alike, both get the same bytes.
+        # The lookup and XNNPACK put two 4-bit weights into a byte in opposite orders. If each
+        # pair of columns is swapped, in the table and the gates, both can read the same bytes.
         width = w["embedding"].shape[1]
         columns = torch.cat([torch.arange(width) ^ swapped, torch.arange(width, 2 * width)])
         table = w["embedding"][:, columns[:width]]
@@ -45,7 +45,7 @@ class OneStep(nn.Module):
         self.head = _linear(w[task.head], w["head_bias"])
 
     def forward(self, token: Tensor, c: Tensor, h: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Token [1], cell [1, units] and state [1, width]."""
+        """Take a token [1], the cell [1, units] and the state [1, width]."""
         keep = (token != START).to(torch.float32)
         i, o, g = self.gates(torch.cat([self.embedding(token), h * keep], 1)).chunk(3, 1)
         c = c * keep
@@ -90,7 +90,7 @@ def executorch_method(file: bytes) -> Any:
 
 
 def executorch_step(file: bytes) -> Step:
-    """Runs the file on ExecuTorch's own runtime, a row at a time."""
+    """Return a step that runs the file on ExecuTorch's own runtime, one row at a time."""
     method = executorch_method(file)
 
     def step(tokens: Ints, cell: Floats, state: Floats) -> list[Floats]:
@@ -105,7 +105,7 @@ def executorch_step(file: bytes) -> Step:
 
 @cache
 def _use_one_thread() -> None:
-    """As it starts, the thread pool complains on standard error of files that only phones have."""
+    """Start the thread pool, hiding its warnings about files that only phones have."""
     saved = os.dup(2)
     with open(os.devnull, "wb") as nowhere:
         os.dup2(nowhere.fileno(), 2)

@@ -1,4 +1,4 @@
-"""A task as one whole ONNX model, with standard operators only."""
+"""Export a task's model as one ONNX file that holds its weights and uses standard operators."""
 
 import math
 from typing import Any
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from fedkey_export.graphs.inference import inference_graph
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Task
 from fedkey_models.format.weights import Tensors, read_weights
 from fedkey_models.inference.runtime import with_weights
@@ -19,7 +19,7 @@ MULTIPLIERS = range(-15, 16)  # so that a code of -8 to 7 times any of them is a
 
 
 def onnx_file(bundle: Bundle, task: Task, bits: int) -> bytes:
-    weights = read_weights(bundle.layout(task), bundle.files[WEIGHTS[task]])
+    weights = read_weights(bundle.cifg(task), bundle.files[task.weights_file])
     packed = [name for name, tensor in weights.items() if bits == 4 and tensor.ndim == 2]
     matrices = {name: weights.pop(name) for name in packed}
     model = onnx.load_from_string(with_weights(inference_graph(task), weights))
@@ -31,7 +31,7 @@ def onnx_file(bundle: Bundle, task: Task, bits: int) -> bytes:
 
 
 def four_bits(matrix: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.int8]]:
-    """Codes [group, weight] and multipliers [group, 1], whose product is nearest to the matrix."""
+    """Return codes [group, weight] and multipliers [group, 1] whose product is near the matrix."""
     groups = matrix.reshape(-1, math.gcd(GROUP, matrix.shape[1])).astype(np.float32)
 
     def codes(multiplier: Floats | int) -> Floats:
@@ -45,7 +45,7 @@ def four_bits(matrix: NDArray[np.int8]) -> tuple[NDArray[np.int8], NDArray[np.in
 
 
 def _pack_into(graph: onnx.GraphProto, name: str, matrix: NDArray[np.int8]) -> None:
-    """The runtime unpacks it once, as it loads the model, and then runs as it does on int8."""
+    """Store a matrix in 4 bits, with nodes that unpack it to int8 once, when the model loads."""
     codes, multipliers = four_bits(matrix)
     halves = np.pad(codes.ravel() + 8, (0, codes.size % 2)).astype(np.uint8).reshape(2, -1)
     constants: Tensors = {
@@ -74,7 +74,9 @@ def _pack_into(graph: onnx.GraphProto, name: str, matrix: NDArray[np.int8]) -> N
         numpy_helper.from_array(value, f"{name}.{part}") for part, value in constants.items()
     )
     nodes = [
-        helper.make_node(kind, [f"{name}.{it}" for it in inputs], [f"{name}.{output}"], **options)
+        helper.make_node(
+            kind, [f"{name}.{part}" for part in inputs], [f"{name}.{output}"], **options
+        )
         for output, kind, inputs, options in steps
     ]
     nodes.append(helper.make_node("Cast", [f"{name}.wide"], [name], to=TensorProto.INT8))

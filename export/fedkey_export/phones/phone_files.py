@@ -1,4 +1,4 @@
-"""`fedkey export`: a bundle as the files that other phone apps load, each tried in its runtime."""
+"""`fedkey export`: a bundle as files that other phone apps can load, each tested first."""
 
 import json
 import logging
@@ -28,7 +28,7 @@ class Format(NamedTuple):
 
 
 class Exported(BaseModel):
-    """Shares are from 0 to 1, and None if the text holds no question for the task."""
+    """One exported file. Shares are from 0 to 1, or None if the text has no question for it."""
 
     file: str
     bytes: int
@@ -41,7 +41,7 @@ class Exported(BaseModel):
 
 class Export(BaseModel):
     files: list[Exported]
-    executorch: bool  # whether it was installed
+    executorch: bool  # whether ExecuTorch was installed
 
 
 def export(
@@ -51,14 +51,15 @@ def export(
     overwrite: bool,
     text: Callable[[], Mapping[Task, Sequence[str]]],
 ) -> Export:
-    """Nothing is written until every file has run."""
+    """Export every task's model. Nothing is written until each file has run in its runtime."""
     RunFolder(out, "export", (REPORT,)).check(overwrite)
-    earlier_models = [f"{t}.int{n}.{end}" for t in Task for n in (4, 8) for end in ("onnx", "pte")]
+    endings = [f"int{n}.{suffix}" for n in (4, 8) for suffix in ("onnx", "pte")]
+    earlier_models = [f"{task}.{ending}" for task in Task.known() for ending in endings]
     check_writable(out, (TOKENIZER, WORDS, EMOJI, *earlier_models))
     check(bundle)
     messages, formats = text(), _formats()
     files, found = {name: bundle.files[name] for name in (TOKENIZER, WORDS)}, []
-    for task in Task:
+    for task in bundle.tasks:
         log.info(f"{task}: scoring the float model")
         exact = trial(bundle, task, float_step(bundle, task), messages[task])
         for suffix, kind in formats.items():

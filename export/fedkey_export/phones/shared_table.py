@@ -13,12 +13,12 @@ ALIGNMENT = 16  # of a constant
 
 
 def share_table(file: bytes) -> bytes:
-    """The file as it is, if its largest constant is not among the named data."""
+    """Return the program with its largest constant stored once, if the named data repeats it."""
     pte = deserialize_pte_binary(file)
     constants = [bytes(buffer.storage) for buffer in pte.program.constant_buffer]
     table = max((constant.rstrip(b"\0") for constant in constants), key=len)
     buffers, entries = list(pte.named_data.buffers), pte.named_data.pte_data
-    key = next((k for k, it in entries.items() if buffers[it.buffer_index].startswith(table)), None)
+    key = next((k for k in entries if buffers[entries[k].buffer_index].startswith(table)), None)
     if key is None:
         return file
     segment, offsets = bytes(buffers[entries[key].buffer_index]), []
@@ -28,7 +28,7 @@ def share_table(file: bytes) -> bytes:
         offsets.append(0 if is_table or not constant else len(segment))
         segment += b"" if is_table else constant
     buffers[entries[key].buffer_index] = segment
-    # With nothing else in segments, the first of the named data gets the first.
+    # Nothing else is stored in segments, so the first entry of the named data becomes segment 0.
     named = replace(pte.named_data, buffers=buffers, pte_data={key: entries[key]} | entries)
     pte.program.constant_buffer = []
     pte.program.constant_segment = SubsegmentOffsets(segment_index=0, offsets=offsets)

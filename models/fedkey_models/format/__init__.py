@@ -1,1 +1,1 @@
-"""The files of a bundle: the layout of the weights, their values and their step sizes."""
+"""The files of a bundle: its manifest, its weights and their step sizes."""

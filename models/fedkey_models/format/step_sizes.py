@@ -15,7 +15,7 @@ FLOOR = 1e-6
 
 
 def calibrate(layout: Shapes, updates: Iterable[Floats]) -> bytes:
-    """The root mean square of sample updates, by row and by column."""
+    """Return a steps file with the root mean square of sample updates, by row and by column."""
     squares, count = np.zeros(layout.size, np.float32), 0
     for update in updates:
         squares += update**2
@@ -29,6 +29,7 @@ def calibrate(layout: Shapes, updates: Iterable[Floats]) -> bytes:
 
 
 def read_steps(layout: Shapes, data: bytes) -> Floats:
+    """Return each weight's step size, as a flat vector."""
     expected = {}
     for name, shape in layout.shapes.items():
         expected[f"{name}_rows"] = (shape[:1], "float32")

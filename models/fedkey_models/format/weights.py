@@ -14,6 +14,7 @@ Tensors = dict[str, NDArray[Any]]
 
 
 def quantize(layout: Shapes, flat: Floats) -> bytes:
+    """Return the weights file for a flat vector."""
     return quantize_tensors(layout.split(flat))
 
 
@@ -39,6 +40,7 @@ def read_weights(layout: Shapes, data: bytes) -> Tensors:
 
 
 def dequantize(layout: Shapes, data: bytes) -> Floats:
+    """Return the flat vector that a weights file holds."""
     tensors = read_weights(layout, data)
     flat = layout.flatten(tensors)
     for name, tensor in layout.split(flat).items():

@@ -16,18 +16,20 @@ _ONNX_TYPES = {"float32": 1, "int8": 3}
 
 
 def open_session(graph: bytes, weights: Tensors) -> Any:
-    """With the weights as constants, which the runtime lays out for speed."""
+    """Open a session with the weights as constants, which the runtime can lay out for speed."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3
-    options.enable_cpu_mem_arena = not weights  # it speeds training, and only costs a keyboard
+    options.enable_cpu_mem_arena = not weights  # it speeds up training, but costs memory
     model = with_weights(graph, weights)
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
 
 
 def with_weights(graph: bytes, weights: Tensors) -> bytes:
-    """A whole ONNX model. Protocol buffers merge when they are joined, so the weights are appended
-    as ModelProto.graph.initializer. Loading the `onnx` package for this would cost 18 MB.
+    """Return the graph with its weights, as one ONNX model.
+
+    Protocol buffers merge when they are joined, so the weights are appended as
+    ModelProto.graph.initializer. Loading the `onnx` package for this would cost 18 MB.
     """
     parts = [graph]
     for name, tensor in weights.items():

@@ -2,7 +2,7 @@ package org.fedkey.engine.graph;
 
 import java.util.Arrays;
 
-/** Arithmetic on each number. The operator is chosen outside the inner loops, for speed. */
+/** Elementwise arithmetic. The operator is chosen outside the inner loops, for speed. */
 public final class Elementwise {
   private Elementwise() {}
 
@@ -37,7 +37,7 @@ public final class Elementwise {
     return new Tensor(y, x.shape);
   }
 
-  /** With numpy's broadcasting. */
+  /** Applies an operator to two tensors, which are broadcast as in numpy. */
   static Tensor binary(String kind, Tensor a, Tensor b) {
     int[] shape = new int[Math.max(a.shape.length, b.shape.length)];
     int[] inA = padded(a, shape.length);
@@ -56,7 +56,7 @@ public final class Elementwise {
     return y;
   }
 
-  /** Of each row. */
+  /** Returns the softmax of each row. */
   public static Tensor softmax(Tensor x) {
     float[] y = new float[x.data.length];
     int width = x.shape[x.shape.length - 1];
@@ -107,7 +107,7 @@ public final class Elementwise {
     return shape;
   }
 
-  /** The place in an operand that a place in the result comes from. */
+  /** Returns the index in an operand that an index in the broadcast result reads from. */
   private static int source(int place, int[] shape, int[] operand) {
     int found = 0;
     for (int axis = shape.length - 1, stride = 1; axis >= 0; stride *= operand[axis--]) {

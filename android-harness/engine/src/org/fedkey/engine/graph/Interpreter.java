@@ -5,8 +5,8 @@ import java.util.Map;
 import org.fedkey.engine.io.Protobuf;
 
 /**
- * Runs fedkey's ONNX graphs in plain Java, so that the app needs no native library. It knows the
- * operators as those graphs use them, and is given no other: graphs are never downloaded.
+ * Runs fedkey's ONNX graphs in plain Java, so that the app needs no native library. It supports
+ * only the operators that those graphs use, which is enough because graphs are never downloaded.
  */
 final class Interpreter extends Session {
   private final Map<String, Tensor> constants = new HashMap<>();

@@ -20,10 +20,10 @@ final class Node {
   final String kind;
   final List<String> inputs;
   final List<String> outputs;
-  final List<String> lastUses = new ArrayList<>(); // values that nothing needs afterwards
+  final List<String> lastUses = new ArrayList<>(); // values that no later node reads
   private final Map<String, Protobuf> attributes = new HashMap<>();
-  Program body; // of a Scan
-  float[][] matrix; // of a MatMul by a constant, in place of its second input
+  Program body; // the graph that a Scan runs at each step
+  float[][] matrix; // replaces a MatMul's second input, if that input is constant
 
   Node(String kind, String output, String... inputs) {
     this.kind = kind;

@@ -74,7 +74,7 @@ final class Operators {
     }
   }
 
-  /** Along one axis of a matrix, or over all of it. */
+  /** Takes the sum or the maximum along one axis of a matrix, or over the whole matrix. */
   private static Tensor reduce(Node node, Tensor x, Tensor[] in) {
     boolean sums = node.kind.equals("ReduceSum");
     int axis = in.length > 1 ? in[1].wholes()[0] : -1;

@@ -2,7 +2,7 @@ package org.fedkey.engine.graph;
 
 import java.util.Arrays;
 
-/** Matrix products. Each row is an array of its own: the JIT vectorises only equal indices. */
+/** Matrix products. Rows are separate arrays, as the JIT vectorises only loops with one index. */
 final class Products {
   private Products() {}
 
@@ -13,7 +13,7 @@ final class Products {
     return rows;
   }
 
-  /** Along the last axis of {@code a}. */
+  /** Multiplies {@code a}, along its last axis, by a matrix that is given as rows. */
   static Tensor multiply(Tensor a, float[][] b) {
     int inner = b.length;
     float[] sum = new float[b[0].length];

@@ -11,7 +11,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.fedkey.engine.io.Protobuf;
 
-/** A graph's operations, less those that could be worked out when it was loaded. */
+/** A graph's operations in order. Those with constant inputs are computed once, at loading. */
 final class Program {
   final List<String> inputs = new ArrayList<>();
   final List<String> outputs = new ArrayList<>();
@@ -33,7 +33,7 @@ final class Program {
     }
   }
 
-  /** Takes over {@code values}, and leaves the outputs in it. */
+  /** Runs the graph on {@code values}, removing each after its last use and adding the outputs. */
   void run(Map<String, Tensor> values) {
     for (Node node : nodes) {
       apply(node, values);

@@ -8,7 +8,7 @@ public abstract class Session {
 
   public abstract Map<String, Tensor> run(Map<String, Tensor> inputs);
 
-  /** On ONNX Runtime if the program was built with it, and otherwise on the interpreter. */
+  /** Opens the model on ONNX Runtime if the app was built with it, or else on the interpreter. */
   public static Session open(byte[] model) {
     if (ONNX_RUNTIME == null) {
       return new Interpreter(model);

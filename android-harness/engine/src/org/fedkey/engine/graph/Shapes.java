@@ -2,7 +2,7 @@ package org.fedkey.engine.graph;
 
 import java.util.Arrays;
 
-/** The operators that move numbers about. */
+/** The operators that reshape, select or scatter a tensor's elements. */
 final class Shapes {
   private Shapes() {}
 
@@ -20,7 +20,7 @@ final class Shapes {
     return longer;
   }
 
-  /** One length may be -1, for whatever is left. */
+  /** Reshapes a tensor. One length may be -1, which stands for the size that remains. */
   static Tensor reshape(Tensor x, int... shape) {
     int left = x.data.length / Math.abs(Tensor.size(shape, 0, shape.length));
     return new Tensor(x.data, Arrays.stream(shape).map(n -> n < 0 ? left : n).toArray());
@@ -61,7 +61,7 @@ final class Shapes {
     return y;
   }
 
-  /** Along the first axis. */
+  /** Selects entries along the first axis. */
   static Tensor gather(Tensor table, Tensor indices) {
     int[] shape = Arrays.copyOf(indices.shape, indices.shape.length + table.shape.length - 1);
     System.arraycopy(table.shape, 1, shape, indices.shape.length, table.shape.length - 1);
@@ -84,7 +84,7 @@ final class Shapes {
     return new Tensor(y, table.shape);
   }
 
-  /** One value a row. */
+  /** Adds one value to each row, in the column that its index names. */
   static Tensor addInEachRow(Tensor table, Tensor columns, Tensor values) {
     float[] y = table.data.clone();
     for (int row = 0; row < columns.data.length; row++) {

@@ -2,7 +2,7 @@ package org.fedkey.engine.graph;
 
 import java.util.Arrays;
 
-/** Numbers in row order. A float holds every id, index and int8 sum of these graphs exactly. */
+/** A row-major tensor. A float holds every id, index and int8 sum of these graphs exactly. */
 public final class Tensor {
   public final float[] data;
   public final int[] shape;
@@ -27,7 +27,7 @@ public final class Tensor {
     return size;
   }
 
-  /** The numbers in one step along an axis. */
+  /** Returns the number of elements between two neighbours along an axis. */
   int stride(int axis) {
     return size(shape, axis + 1, shape.length);
   }

@@ -26,7 +26,7 @@ public class ModelTest {
   private final Bundle base = Vectors.BASE;
 
   /** Draws that the Python side can repeat: a token is sampled if its odds are above these. */
-  private static final class Steady extends Random {
+  static final class Steady extends Random {
     @Override
     public float nextFloat() {
       return 0.25f;
