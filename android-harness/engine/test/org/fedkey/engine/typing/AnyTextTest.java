@@ -63,7 +63,7 @@ public class AnyTextTest implements Draft.Field {
     }
     List<String> stored = store.texts();
     assertTrue(stored.size() > texts.size() / 2);
-    for (Task task : Task.values()) {
+    for (Task task : Vectors.BASE.tasks()) {
       assertTrue(Examples.choose(task, stored, Vectors.BASE.tokenizer, new Random(1)).count > 0);
       for (String text : stored.subList(0, 12)) {
         String asked = Letters.last(text, 50) + " the 🙂";
