@@ -13,16 +13,16 @@ from fedkey_sim.reading import Reading
 @reads_logs()
 def export(
     reading: Reading,
-    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")],
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write the files to.")],
     logs: Logs = None,
     model: Model = None,
-    bits: Annotated[Literal["8", "4"], Option(help="Of each weight.")] = "8",
+    bits: Annotated[Literal["8", "4"], Option(help="The number of bits for each weight.")] = "8",
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace an earlier export, or write beside other files.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Write both tasks for ONNX Runtime and ExecuTorch, and score each file on a log."""
+    """Write each model for ONNX Runtime and ExecuTorch, and score each file on a log."""
     from fedkey.terminal.printing import print_export
     from fedkey_export.phones import phone_files
     from fedkey_models.bundle import Bundle
@@ -33,8 +33,12 @@ def export(
     def text() -> dict[Task, list[str]]:
         scored = split_users(by_user(read_logs(logs or [], reading))).scored
         return {
-            Task.WORD: [message for user in scored for message in user.words],
-            Task.EMOJI: [message for user in scored for message in user.emoji],
+            task: [
+                message
+                for user in scored
+                for message in (user.emoji if task.spec.sparse else user.words)
+            ]
+            for task in Task.known()
         }
 
     result = phone_files.export(Bundle.load(model), out, int(bits), overwrite, text)

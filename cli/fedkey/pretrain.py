@@ -1,5 +1,6 @@
 """The command that builds a bundle."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +11,7 @@ from fedkey.options import Out, Overwrite
 from fedkey.terminal.resumable import resumable
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
+from fedkey_models.format.manifest import LANGUAGE
 from fedkey_models.pretraining.settings import PretrainSettings
 
 DEFAULT = PretrainSettings()
@@ -63,22 +65,42 @@ def pretrain(
         Option(
             "--from",
             metavar="BUNDLE",
-            help="Go on training this bundle, with its tokenizer and shape, instead of a new one.",
+            help="Continue training this bundle, with its tokenizer and shape, instead of a new one.",
         ),
     ] = None,
-    passes: Annotated[int, Option(min=1, help="Of the next-word model.")] = DEFAULT.passes,
-    emoji_passes: Annotated[int, Option(min=1, help="Of the emoji model.")] = DEFAULT.emoji_passes,
+    language: Annotated[
+        str | None,
+        Option(
+            metavar="CODE",
+            help="The text's language, such as es or pt-BR. It selects the keyboard's language "
+            "pack.",
+            show_default="en, or that of --from",
+        ),
+    ] = None,
+    passes: Annotated[
+        int, Option(min=1, help="Passes over the text for the next-word model.")
+    ] = DEFAULT.passes,
+    emoji_passes: Annotated[
+        int, Option(min=1, help="Passes over the text for the emoji model.")
+    ] = DEFAULT.emoji_passes,
     vocabulary: Annotated[
-        int | None, Option(min=400, help="Tokens, at most.", show_default=str(DEFAULT.vocabulary))
+        int | None,
+        Option(min=400, help="The largest number of tokens.", show_default=str(DEFAULT.vocabulary)),
     ] = None,
     width: Annotated[
-        int | None, Option(min=1, help="Of the embedding.", show_default=str(DEFAULT.width))
+        int | None,
+        Option(min=1, help="The width of the embedding.", show_default=str(DEFAULT.width)),
     ] = None,
     units: Annotated[
-        int | None, Option(min=1, help="Of the CIFG layer.", show_default=str(DEFAULT.units))
+        int | None,
+        Option(
+            min=1, help="The number of units in the CIFG layer.", show_default=str(DEFAULT.units)
+        ),
     ] = None,
     seed: Annotated[int, Option(min=0)] = DEFAULT.seed,
-    threads: Annotated[int, Option(min=1, help="More help only on idle cores.")] = 1,
+    threads: Annotated[
+        int, Option(min=1, help="Threads to train on. More threads help only if cores are idle.")
+    ] = 1,
     device: Annotated[
         str, Option(help="cpu, cuda or cuda:N. auto takes a CUDA GPU if there is one.")
     ] = "auto",
@@ -99,7 +121,11 @@ def pretrain(
         raise InputError(
             "--from keeps its bundle's shape. Leave out --vocabulary, --width and --units."
         )
+    if language is not None and not re.fullmatch(LANGUAGE, language):
+        raise InputError(f"--language {language}: expected a code such as es or pt-BR.")
+    bundle = Bundle.load(start) if start else None
     settings = PretrainSettings(
+        language=language or (bundle.manifest.language if bundle else DEFAULT.language),
         vocabulary=vocabulary or DEFAULT.vocabulary,
         width=width or DEFAULT.width,
         units=units or DEFAULT.units,
@@ -111,10 +137,9 @@ def pretrain(
         seed=seed,
     )
     with resumable():
-        from fedkey_export.assemble import pretrain_bundle
+        from fedkey_export.pretrain import pretrain_bundle
 
         _refuse_exports(files)
-        bundle = Bundle.load(start) if start else None
         pretrain_bundle(
             files, out, settings, threads, overwrite, dictionary or [], bundle, device, checkpoints
         )

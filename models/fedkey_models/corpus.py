@@ -25,7 +25,7 @@ class Source:
     set_aside: list[str]
     # For each training message: a number for its person and chat, or -1 if the row names no person.
     authors: list[int]
-    occurrences: list[int]  # likewise: how often it occurred before duplicates were removed
+    occurrences: list[int]  # how often each message occurred before duplicates were removed
 
 
 class _Row(NamedTuple):
@@ -84,7 +84,7 @@ def _rows(path: Path) -> Iterator[_Row]:
 
 
 def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Each line as a row with keys in lower case. Markup is never learnt as if it were words."""
+    """Yield each line as a row with lower-case keys. Refuse tables, so that no markup is learnt."""
     suffixes = {suffix.lower() for suffix in path.suffixes}
     is_json = None
     for number, line in read_lines(path):
@@ -101,7 +101,7 @@ def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def find_files(paths: list[Path]) -> list[Path]:
-    """The files named, and under each folder named its JSON Lines files, or else its text files."""
+    """Return the paths, with each folder replaced by its JSON Lines files, or else its text files."""
     files = []
     for path in paths:
         found = _under(path, ".jsonl") or _under(path, ".txt") if path.is_dir() else [path]

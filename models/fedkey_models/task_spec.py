@@ -67,7 +67,7 @@ class TaskSpec:
     # For each group of messages, the rank of each question's answer among the suggestions:
     # 0 for the first place, and `scoring.MISS` if it is not shown.
     rank: Callable[[Bundle, Sequence[Sequence[str]]], list[Ints]]
-    # True if most messages hold no question. Scoring and calibration then seek out those that do.
+    # True if most messages hold no question. Scoring then needs more of each user's messages.
     sparse: bool = False
 
     server: ServerDefaults

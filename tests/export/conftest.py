@@ -5,7 +5,7 @@ import os
 import pytest
 from filelock import FileLock
 
-from fedkey_export.assemble import pretrain_bundle
+from fedkey_export.pretrain import pretrain_bundle
 from fedkey_models.bundle import MANIFEST, Bundle
 from tests.samples import TINY
 

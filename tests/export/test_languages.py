@@ -7,7 +7,7 @@ import pytest
 
 from fedkey_common.errors import InputError
 from fedkey_device.keyboard import Keyboard
-from fedkey_export.assemble import pretrain_bundle
+from fedkey_export.pretrain import pretrain_bundle
 from fedkey_models.bundle import Bundle
 from fedkey_models.corpus import find_files, read_source
 from fedkey_sim.scoring.language_fit import measure_fit
@@ -28,9 +28,11 @@ def test_a_bundle_in_another_language_suggests_whole_words(tmp_path, language):
     (tmp_path / "text.txt").write_text(
         "\n".join(random.Random(0).choices(sentences, k=1000)), "utf-8"
     )
-    settings = replace(TINY, emoji_passes=1)
+    settings = replace(TINY, emoji_passes=1, language=language)
     pretrain_bundle([tmp_path / "text.txt"], tmp_path / "out", settings, 1, False)
     bundle = Bundle.load(tmp_path / "out")
+    assert (bundle.manifest.format, bundle.manifest.language) == (2, language)
+    assert [bundle.cifg(task).context_tokens for task in bundle.tasks] == [48, 0]
     keyboard = Keyboard(None, bundle)
     before, _, last = sentences[0].rpartition(" ")
     assert keyboard.suggest(f"{before} ").words[0] == last

@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 
 from fedkey.main import app
 from fedkey_common.errors import InputError
-from fedkey_export.assemble import pretrain_bundle
+from fedkey_export.pretrain import pretrain_bundle
 from fedkey_models.bundle import Bundle
 from fedkey_models.corpus import read_source
 from fedkey_models.format.layout import Task
@@ -80,6 +80,9 @@ def test_kept_checkpoints_give_the_bundle_again_without_training(corpus, tmp_pat
     pretrain_bundle([corpus], tmp_path / "a", settings, 1, False, checkpoints=kept)
     assert lines[-1].endswith(" 0 s left")
     lines.clear()
+    record = json.loads((kept / "run.json").read_text())
+    del record["language"]  # as in a run from before that setting existed
+    (kept / "run.json").write_text(json.dumps(record))
     pretrain_bundle([corpus], tmp_path / "b", settings, 1, False, checkpoints=kept)
     assert not lines
     assert Bundle.load(tmp_path / "a").manifest == Bundle.load(tmp_path / "b").manifest

@@ -32,6 +32,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
             task: asdict(value) for task, value in manifest.FORMAT_1_RECIPES.items()
         },
         "LANGUAGE": manifest.LANGUAGE,
+        "MAX_CONTEXT_TOKENS": manifest.MAX_CONTEXT_TOKENS,
         "MAX_STATES": manifest.MAX_STATES,
         "MAX_STATE_SIZE": manifest.MAX_STATE_SIZE,
         "MAX_TENSORS": manifest.MAX_TENSORS,

@@ -129,6 +129,7 @@ class Description(NamedTuple):
     tensors: tuple[TensorSpec, ...]
     state: tuple[StateSpec, ...]
     recipe: Recipe
+    context_tokens: int = 0  # how many tokens of earlier messages the model was trained to read
 
 
 @dataclass(frozen=True)
@@ -193,6 +194,7 @@ class Layout(TaskLayout):
     units: int
     emoji: int
     stated_recipe: Recipe | None = None  # None stands for the task's usual recipe
+    context_tokens: int = 0
 
     @property
     def outputs(self) -> int:
@@ -217,14 +219,17 @@ class Layout(TaskLayout):
             TensorSpec("head_bias", (self.outputs,), by_token=tied),
         )
         state = StateSpec("cell", self.units), StateSpec("state", self.width)
-        return Description(tensors, state, self.stated_recipe or Recipe(self.task.spec.rate))
+        recipe = self.stated_recipe or Recipe(self.task.spec.rate)
+        return Description(tensors, state, recipe, self.context_tokens)
 
 
 def layout_from(task: Task, vocabulary: int, emoji: int, description: Description) -> TaskLayout:
     """Return the described layout: a `Layout` if it is a CIFG, as some tools need one."""
     sizes = dict(description.state)
     width, units = sizes.get("state", 0), sizes.get("cell", 0)
-    cifg = Layout(task, vocabulary, width, units, emoji, description.recipe)
+    cifg = Layout(
+        task, vocabulary, width, units, emoji, description.recipe, description.context_tokens
+    )
     if cifg.description == description:
         return cifg
     return DescribedLayout(task, vocabulary, emoji, description)

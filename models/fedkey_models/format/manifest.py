@@ -33,6 +33,7 @@ FORMAT_1_RECIPES = {Task.WORD: Recipe(rate=0.5), Task.EMOJI: Recipe(rate=0.1)}
 MANIFEST, TOKENIZER, WORDS = "manifest.json", "tokenizer.model", "words.txt"
 DICTIONARY = "dictionary.txt"  # more correctly spelt words, sorted, each between two line feeds
 MAX_WEIGHTS, MAX_TENSORS, MAX_STATES, MAX_STATE_SIZE = 1 << 26, 64, 16, 1 << 14  # in one model
+MAX_CONTEXT_TOKENS = 256  # more would delay the first suggestion of a message
 NAME = "[a-z][a-z0-9_]{0,39}"  # of a tensor
 LANGUAGE = "[a-z]{2,3}([-_][A-Za-z0-9]{2,8}){0,3}"
 
@@ -143,7 +144,7 @@ class Manifest:
 
 
 def _without_sizes(layout: TaskLayout) -> object:
-    tensors, state, _ = layout.description
+    tensors, state, *_ = layout.description
     return [(t.name, len(t.shape), t.by_token) for t in tensors], [s.name for s in state]
 
 
@@ -152,6 +153,7 @@ def _encode_description(description: Description) -> dict[str, Any]:
         "tensors": [tensor._asdict() for tensor in description.tensors],
         "state": [state._asdict() for state in description.state],
         "recipe": asdict(description.recipe),
+        "context_tokens": description.context_tokens,
     }
 
 
@@ -191,7 +193,8 @@ def _read_tasks(
 
 
 def _read_description(given: Any, vocabulary: int) -> Description:
-    _require(_has_keys(given, Description._fields), "it must have tensors, state and a recipe.")
+    parts = Description._fields
+    _require(_has_keys(given, parts), f"it must have {', '.join(parts)}.")
     tensors = tuple(
         TensorSpec(
             entry["name"],
@@ -210,7 +213,8 @@ def _read_description(given: Any, vocabulary: int) -> Description:
     _require(rows == {vocabulary}, "some tensors must be by_token, with a row for each token.")
     weights = sum(math.prod(tensor.shape) for tensor in tensors)
     _require(weights <= MAX_WEIGHTS, f"it has more than {MAX_WEIGHTS:,} weights.")
-    return Description(tensors, state, _read_recipe(given["recipe"]))
+    context_tokens = _bounded(given, "context_tokens", 0, MAX_CONTEXT_TOKENS)
+    return Description(tensors, state, _read_recipe(given["recipe"]), context_tokens)
 
 
 def _read_recipe(given: Any) -> Recipe:

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from fedkey_models.format.layout import Floats, Layout, Task
+from fedkey_models.format.layout import Floats, Layout
 from fedkey_models.pretraining.softmax_loss import SoftmaxLoss
 from fedkey_models.text.tokenizer import START
 
@@ -12,6 +12,8 @@ State = tuple[Tensor, Tensor]  # cell [B, units], projected output [B, width]
 
 
 class Cifg(nn.Module):
+    """The model in floats, for training with torch. Its parameters are the layout's tensors."""
+
     def __init__(self, layout: Layout) -> None:
         super().__init__()
         self.layout = layout
@@ -34,7 +36,7 @@ class Cifg(nn.Module):
         return zeros(rows, self.layout.units), zeros(rows, self.layout.width)
 
     def forward(self, tokens: Tensor, state: State) -> tuple[Tensor, State]:
-        """Tokens [T, B] to outputs [T, B, width]. A start token clears the state."""
+        """Map tokens [T, B] to outputs [T, B, width]. A start token clears the state."""
         kind = torch.bfloat16 if torch.is_autocast_enabled(tokens.device.type) else torch.float32
         w, (c, h) = self.weights, (part.to(kind) for part in state)
         keeps = (tokens != START).unsqueeze(2).to(kind)  # [T, B, 1]
@@ -57,7 +59,7 @@ class Cifg(nn.Module):
         outputs, state = self(batch["tokens"], state)
         outputs = outputs.flatten(0, 1)  # [T * B, width]
         targets, weight = batch["targets"].flatten(), batch["weight"].flatten()
-        if self.layout.task is Task.WORD:
+        if self.layout.task.spec.predicts_tokens:
             chosen = batch["candidates"]
             bias = self.weights["head_bias"][chosen] + batch["offsets"]
             head = functional.embedding(chosen, self.weights["embedding"])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_models.format.layout import Ints
-from fedkey_models.languages import pack_for
+from fedkey_models.languages import Language, pack_for
 from fedkey_models.pretraining.settings import PretrainSettings
 from fedkey_models.pretraining.split_text import Flags, Ragged, SplitText
 from fedkey_models.text import Kind, split
@@ -29,18 +29,20 @@ SHORT_MESSAGE = 4  # units; the emoji model reads longer messages less, as phone
 
 @dataclass(frozen=True)
 class Mix:
-    """Each array has an entry for each message."""
+    """How often each model reads each message. Every array has an entry for each message."""
 
     word: Weights
     emoji: Weights
     holds_emoji: Flags
     offensive: Flags
+    language: Language
 
 
 def mix(text: SplitText, settings: PretrainSettings) -> Mix:
     is_emoji = text.is_kind(Kind.EMOJI)
     holds_emoji = text.messages.any(is_emoji)
-    offensive = text.messages.any(offensive_forms(text))
+    language = pack_for(settings.language)
+    offensive = text.messages.any(offensive_forms(text, language))
     in_emoji_set = text.emoji_set[text.source]
     share = 1.0 if text.emoji_set.all() else settings.emoji_set_share
     by_source = np.array(
@@ -61,11 +63,11 @@ def mix(text: SplitText, settings: PretrainSettings) -> Mix:
     with_emoji, quiet = emoji[holds_emoji].sum(), emoji[~holds_emoji].sum()
     if with_emoji and quiet:
         emoji[~holds_emoji] *= min(1, settings.quiet_ratio * with_emoji / quiet)
-    return Mix(word, emoji, holds_emoji, offensive)
+    return Mix(word, emoji, holds_emoji, offensive, language)
 
 
-def offensive_forms(text: SplitText) -> Flags:
-    return np.array([pack_for().is_offensive(word) for word in text.texts])[text.text_of_form]
+def offensive_forms(text: SplitText, language: Language) -> Flags:
+    return np.array([language.is_offensive(word) for word in text.texts])[text.text_of_form]
 
 
 def _phrase_shares(text: SplitText, thin: dict[str, float]) -> Weights:

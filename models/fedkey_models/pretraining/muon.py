@@ -14,7 +14,7 @@ NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
 
 
 def orthogonalize(matrix: Tensor) -> Tensor:
-    """The same singular vectors, with every singular value near 1."""
+    """Return a matrix with the same singular vectors, and every singular value near 1."""
     if matrix.shape[0] > matrix.shape[1]:
         return orthogonalize(matrix.T).T
     a, b, c = NEWTON_SCHULZ

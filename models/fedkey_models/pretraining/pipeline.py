@@ -21,8 +21,9 @@ from fedkey_models.text.tokenizer import FIRST_EMOJI, OTHER_EMOJI, Tokenizer
 
 log = logging.getLogger(__name__)
 
+CONTEXT_TOKENS = 48  # of earlier messages, for the next-word model; the emoji model reads none
 FURTHER_TRAINING_RATE = 0.25  # of the usual rate, so that a trained model keeps what it knows
-START_PRIOR_WORTH = 1000  # emoji: what the starting bundle's frequencies count for
+START_PRIOR_WORTH = 1000  # the starting bundle's frequencies count as this many emoji
 
 
 @dataclass(frozen=True)
@@ -55,8 +56,9 @@ def pretrain(
 
     torch.manual_seed(settings.seed)
     layout = Layout(Task.WORD, tokenizer.size, settings.width, settings.units, len(tokenizer.emoji))
-    layout = start.layout(Task.WORD) if start else layout
-    word, emoji = Cifg(layout), Cifg(replace(layout, task=Task.EMOJI))
+    layout = start.cifg(Task.WORD) if start else layout
+    word = Cifg(replace(layout, context_tokens=CONTEXT_TOKENS))
+    emoji = Cifg(start.cifg(Task.EMOJI) if start else replace(layout, task=Task.EMOJI))
 
     if start:
         word.load(layout.split(start.weights(Task.WORD)))

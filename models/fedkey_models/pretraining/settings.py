@@ -1,10 +1,11 @@
-"""What a pretraining run can be told. Importing this needs no torch."""
+"""The settings of a pretraining run. This module does not import torch."""
 
 from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class PretrainSettings:
+    language: str = "en"
     vocabulary: int = 10_000
     width: int = 96
     units: int = 672

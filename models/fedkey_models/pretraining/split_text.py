@@ -94,7 +94,7 @@ class SplitText:
 
     @cached_property
     def texts(self) -> dict[str, int]:
-        """A number for each distinct text of a unit."""
+        """Maps each distinct text of a unit to its index."""
         return {text: n for n, text in enumerate(dict.fromkeys(f.text for f in self.forms))}
 
     @cached_property

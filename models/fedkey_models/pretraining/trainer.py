@@ -1,4 +1,4 @@
-"""The training loop of one model, which goes on from its checkpoint to the same result."""
+"""The training loop of one model, which gives the same result if it resumes from a checkpoint."""
 
 import io
 import logging
@@ -93,7 +93,7 @@ def train(
             if n == 0:
                 state = model.start(rows)
             progress = (number + (n + 0.5) / count) / passes
-            if task is Task.WORD:
+            if task.spec.predicts_tokens:
                 # A message ends in the same way, whether or not the next one keeps the state.
                 batch["targets"] = np.where(batch["targets"] == CONTINUE, START, batch["targets"])
                 odds = sampled if progress < EXACT_SOFTMAX_FROM else exact
@@ -131,5 +131,5 @@ def _duration(seconds: float) -> str:
 
 
 def _schedule(progress: float) -> float:
-    """Up for the first 0.5% of the run, level, then down to zero over the last 70%."""
+    """Return the rate's scale: it rises over the first 0.5%, and falls to 0 over the last 70%."""
     return min(progress / 0.005, 1, (1 - progress) / 0.7)

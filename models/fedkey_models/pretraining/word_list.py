@@ -31,13 +31,22 @@ NAME_SHARE = 0.92  # an ordinary word is a name, whatever stands beside it, as i
 
 
 def read_dictionary(paths: Sequence[Path]) -> dict[str, str]:
-    """From lower case to the spelling with the fewest capitals.
+    """Map each word in lower case to its spelling with the fewest capitals.
 
     Short abbreviations and symbols are left out, as they look like typos.
     """
     entries = (line.strip() for path in paths for _, line in read_lines(path))
     words = (normalize(entry) for entry in entries if len(entry) > 3 or entry.islower())
     return {word.lower(): word for word in sorted(w.removesuffix("'s") for w in words)}
+
+
+def merge_word_lists(old: list[str], new: list[str]) -> list[str]:
+    """Join two word lists by each word's better rank, and keep the old list's spellings."""
+    spellings = {word.lower(): word for word in (*new, *old)}
+    placed = sorted(
+        (place, word.lower()) for words in (old, new) for place, word in enumerate(words)
+    )
+    return [spellings[word] for word in dict.fromkeys(word for _, word in placed)][:MAX_WORDS]
 
 
 class CorpusCounts:
@@ -53,10 +62,10 @@ class CorpusCounts:
         self._spellings: Counter[str] = Counter()
         self._lone_spellings: Counter[str] = Counter()  # not beside a capital, as in "Star Wars"
         self._run_together: Counter[str] = Counter()
-        self._text, self._sources = text, 0
+        self._text, self._sources, self._language = text, 0, mix.language
         self._is_title = np.array([form.typed.istitle() for form in text.forms])
         self._usage = dict(zip(text.texts, text.uses(mix.word).tolist(), strict=True))
-        is_word, is_offensive = text.is_kind(Kind.WORD), offensive_forms(text)
+        is_word, is_offensive = text.is_kind(Kind.WORD), offensive_forms(text, mix.language)
         for number, emoji_set in enumerate(text.emoji_set):
             rows, messages = text.of_source(number)
             if mix.word[rows].any():
@@ -92,7 +101,7 @@ class CorpusCounts:
             self._run_together[texts[pair // len(texts)] + texts[pair % len(texts)]] += count
 
     def words(self, dictionary: dict[str, str]) -> list[str]:
-        """Commonest first, as usually spelt. Without a dictionary, typos cannot be told apart."""
+        """Return the words as usually spelt, commonest first. Typos stay without a dictionary."""
         trusted, usual = self._trusted or self._all, _usual(self._spellings, CAPITAL_SHARE)
         names = _usual(self._lone_spellings, CAPITAL_SHARE) | _usual(self._spellings, NAME_SHARE)
         common = [
@@ -140,11 +149,11 @@ class CorpusCounts:
         return kept
 
     def _typo(self, word: str, is_name: bool, alphabet: str) -> bool:
-        """Whether slips on a commoner word, or a missing space, would explain its count."""
+        """Return whether typos of a commoner word, or a missing space, explain a word's count."""
         count, long = self._all[word], len(word) >= LONG_WORD and not is_name
         if self._all[f"{word}'t"] > count:  # "didn", where another sign stood for the apostrophe
             return True
-        for meant, chance in slips(word, alphabet):
+        for meant, chance in slips(word, alphabet, self._language):
             swapped = len(word) > 4 and not is_name and sorted(meant) == sorted(word)
             misspelt = swapped or chance == MISSING_APOSTROPHE or (long and f"{meant}s" != word)
             if self._all[meant] * (1 if misspelt else chance / 4) > count:
@@ -157,7 +166,7 @@ def _undoubled(word: str) -> str:
 
 
 def _usual(spellings: Counter[str], share: float) -> dict[str, str]:
-    """The words that mostly have one spelling with capitals."""
+    """Return the capitalised spelling of each word that has it in at least this share of uses."""
     totals: Counter[str] = Counter()
     for spelling, count in spellings.items():
         totals[spelling.lower()] += count

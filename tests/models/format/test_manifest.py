@@ -69,6 +69,14 @@ def test_a_recipe_cannot_pass_the_devices_bounds(tiny, name, value):
         edited(tiny, ["tasks", "word", "recipe", name], value)
 
 
+def test_the_context_is_stored_and_bounded(tiny):
+    path = ["tasks", "word", "context_tokens"]
+    assert tiny.cifg(Task.WORD).context_tokens == 0
+    assert Bundle(edited(tiny, path, 48), tiny.files).cifg(Task.WORD).context_tokens == 48
+    with pytest.raises(InputError, match="context_tokens must be"):
+        edited(tiny, path, 257)
+
+
 def test_a_release_cannot_hide_that_a_tensor_has_token_rows(tiny):
     release = edited(tiny, ["tasks", "word", "tensors", -1, "by_token"], False)
     with pytest.raises(InputError, match="another architecture"):

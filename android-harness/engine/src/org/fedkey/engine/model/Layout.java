@@ -1,5 +1,6 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Manifest.MAX_CONTEXT_TOKENS;
 import static org.fedkey.engine.Constants.Manifest.MAX_STATES;
 import static org.fedkey.engine.Constants.Manifest.MAX_STATE_SIZE;
 import static org.fedkey.engine.Constants.Manifest.MAX_TENSORS;
@@ -24,6 +25,10 @@ public final class Layout {
 
   public final Task task;
   public final int size;
+
+  /** How many tokens of earlier messages the model was trained to read. */
+  public final int contextTokens;
+
   final Recipe recipe;
 
   /** The shape of each vector and matrix, in the order of the flat vector that rounds work on. */
@@ -38,7 +43,11 @@ public final class Layout {
   /** Reads and checks a task's entry in a manifest of format 2. */
   Layout(Task task, int vocabulary, Json described) {
     this.task = task;
-    recipe = new Recipe(described.with("tensors", "state", "recipe").get("recipe"));
+    described.with("tensors", "state", "recipe", "context_tokens");
+    recipe = new Recipe(described.get("recipe"));
+    contextTokens = described.get("context_tokens").whole();
+    Malformed.unless(
+        contextTokens <= MAX_CONTEXT_TOKENS, "the model's context is outside this device's bounds");
     double total = 0;
     for (Json tensor : described.get("tensors").items()) {
       String name = tensor.with("name", "shape", "by_token").get("name").text(NAME);

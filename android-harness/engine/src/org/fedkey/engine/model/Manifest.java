@@ -111,7 +111,8 @@ final class Manifest {
               Json.object("name", "state", "size", width));
       Json recipe = FORMAT_1_RECIPES.get(task.toString());
       described.put(
-          task.toString(), Json.object("tensors", tensors, "state", state, "recipe", recipe));
+          task.toString(),
+          Json.object("tensors", tensors, "state", state, "recipe", recipe, "context_tokens", 0));
     }
     return described;
   }

@@ -46,6 +46,7 @@ public class ToyModelTest {
   public void aReleaseCannotPassTheDevicesBounds() {
     Vectors.assertRefused("rare is outside", () -> take("\"rare\": 0.0003", "\"rare\": 0.00009"));
     Vectors.assertRefused("rate is outside", () -> take("\"rate\": 0.5", "\"rate\": 5"));
+    Vectors.assertRefused("context", () -> take("context_tokens\": 0", "context_tokens\": 999"));
     Vectors.assertRefused("batch size", () -> take("\"rows\": 10", "\"rows\": 1"));
     Vectors.assertRefused("architecture", () -> take("\"by_token\": true", "\"by_token\": false"));
     Vectors.assertRefused("do not fit", () -> take("\"size\": 8", "\"size\": 7"));
