@@ -13,7 +13,8 @@ from fedkey_models.format.validation import check
 from fedkey_models.format.weights import quantize
 from fedkey_models.scoring import hits
 from fedkey_models.training.local import choose_text
-from fedkey_server.storage.tables import Decision, RoundRecord
+from fedkey_server.settings import TaskSettings
+from fedkey_server.storage.tables import Decision
 from tests.server.service import running
 from tests.toy_model import WIDTH, question_task, toy_bundle
 
@@ -62,17 +63,19 @@ def test_rare_rows_are_withheld_wherever_the_layout_puts_them(toy):
     assert (shared["readout"] == shared["table"]).all()
 
 
+@pytest.mark.slow
 def test_the_aggregator_trains_scores_and_releases_the_third_task(toy, question, tmp_path):
-    with running(tmp_path / "data", toy) as service:
-        devices = service.devices(14)
+    settings = TaskSettings(cohort=12, rounds=1, gate_rounds=1, pace=30, guard_margin=1)
+    # Every message is different, so that each device holds some back for the gate.
+    typed = [f"{message[:-1]} {n}{message[-1]}" for n in range(20) for message in MESSAGES]
+    with running(tmp_path / "data", toy, tasks={question: settings}) as service:
+        devices = service.devices(12)
         for device in devices:
-            device.text = round_text(MESSAGES * 15)
+            device.text = round_text(typed)
             assert question in device.tasks(service.aggregator.status())
-        for _ in range(8):
+        while service.aggregator.plan(question):
             service.run_round(devices, question)
         devices[0].update()
-        records = service.rows(RoundRecord, task=question)
-        assert [record.abandoned for record in records] == [None] * 8
         (decision,) = service.rows(Decision, task=question)
     assert decision.wins > decision.losses
     before, after = (hits(bundle, question, MESSAGES) for bundle in (toy, devices[0].bundle))

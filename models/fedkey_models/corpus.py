@@ -101,7 +101,7 @@ def _objects(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def find_files(paths: list[Path]) -> list[Path]:
-    """Return the paths, with each folder replaced by its JSON Lines files, or else its text files."""
+    """Return the paths, replacing each folder by its JSON Lines files, or else its text files."""
     files = []
     for path in paths:
         found = _under(path, ".jsonl") or _under(path, ".txt") if path.is_dir() else [path]

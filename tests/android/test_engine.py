@@ -5,7 +5,8 @@ import pytest
 from tests.android import junit, vectors
 from tests.android.running import make
 
-RUN_GRAPHS = ("ModelTest", "KeyboardTest")  # Only these are worth repeating on the other runtime.
+# Only these are worth repeating on the other runtime.
+RUN_GRAPHS = ("ModelTest", "ToyModelTest", "KeyboardTest")
 CASES = junit.cases_in("engine/test", "interpreter") + [
     case for case in junit.cases_in("engine/test", "onnxruntime") if case.class_name in RUN_GRAPHS
 ]

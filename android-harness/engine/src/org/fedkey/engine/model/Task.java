@@ -35,10 +35,6 @@ public abstract class Task {
     this.spec = spec;
   }
 
-  public static Task[] values() {
-    return REQUIRED.toArray(new Task[0]);
-  }
-
   /** Returns the one object for the task, or null if this program has no class for it. */
   public static synchronized Task named(String name) {
     if (!LOADED.containsKey(name) && name.matches("[a-z][a-z0-9_]*")) {
