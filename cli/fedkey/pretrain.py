@@ -65,7 +65,7 @@ def pretrain(
         Option(
             "--from",
             metavar="BUNDLE",
-            help="Continue training this bundle, with its tokenizer and shape, instead of a new one.",
+            help="Continue training this bundle, keeping its tokenizer and shape.",
         ),
     ] = None,
     language: Annotated[

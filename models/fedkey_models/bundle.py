@@ -19,8 +19,6 @@ from fedkey_models.format.manifest import (
     WORDS,
     Guarantee,
     Manifest,
-    bundle_files,
-    graph_files,
 )
 from fedkey_models.format.recipe import RARE
 from fedkey_models.format.step_sizes import read_steps
@@ -32,14 +30,19 @@ from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.training.local import LocalTrainer
 from fedkey_models.training.withholding import shared_weights
 
-__all__ = ["DICTIONARY", "MANIFEST", "TOKENIZER", "WORDS", "Bundle", "Guarantee", "Manifest"]
+__all__ = [
+    "BASE",
+    "DICTIONARY",
+    "MANIFEST",
+    "TOKENIZER",
+    "WORDS",
+    "Bundle",
+    "Guarantee",
+    "Manifest",
+    "digest",
+]
 
 BASE = Path(__file__).parent / "base"
-WEIGHTS = {task: task.weights_file for task in Task}
-STEPS = {task: task.steps_file for task in Task}
-INFERENCE_GRAPH = {task: task.inference_graph for task in Task}
-TRAINING_GRAPH = {task: task.training_graph for task in Task}
-GRAPHS, FILES = graph_files(list(Task)), bundle_files(list(Task))  # that every bundle has
 
 
 def digest(data: bytes) -> str:

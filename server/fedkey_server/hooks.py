@@ -7,7 +7,7 @@ part of `Settings`. `fedkey serve` passes no hooks: an import contract keeps it 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from fedkey_models.training.withholding import RARE
+from fedkey_models.format.recipe import RARE
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Rule, Total

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fedkey_common.errors import InputError
-from fedkey_models.bundle import DICTIONARY, WEIGHTS, Bundle
+from fedkey_models.bundle import DICTIONARY, Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.format.weights import dequantize, quantize
 
@@ -51,7 +51,7 @@ def test_a_run_folder_points_to_its_model(copy):
 
 
 def test_weights_of_another_shape_are_refused(tiny):
-    mixed = tiny.with_files({WEIGHTS[Task.WORD]: tiny.files[WEIGHTS[Task.EMOJI]]})
+    mixed = tiny.with_files({Task.WORD.weights_file: tiny.files[Task.EMOJI.weights_file]})
     with pytest.raises(InputError, match="shapes"):
         mixed.network(Task.WORD)
 

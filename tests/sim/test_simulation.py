@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from fedkey_common.errors import InputError
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
@@ -40,7 +40,8 @@ def model(out):
 def test_a_run_leaves_a_new_model_its_metrics_and_a_report(finished, tiny):
     assert sorted(p.name for p in finished.iterdir()) == ["metrics.json", "model", "report.html"]
     assert all(
-        model(finished).files[name] != tiny.manifest.files[name] for name in WEIGHTS.values()
+        model(finished).files[name] != tiny.manifest.files[name]
+        for name in (task.weights_file for task in Task)
     )
     metrics = json.loads((finished / "metrics.json").read_text())
     word, after = metrics["tasks"]["word"], metrics["after"]["word"]

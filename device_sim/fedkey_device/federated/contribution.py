@@ -7,9 +7,10 @@ import numpy as np
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
+from fedkey_models.format.recipe import RARE
 from fedkey_models.scoring import hits, questions
 from fedkey_models.training.local import choose_text
-from fedkey_models.training.withholding import RARE, say
+from fedkey_models.training.withholding import say
 from fedkey_protocol.messages import Plan
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Rule, Update, thresholds

@@ -165,7 +165,7 @@ def _read_fields(given: dict[str, Any], only: Collection[Task] | None) -> dict[s
         read["language"] = _get(given, "language", 'a tag such as "en"', _matches(LANGUAGE))
         read["tasks"] = _read_tasks(given, read["vocabulary"], only)
     read["emoji_prior"] = _get(given, "emoji_prior", "a list of shares above 0", _are_shares)
-    names, files = bundle_files(read.get("tasks", list(Task))), given.get("files")
+    names, files = bundle_files(read.get("tasks", list(Task))), given.get("files", {})
     if only is not None and type(files) is dict:
         files = {name: sha256 for name, sha256 in files.items() if name in names}
     is_whole = _has_keys(files, names) and all(map(_matches("[0-9a-f]{64}"), files.values()))
@@ -207,7 +207,7 @@ def _read_description(given: Any, vocabulary: int) -> Description:
         StateSpec(entry["name"], _bounded(entry, "size", 1, MAX_STATE_SIZE))
         for entry in _named_entries(given, "state", StateSpec._fields, MAX_STATES)
     )
-    names = [entry.name for entry in (*tensors, *state)]
+    names = [tensor.name for tensor in tensors] + [part.name for part in state]
     _require(len(set(names)) == len(names), "two tensors have the same name.")
     rows = {tensor.shape[0] for tensor in tensors if tensor.by_token}
     _require(rows == {vocabulary}, "some tensors must be by_token, with a row for each token.")

@@ -20,7 +20,6 @@ from fedkey_models.training.batches import (
 from fedkey_models.training.withholding import without_repeats
 
 MAX_TOKENS = 2560  # that a device trains on in one round
-ROWS, MAX_GRADIENT_NORM, RATE = 16, 1.0, {Task.WORD: 0.5}  # use `layout.recipe`
 
 
 def lessons(task: Task, messages: Iterable[str], tokenizer: Tokenizer, up_to: int) -> int:

@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_models.format.layout import Task, TaskLayout
-from fedkey_models.format.recipe import RARE as RARE
 from fedkey_models.text.tokenizer import START, Tokenizer
 
 PHRASE, REPEATS = 3, 2  # no run of PHRASE tokens occurs more than REPEATS times in a round's text

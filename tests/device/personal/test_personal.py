@@ -10,7 +10,6 @@ from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_device.personal.model import weigh
 from fedkey_device.personal.word_counts import WordCounts
 from fedkey_device.store import Store
-from fedkey_models.bundle import WEIGHTS
 from fedkey_models.format.layout import Task
 from fedkey_models.format.weights import quantize
 from fedkey_models.scoring import word_ranks
@@ -93,10 +92,10 @@ def test_the_mask_learns_is_kept_on_disk_and_carries_over_to_a_release(base, tin
         bits = keyboard.personal.mask.bits
         assert len(bits) == -(-base.layout(Task.WORD).size // 8)
     weights = quantize(base.layout(Task.WORD), base.weights(Task.WORD) * 0.99)
-    release = base.with_files({WEIGHTS[Task.WORD]: weights})
+    release = base.with_files({Task.WORD.weights_file: weights})
     with Keyboard(tmp_path, release) as keyboard:
         assert (keyboard.personal.mask.bits == bits).all()
-        assert keyboard.personal.release == release.manifest.files[WEIGHTS[Task.WORD]]
+        assert keyboard.personal.release == release.manifest.files[Task.WORD.weights_file]
         assert masked_rank(keyboard) == 0
         keyboard.use(tiny)
         assert len(keyboard.personal.mask.bits) == -(-tiny.layout(Task.WORD).size // 8)
@@ -122,7 +121,7 @@ def test_a_fedmask_mask_skips_its_pruned_units_and_gives_what_zeroing_them_gives
     assert 0.5 < kept.mean() < 1
     weights = base.weights(Task.WORD) * kept
     layout.split(weights)["projection"][:, np.setdiff1d(range(layout.units), mask.units)] = 0
-    zeroed = base.with_files({WEIGHTS[Task.WORD]: quantize(layout, weights)}).network(Task.WORD)
+    zeroed = base.with_files({Task.WORD.weights_file: quantize(layout, weights)}).network(Task.WORD)
     sparse = mask.network(base, mask.apply(base, 1)).read_one(tokens)
     assert sparse.state["cell"].shape[1] == len(mask.units) < layout.units
     assert np.abs(sparse.logits - zeroed.read_one(tokens).logits).mean() < 0.05

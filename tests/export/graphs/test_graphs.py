@@ -5,7 +5,6 @@ from numpy.testing import assert_allclose
 
 from fedkey_export.graphs.inference import inference_graph
 from fedkey_export.graphs.training import training_graph
-from fedkey_models.bundle import INFERENCE_GRAPH, TRAINING_GRAPH, WEIGHTS
 from fedkey_models.format.layout import Task
 from fedkey_models.pretraining.cifg import Cifg
 from fedkey_models.training.batches import batches, pack, sampling_odds, with_candidates
@@ -69,6 +68,6 @@ def test_int8_inference_agrees_with_torch(base, task):
 
 @pytest.mark.parametrize("task", Task)
 def test_the_base_bundle_holds_todays_graphs_and_small_weights(base, task):
-    assert base.files[INFERENCE_GRAPH[task]] == inference_graph(task)
-    assert base.files[TRAINING_GRAPH[task]] == training_graph(task)
-    assert len(base.files[WEIGHTS[task]]) <= 1_600_000
+    assert base.files[task.inference_graph] == inference_graph(task)
+    assert base.files[task.training_graph] == training_graph(task)
+    assert len(base.files[task.weights_file]) <= 1_600_000

@@ -11,7 +11,7 @@ from fedkey_common.errors import InputError
 from fedkey_export.phones import phone_files
 from fedkey_export.phones.onnx_file import four_bits, onnx_file
 from fedkey_export.phones.trial import float_step, onnx_step, trial
-from fedkey_models.bundle import WEIGHTS, Bundle
+from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.format.weights import quantize
 from fedkey_models.pretraining.cifg import Cifg
@@ -77,7 +77,7 @@ def test_a_pte_runs_on_xnnpack_and_holds_the_tied_table_once(base, bits, size, w
 
 
 def test_a_federated_bundle_is_exported_and_each_file_scored(tiny, tmp_path):
-    moved = {WEIGHTS[t]: quantize(tiny.layout(t), tiny.weights(t) * 1.2) for t in Task}
+    moved = {t.weights_file: quantize(tiny.layout(t), tiny.weights(t) * 1.2) for t in Task}
     result = phone_files.export(tiny.with_files(moved), tmp_path, 8, False, lambda: TEXT)
     names = [f"{task}.int8.{suffix}" for task in Task for suffix in ("onnx", "pte")]
     assert [it.file for it in result.files] == names

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fedkey_models.bundle import WEIGHTS
 from fedkey_models.format.layout import Task
 from fedkey_models.format.weights import quantize
 from fedkey_models.scoring import hits
@@ -25,7 +24,7 @@ def test_local_training_learns_the_devices_text(base, task):
     messages = ["the quiet table sings :("] * 400
     weights = quantize(base.layout(task), base.weights(task) + train(base, task, messages))
     assert not hits(base, task, messages[:1]).all()
-    assert hits(base.with_files({WEIGHTS[task]: weights}), task, messages[:1]).all()
+    assert hits(base.with_files({task.weights_file: weights}), task, messages[:1]).all()
 
 
 def test_a_pull_keeps_the_update_smaller(tiny):
