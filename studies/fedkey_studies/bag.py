@@ -14,13 +14,15 @@ BUCKETS = 1 << 14
 
 
 class Bag(nn.Module):
+    """A bag-of-features classifier. Its input comes from `hashed`."""
+
     def __init__(self, classes: int, buckets: int = BUCKETS) -> None:
         super().__init__()
         self.weights = nn.Parameter(torch.zeros(buckets, classes))
         self.bias = nn.Parameter(torch.zeros(classes))
 
     def forward(self, features: Tensor) -> Tensor:
-        """Buckets [B, length], padded with 0, to logits [B, classes]."""
+        """Map hash buckets [B, length], which are padded with 0, to logits [B, classes]."""
         present = features != 0
         counts = present.sum(1)
         starts = counts.cumsum(0) - counts
@@ -31,8 +33,8 @@ class Bag(nn.Module):
 
 
 def words(text: str) -> list[str]:
-    """Without links, handles and marks. "Don't" and "don t" are the same."""
-    return [part for it in split(text) if it.kind is Kind.WORD for part in it.text.split("'")]
+    """Return the words, without links, handles or punctuation. "Don't" gives "don" and "t"."""
+    return [part for unit in split(text) if unit.kind is Kind.WORD for part in unit.text.split("'")]
 
 
 def hashed(
@@ -41,11 +43,14 @@ def hashed(
     buckets: int = BUCKETS,
     length: int = 40,
 ) -> Examples:
-    """Texts and labels as a `Bag` takes them: the first `length` distinct features of each."""
+    """Return (text, label) rows as a `Bag`'s examples: each text's first `length` features.
+
+    A feature that a text repeats counts once.
+    """
     inputs = np.zeros((len(rows), length), np.int32)
     for row, (text, _) in zip(inputs, rows, strict=True):
         found = list(dict.fromkeys(features(text)))[:length]
         row[: len(found)] = [
-            1 + zlib.crc32(it.encode(errors="replace")) % (buckets - 1) for it in found
+            1 + zlib.crc32(feature.encode(errors="replace")) % (buckets - 1) for feature in found
         ]
     return Examples(torch.from_numpy(inputs), torch.tensor([label for _, label in rows]))

@@ -1,4 +1,9 @@
-"""A task trained by each user alone, centrally, and by fedkey's rules and secure sum."""
+"""Three ways to train a task: by each user alone, centrally, and federated.
+
+A federated round picks a cohort, trains each of its users from the current weights, encodes their
+updates by one of fedkey's learning rules, adds them in the secure sum, and applies the rule's
+server step to their mean. All of it runs in this process, with no aggregator and no network.
+"""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -20,20 +25,23 @@ from fedkey_studies.task import Examples, pooled
 
 
 def alone(learner: Learner, how: Training) -> Iterator[Floats]:
-    """Each user's own weights."""
+    """Yield, for each user, the weights after training on only that user's examples."""
     rng = np.random.default_rng(learner.seed)
     return (learner.train(learner.start, user, how, rng) for user in learner.task.users)
 
 
 def central(learner: Learner, how: Training) -> Floats:
+    """Return the weights after training on all the users' examples together."""
     rng = np.random.default_rng(learner.seed)
     return learner.train(learner.start, pooled(learner.task.users), how, rng)
 
 
 @dataclass(frozen=True)
 class Federation:
-    """A study that changes who takes part overrides `cohort`. One whose server looks at single
-    updates overrides `mean`, and so gives up the secure sum.
+    """A federated training run of a learner's task.
+
+    To change who takes part, override `cohort`. To let the server look at single updates,
+    override `mean`, which gives up the privacy of the secure sum.
     """
 
     learner: Learner
@@ -41,8 +49,8 @@ class Federation:
     rounds: int = 30
     cohort_size: int = 20
     training: Training = field(default_factory=Training)
-    pace: float = 1.0  # scales the server's rate
-    decay: bool = False  # of the pace, to zero over the second half, as the aggregator's does
+    pace: float = 1.0  # scales the server's learning rate
+    decay: bool = False  # whether that rate falls to zero over the second half of the rounds
 
     def __post_init__(self) -> None:
         if self.rule in (RuleName.FEDMASK, RuleName.CLIPPED):
@@ -51,7 +59,7 @@ class Federation:
             raise ValueError("signed needs the task's `public` examples, to calibrate its steps")
 
     def run(self, folder: Path | None = None) -> Floats:
-        """The last round's weights. With a folder, an interrupted run resumes."""
+        """Run every round and return the final weights. With a folder, a stopped run resumes."""
         master, done = Master.start(self.learner.start), 0
         checkpoint = Checkpoint(folder, "master")
         if saved := checkpoint.load():
@@ -62,7 +70,10 @@ class Federation:
         return master.weights
 
     def round(self, master: Master, number: int) -> Master:
-        """Rounds count from 1. All chance in one follows from the seed and its number."""
+        """Run one round and return the server's new state.
+
+        Rounds count from 1. A round's random choices depend only on the seed and its number.
+        """
         rng = np.random.default_rng([self.learner.seed, number])
         cohort = self.cohort(number, rng)
         updates = (self.update(master.weights, user, rng) for user in cohort)
@@ -71,18 +82,22 @@ class Federation:
         return RULES[self.rule].step(master, mean, self.pace * fading)
 
     def cohort(self, number: int, rng: np.random.Generator) -> list[Examples]:
+        """Return the examples of each user who takes part in this round."""
         users = self.learner.task.users
         return [users[n] for n in rng.permutation(len(users))[: self.cohort_size]]
 
     def update(self, weights: Floats, user: Examples, rng: np.random.Generator) -> Update:
+        """Train on one user's examples, and return that user's update."""
         trained = self.learner.train(weights, user, self.training, rng, RULES[self.rule].pull)
-        # Lessons are capped, and set the fixed point's precision: the largest user gets the cap.
+        # The count of examples is capped, and it sets the fixed point's precision. So counts are
+        # scaled to give the largest user the cap.
         lessons = min(COUNT_CAP, -(-len(user) * COUNT_CAP // self._most_examples))
         return Update(trained - weights, weights, self._steps, lessons)
 
     def mean(
         self, updates: Iterable[Update], devices: int, number: int, rng: np.random.Generator
     ) -> Floats:
+        """Return the mean of the cohort's updates, as the server decodes it from their sum."""
         rule = RULES[self.rule]
         encoding = UploadEncoding(self.learner.size, rule.largest, devices)
         pair_keys = [rng.bytes(32) for _ in range(0, devices, 2)]
@@ -101,9 +116,10 @@ class Federation:
 
     @cached_property
     def _steps(self) -> Floats:
-        """As a bundle's are calibrated. Only `signed` reads them."""
-        it, rng = self.learner, np.random.default_rng(self.learner.seed)
+        """The step sizes, calibrated as a bundle's are. Only the rule `signed` reads them."""
+        learner, rng = self.learner, np.random.default_rng(self.learner.seed)
         if self.rule != RuleName.SIGNED:
-            return np.zeros_like(it.start)
-        deltas = (it.train(it.start, u, self.training, rng) - it.start for u in it.task.public)
-        return read_steps(it, calibrate(it, deltas))
+            return np.zeros_like(learner.start)
+        start = learner.start
+        trained = (learner.train(start, user, self.training, rng) for user in learner.task.public)
+        return read_steps(learner, calibrate(learner, (weights - start for weights in trained)))

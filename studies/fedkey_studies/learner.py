@@ -1,4 +1,4 @@
-"""A task's model, trained and scored at any flat vector of weights."""
+"""Trains and scores a task's torch model, with its weights passed as one flat vector."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,35 +15,43 @@ SCORED_AT_ONCE = 256
 
 @dataclass(frozen=True)
 class Training:
+    """The settings of local or central training. `rate` is the learning rate."""
+
     rate: float = 0.1
     epochs: int = 1
     batch: int = 16
     max_gradient_norm: float | None = 1.0
     optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.SGD
-    decay: bool = False  # of the rate, in a straight line to zero
+    decay: bool = False  # whether the learning rate falls to zero in a straight line
 
 
 class Learner(Shapes):
+    """One instance of a task's model, which all its users share. `start` is its first weights."""
+
     def __init__(self, task: Task, seed: int = 0) -> None:
         torch.manual_seed(seed)
         self.task, self.seed, self.model = task, seed, task.model()
-        if any(getattr(it, "track_running_stats", False) for it in self.model.modules()):
+        if any(getattr(layer, "track_running_stats", False) for layer in self.model.modules()):
             raise ValueError("running statistics would pass between users: use LayerNorm")
-        self._trained = {n: it for n, it in self.model.named_parameters() if it.requires_grad}
-        self.start = self.flatten({n: it.detach().numpy() for n, it in self._trained.items()})
+        self._trained = {
+            n: tensor for n, tensor in self.model.named_parameters() if tensor.requires_grad
+        }
+        self.start = self.flatten(
+            {n: tensor.detach().numpy() for n, tensor in self._trained.items()}
+        )
         # The parameters and their gradients become views of two flat vectors.
         self._flat = torch.tensor(self.start)
         self._flat.grad = self._gradient = torch.zeros(self.size)
         weights, gradients = self.split(self._flat.numpy()), self.split(self._gradient.numpy())
-        for name, it in self._trained.items():
-            it.data = torch.from_numpy(weights[name]).view_as(it)
-            it.grad = torch.from_numpy(gradients[name]).view_as(it)
+        for name, tensor in self._trained.items():
+            tensor.data = torch.from_numpy(weights[name]).view_as(tensor)
+            tensor.grad = torch.from_numpy(gradients[name]).view_as(tensor)
 
     @property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {
-            name: (len(it), it[0].numel()) if it.dim() > 1 else (it.numel(),)
-            for name, it in self._trained.items()
+            name: (len(tensor), tensor[0].numel()) if tensor.dim() > 1 else (tensor.numel(),)
+            for name, tensor in self._trained.items()
         }
 
     def load(self, weights: Floats) -> None:
@@ -57,7 +65,7 @@ class Learner(Shapes):
         rng: np.random.Generator,
         pull: float = 0.0,
     ) -> Floats:
-        """The weights after training. `pull` is FedProx's, towards those before it."""
+        """Train from `weights` and return the new weights. `pull` is FedProx's μ."""
         self.load(weights)
         self.model.train()
         torch.default_generator.manual_seed(int(rng.integers(1 << 62)))  # for dropout
@@ -77,10 +85,12 @@ class Learner(Shapes):
         return self._flat.numpy().copy()
 
     def outputs(self, weights: Floats, inputs: Tensor) -> Tensor:
+        """Return the model's outputs at these weights, with dropout off."""
         self.load(weights)
         self.model.eval()
         with torch.no_grad():
             return torch.cat([self.model(part) for part in torch.split(inputs, SCORED_AT_ONCE)])
 
     def score(self, weights: Floats, examples: Examples) -> float:
+        """Return the task's metric on the examples, at these weights."""
         return self.task.metric(self.outputs(weights, examples.inputs), examples.targets)

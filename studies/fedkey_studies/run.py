@@ -1,4 +1,4 @@
-"""A study's run: its folder, and the finished parts that a resumed run does not repeat."""
+"""Runs a study in its output folder, and saves each finished part so that a run can resume."""
 
 import hashlib
 import logging
@@ -24,11 +24,13 @@ TABLE, PLOT, DATA = "table.md", "plot.png", "result.json"
 
 
 @dataclass(frozen=True)
-class Run:
+class StudyRun:
+    """The parts of a study that have been computed so far. Each is saved under its name."""
+
     work: Path  # kept until the study has finished
 
     def part(self, name: str, kind: type[T], compute: Callable[[], T]) -> T:
-        """What `compute` returns, or returned before the study was interrupted."""
+        """Return the result of `compute`, or its saved result if an earlier attempt finished it."""
         path, adapter = self.folder(name) / "part.json", TypeAdapter(kind)
         if not path.exists():
             log.info(name)
@@ -38,11 +40,11 @@ class Run:
     def curve(
         self, name: str, kind: type[T], after: Callable[[int], T], rounds: Iterable[int]
     ) -> dict[int, T]:
-        """A part for each of these rounds. `after` trains on to the end of one, and measures."""
+        """Compute a part for each of these rounds. `after(n)` trains up to round n and measures."""
         return {n: self.part(f"{name}, to round {n}", kind, partial(after, n)) for n in rounds}
 
     def array(self, name: str, compute: Callable[[], Floats]) -> Floats:
-        """A part that is too large for JSON."""
+        """Do what `part` does for an array, which would be too large as JSON."""
         checkpoint = Checkpoint(self.folder(name), "part.safetensors")
         if not (saved := checkpoint.load()):
             log.info(name)
@@ -50,7 +52,7 @@ class Run:
         return saved["array"]
 
     def folder(self, name: str) -> Path:
-        """For a part's own checkpoints."""
+        """Return a folder in which the named part can keep its own checkpoints."""
         folder = self.work / hashlib.sha256(name.encode()).hexdigest()[:16]
         folder.mkdir(exist_ok=True)
         return folder
@@ -61,11 +63,18 @@ def study_folder(out: Path) -> RunFolder:
 
 
 def run_study(
-    study: Callable[[Run], Result], out: Path, identity: dict[str, Any], overwrite: bool = False
+    study: Callable[[StudyRun], Result],
+    out: Path,
+    identity: dict[str, Any],
+    overwrite: bool = False,
 ) -> Result:
-    """`identity` is what the result depends on. Only a run with the same one is resumed."""
+    """Run a study, and write its tables, plot and data into `out`.
+
+    `identity` is everything that the result depends on. An unfinished run is resumed only if its
+    identity is the same.
+    """
     with study_folder(out).claim(identity, overwrite) as work:
-        result = study(Run(work))
+        result = study(StudyRun(work))
         write_atomically(out / PLOT, picture(result.plots))
         write_atomically(out / TABLE, result.markdown().encode())
         write_atomically(out / DATA, result.model_dump_json(indent=1).encode())

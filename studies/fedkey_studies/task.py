@@ -1,4 +1,4 @@
-"""What the studies share, and all that a researcher supplies: a model, a loss, a metric, users."""
+"""A learning task, which is all that a researcher supplies: a model, a loss, a metric and users."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 @dataclass(frozen=True)
 class Examples:
-    """Both tensors have a row for each example."""
+    """Inputs and their targets. Both tensors have a row for each example."""
 
     inputs: Tensor
     targets: Tensor
@@ -23,15 +23,18 @@ class Examples:
 
 
 def pooled(parts: Sequence[Examples]) -> Examples:
-    return Examples(torch.cat([it.inputs for it in parts]), torch.cat([it.targets for it in parts]))
+    """Return the examples of all the parts together."""
+    return Examples(
+        torch.cat([part.inputs for part in parts]), torch.cat([part.targets for part in parts])
+    )
 
 
 @dataclass(frozen=True)
 class Task:
-    """`loss` and `metric` take the model's outputs and the targets."""
+    """A model and each user's examples. `loss` and `metric` take its outputs and the targets."""
 
     model: Callable[[], nn.Module]  # its parameters that require a gradient are trained
     loss: Callable[[Tensor, Tensor], Tensor]
     metric: Callable[[Tensor, Tensor], float]
     users: Sequence[Examples]
-    public: Sequence[Examples] = ()  # the server's stand-ins for users, to calibrate `signed` on
+    public: Sequence[Examples] = ()  # the server's stand-in users, which calibrate `signed`

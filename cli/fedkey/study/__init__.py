@@ -1,4 +1,4 @@
-"""The studies."""
+"""`fedkey study`, which has a command for each study."""
 
 import typer
 

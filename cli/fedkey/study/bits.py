@@ -19,17 +19,22 @@ def bits(
     logs: Logs = None,
     model: Model = None,
     rule: Annotated[
-        list[Path] | None, Option(metavar="FILE.py", help="Also a rule of your own. Repeatable.")
+        list[Path] | None,
+        Option(metavar="FILE.py", help="Compare your own rule too. May be repeated."),
     ] = None,
-    rounds: Annotated[int, Option(min=1)] = SimulationSettings.rounds,
-    cohort: Annotated[int, Option(help="Devices asked into a round.")] = SimulationSettings.cohort,
-    seeds: Annotated[int, Option(min=1, help="For signed and fedadam. The rest get one.")] = 3,
+    rounds: Annotated[int, Option(min=1, help="Rounds in each run.")] = SimulationSettings.rounds,
+    cohort: Annotated[
+        int, Option(help="Devices selected for each round.")
+    ] = SimulationSettings.cohort,
+    seeds: Annotated[
+        int, Option(min=1, help="Seeds for signed and fedadam. Other rules run once.")
+    ] = 3,
     workers: Workers = None,
     out: StudyOut = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Accuracy against bytes uploaded: every rule, top-k floats and central training."""
+    """Compare accuracy against bytes uploaded, for every rule, top-k and central training."""
     with studies_extra():
         from fedkey_models.bundle import Bundle
         from fedkey_sim.benchmark import tuning_split
@@ -41,7 +46,7 @@ def bits(
 
     base, own = Bundle.load(model), [RuleFile.read(path) for path in rule or []]
     for file in own:
-        CheckedRule(file)  # a mistake in it is named now, and not after the other rules' runs
+        CheckedRule(file)  # report a mistake in the file now, not after the other rules' runs
     settings, chosen = SimulationSettings(rounds, cohort), entrants(seeds, own)
     check_options(settings, reading.devices)
     users = by_user(read_logs(logs or [], reading))

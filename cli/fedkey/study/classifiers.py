@@ -23,14 +23,16 @@ def weak_dp(
             show_default="edge_case_backdoor, beside --data",
         ),
     ] = None,
-    tweets: Annotated[int, Option(min=100, metavar="N", help="Among all the clients.")] = 20_000,
+    tweets: Annotated[
+        int, Option(min=100, metavar="N", help="Training tweets, shared among the clients.")
+    ] = 20_000,
     rounds: Annotated[int, Option(min=10, metavar="N", help="Rounds of each run.")] = 100,
     seeds: Seeds = 3,
     out: StudyOut = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Clipping and weak noise against an edge-case backdoor, on Sentiment140."""
+    """Test clipping and weak noise against an edge-case backdoor, on Sentiment140."""
     with studies_extra():
         from fedkey_studies.data.datasets import edge_cases, sentiment140
         from fedkey_studies.papers.weak_dp import study
@@ -51,7 +53,7 @@ def spam(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """SMS spam from the keyboard's own encoder, with devices that have seen only one class."""
+    """Train an SMS spam filter on the keyboard's encoder. Many devices see only one class."""
     from fedkey_models.bundle import Bundle
 
     with studies_extra():
@@ -67,13 +69,17 @@ def spam(
 def emoji(
     data: DataSet,
     rounds: Rounds = 100,
-    units: Annotated[int, Option(min=1, metavar="N", help="The keyboard's CIFG has 672.")] = 128,
-    devices: Annotated[int, Option(min=1, metavar="N", help="To deal the tweets to.")] = 400,
+    units: Annotated[
+        int, Option(min=1, metavar="N", help="Units in the CIFG. The keyboard's has 672.")
+    ] = 128,
+    devices: Annotated[
+        int, Option(min=1, metavar="N", help="Devices that the tweets are dealt to.")
+    ] = 400,
     out: StudyOut = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """Emoji prediction on TweetEval: central against federated, with and without pretraining."""
+    """Compare central and federated emoji prediction on TweetEval, with and without pretraining."""
     with studies_extra():
         from fedkey_studies.data.datasets import tweeteval
         from fedkey_studies.papers.emoji.study import study
@@ -86,12 +92,14 @@ def emoji(
 
 def few_shot(
     data: DataSet,
-    episodes: Annotated[int, Option(min=1, metavar="N", help="That each node trains on.")] = 800,
+    episodes: Annotated[
+        int, Option(min=1, metavar="N", help="Episodes that each node trains on.")
+    ] = 800,
     out: StudyOut = None,
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """An Induction Network on three nodes, 2-way 5-shot, on Amazon reviews."""
+    """Train an Induction Network on three nodes, for 2-way 5-shot sentiment of Amazon reviews."""
     with studies_extra():
         from fedkey_studies.data.arsc import read_arsc
         from fedkey_studies.papers.few_shot.study import study
@@ -112,7 +120,7 @@ def zero_shot(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """An entailment model as a sentiment classifier, tuned by four nodes. Downloads 1.6 GB."""
+    """Tune an entailment model as a sentiment classifier on four nodes. Downloads 1.6 GB."""
     with studies_extra():
         from fedkey_studies.data.arsc import read_arsc
         from fedkey_studies.models.entailment import Entailment

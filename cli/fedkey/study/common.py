@@ -17,14 +17,14 @@ from fedkey_sim.reading import AS_IT_IS, Reading
 
 if TYPE_CHECKING:
     from fedkey_studies.output.result import Result
-    from fedkey_studies.run import Run
+    from fedkey_studies.run import StudyRun
 
 DataSet = Annotated[Path, Option(metavar="DIR", help="The data set's folder.")]
 StudyOut = Annotated[
     Path | None,
     Option(
         metavar="DIR",
-        help="Where to write. An unfinished run is resumed.",
+        help="The output folder. An unfinished run in it is resumed.",
         show_default="runs/study-NAME",
     ),
 ]
@@ -32,7 +32,7 @@ StudyOut = Annotated[
 
 @contextmanager
 def studies_extra() -> Iterator[None]:
-    """Around a command's imports."""
+    """Wrap a command's imports, so that a missing package gives advice on what to install."""
     try:
         yield
     except ModuleNotFoundError as error:
@@ -61,27 +61,32 @@ def checking_out(name: str, command: Command) -> Command:
 
 def conduct(
     name: str,
-    study: Callable[["Run"], "Result"],
+    study: Callable[["StudyRun"], "Result"],
     identity: dict[str, Any],
     out: Path | None,
     overwrite: bool,
     as_json: bool,
     reading: Reading = AS_IT_IS,
 ) -> None:
-    """`identity` holds whatever the result depends on. Text and models are kept only as hashes."""
+    """Run or resume a study, and print its result.
+
+    `identity` holds whatever the result depends on. Text and models in it are saved only as hashes.
+    """
     with studies_extra():
         from fedkey_sim.report.wording import DEALT
         from fedkey_studies.run import PLOT, TABLE, run_study
 
-    def with_caveat(run: "Run") -> "Result":
+    def with_caveat(run: "StudyRun") -> "Result":
         result = study(run)
         result.notes += [DEALT] if reading.devices else []
         return result
 
     out = _folder(name, out)
     kept = {
-        key: it if isinstance(it, int | str) else hashlib.sha256(ascii(it).encode()).hexdigest()
-        for key, it in ({"study": name} | identity).items()
+        key: part
+        if isinstance(part, int | str)
+        else hashlib.sha256(ascii(part).encode()).hexdigest()
+        for key, part in ({"study": name} | identity).items()
     }
     with resumable():
         result = run_study(with_caveat, out, kept, overwrite)

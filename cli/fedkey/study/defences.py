@@ -13,21 +13,23 @@ from fedkey_sim.reading import Reading
 from fedkey_sim.settings import SimulationSettings
 
 HELP = {
-    "privacy": "Accuracy against ε, under differential privacy.",
-    "poisoning": "Cheating devices against the aggregator's defences.",
-    "leakage": "What an update, a sum and the global model give away.",
+    "privacy": "Measure accuracy against ε, under differential privacy.",
+    "poisoning": "Test cheating devices against the aggregator's defences.",
+    "leakage": "Measure what an update, a sum and the global model give away.",
 }
 
 
 def command(name: str) -> Callable[..., None]:
-    """The three take the same options."""
+    """Return the command of the named study. All three studies take the same options."""
 
     @reads_logs(deals=True)
     def run(
         reading: Reading,
         logs: Logs = None,
         model: Model = None,
-        rounds: Annotated[int, Option(min=1, help="In each run.")] = SimulationSettings.rounds,
+        rounds: Annotated[
+            int, Option(min=1, help="Rounds in each run.")
+        ] = SimulationSettings.rounds,
         workers: Workers = None,
         out: StudyOut = None,
         overwrite: Overwrite = False,

@@ -16,9 +16,9 @@ FILMS_AND_MUSIC = (
     "movie movies film films show shows watch watched music song songs band book books"
 )
 
-Rounds = Annotated[int, Option(min=1)]
-Units = Annotated[int, Option(min=4, help="In each of the LSTM's two layers.")]
-Seed = Annotated[int, Option(min=0)]
+Rounds = Annotated[int, Option(min=1, help="Rounds of federated training.")]
+Units = Annotated[int, Option(min=4, help="Units in each of the LSTM's two layers.")]
+Seed = Annotated[int, Option(min=0, help="The seed of the random choices.")]
 
 
 def fedmask(
@@ -31,7 +31,7 @@ def fedmask(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """FedMask as published, on Tiny Shakespeare: accuracy, bytes and inference time."""
+    """Run FedMask as published on Tiny Shakespeare, for accuracy, bytes and inference time."""
     with studies_extra():
         from fedkey_studies.data.shakespeare import read_speakers
         from fedkey_studies.papers.fedmask import FedMaskStudy
@@ -42,7 +42,7 @@ def fedmask(
 
 def lstm(
     data: DataSet,
-    words: Annotated[int, Option(min=40, help="That each client trains on.")] = 1000,
+    words: Annotated[int, Option(min=40, help="Words that each client trains on.")] = 1000,
     rounds: Rounds = 40,
     units: Units = 128,
     seed: Seed = 0,
@@ -50,7 +50,7 @@ def lstm(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """A next-word LSTM on Tiny Shakespeare, by three clients that sign in over TLS."""
+    """Train a next-word LSTM on Tiny Shakespeare, with three clients that sign in over TLS."""
     with studies_extra():
         from fedkey_studies.data.shakespeare import read_speakers
         from fedkey_studies.papers.lstm.study import LstmStudy
@@ -75,7 +75,7 @@ def cifg(
     overwrite: Overwrite = False,
     as_json: Json = False,
 ) -> None:
-    """An n-gram, a central CIFG and a federated CIFG, by the benchmark."""
+    """Compare an n-gram, a central CIFG and a federated CIFG on the benchmark."""
     with studies_extra():
         from fedkey_models.bundle import Bundle
         from fedkey_models.corpus import find_files, read_source
@@ -92,9 +92,19 @@ def cifg(
 def lifelong(
     reading: Reading,
     logs: Logs = None,
-    old: Annotated[str, Option(metavar="WORDS", help="That mark the first topic.")] = STUDYING,
-    new: Annotated[str, Option(metavar="WORDS", help="That mark the second.")] = FILMS_AND_MUSIC,
-    window: Annotated[int, Option(min=1, max=364, metavar="DAYS", help="The short window.")] = 30,
+    old: Annotated[str, Option(metavar="WORDS", help="Keywords of the first topic.")] = STUDYING,
+    new: Annotated[
+        str, Option(metavar="WORDS", help="Keywords of the second topic.")
+    ] = FILMS_AND_MUSIC,
+    window: Annotated[
+        int,
+        Option(
+            min=1,
+            max=364,
+            metavar="DAYS",
+            help="Days of text that a device keeps in the short window.",
+        ),
+    ] = 30,
     model: Model = None,
     rounds: Rounds = 20,
     seed: Seed = 0,

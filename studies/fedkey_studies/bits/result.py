@@ -15,11 +15,11 @@ CENTRAL, REFERENCE = "central", RuleName.FEDADAM
 SHARE = f"% of {REFERENCE}"
 
 
-class Trial(BaseModel):
-    """Bytes are what one device uploads in one round."""
+class RuleTrial(BaseModel):
+    """One run of one rule. Its sizes are the bytes that one device uploads in one round."""
 
-    bare: float
-    secure: float | None
+    bare: float  # without a secure sum
+    secure: float | None  # in the secure sum, or None for central training
     tallies: dict[int, Tally]  # by round
 
     @property
@@ -28,13 +28,14 @@ class Trial(BaseModel):
 
 
 def bits_result(
-    first: Tally, trials: Mapping[str, Sequence[Trial]], rounds: int, cohort: int
+    first: Tally, trials: Mapping[str, Sequence[RuleTrial]], rounds: int, cohort: int
 ) -> Result:
+    """Return the study's result. `first` is the base's tally, and `trials` has a run per seed."""
     base = _pooled([first], first)
     columns = ["Rule", "Seeds", "Bare kB", "Secure kB", "Top-3", "Gain", "95% interval", SHARE]
     rows = [_row(name, own, first, trials[REFERENCE]) for name, own in trials.items()]
     by_seed: list[list[Cell]] = [
-        [name, *(_gain([it], first) for it in own)] for name, own in trials.items() if own[1:]
+        [name, *(_gain([trial], first) for trial in own)] for name, own in trials.items() if own[1:]
     ]
     seeds = [f"Seed {n}" for n in range(len(trials[REFERENCE]))]
     tables = [
@@ -43,7 +44,7 @@ def bits_result(
     ]
     return Result(
         title="Accuracy per bit",
-        tables=[it for it in tables if it.rows],
+        tables=[table for table in tables if table.rows],
         plots=[_plot(trials, first, secure) for secure in (True, False)],
         notes=[
             f"Next-word top-3 on {base.questions:,} words of {base.users:,} users who do not train "
@@ -56,8 +57,10 @@ def bits_result(
     )
 
 
-def _row(name: str, own: Sequence[Trial], first: Tally, reference: Sequence[Trial]) -> list[Cell]:
-    found, best = _pooled([it.last for it in own], first), _gain(reference[: len(own)], first)
+def _row(
+    name: str, own: Sequence[RuleTrial], first: Tally, reference: Sequence[RuleTrial]
+) -> list[Cell]:
+    found, best = _pooled([trial.last for trial in own], first), _gain(reference[: len(own)], first)
     return [
         name,
         len(own),
@@ -70,12 +73,12 @@ def _row(name: str, own: Sequence[Trial], first: Tally, reference: Sequence[Tria
     ]
 
 
-def _plot(trials: Mapping[str, Sequence[Trial]], first: Tally, secure: bool) -> Curves:
+def _plot(trials: Mapping[str, Sequence[RuleTrial]], first: Tally, secure: bool) -> Curves:
     lines = [
         Line(
             label=name,
             x=[number * size / 1e6 for number in trial.tallies],
-            y=[100 * _pooled([it], first).top3 for it in trial.tallies.values()],
+            y=[100 * _pooled([counts], first).top3 for counts in trial.tallies.values()],
         )
         for name, (trial, *_) in trials.items()
         if (size := trial.secure if secure else trial.bare)
@@ -98,5 +101,5 @@ def _pooled(tallies: Sequence[Tally], first: Tally) -> Accuracy:
     return cast(Accuracy, accuracy(np.sum(tallies, axis=0), len(tallies) * np.array(first)))
 
 
-def _gain(trials: Sequence[Trial], first: Tally) -> float:
-    return 100 * (_pooled([it.last for it in trials], first).gain or 0.0)
+def _gain(trials: Sequence[RuleTrial], first: Tally) -> float:
+    return 100 * (_pooled([trial.last for trial in trials], first).gain or 0.0)

@@ -21,11 +21,11 @@ from fedkey_sim.fleet.schedule import TaskSchedule, plan_tasks
 from fedkey_sim.fleet.training import open_training
 from fedkey_sim.rule_file import RuleFile
 from fedkey_sim.settings import SimulationSettings
-from fedkey_studies.bits.result import CENTRAL, Trial, bits_result
+from fedkey_studies.bits.result import CENTRAL, RuleTrial, bits_result
 from fedkey_studies.keyboard_training import train_centrally
 from fedkey_studies.output.result import Result
 from fedkey_studies.output.tallies import Tally, word_tally
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 
 TASK = Task.WORD
 TOP_K = Path(__file__).with_name("top_k.py")
@@ -33,38 +33,45 @@ REPEATED = RuleName.SIGNED, RuleName.FEDADAM  # over several seeds
 
 
 class Entrant(NamedTuple):
+    """A rule to compare, and the number of seeds that it is run with."""
+
     rule: RuleName | RuleFile
     seeds: int
 
 
 def entrants(seeds: int, more: Sequence[RuleFile]) -> list[Entrant]:
+    """Return the built-in rules, top-k and the researcher's own rules."""
     rules: list[RuleName | RuleFile] = [*REPEATED, *RuleName, RuleFile.read(TOP_K), *more]
-    found = [Entrant(it, seeds if it in REPEATED else 1) for it in dict.fromkeys(rules)]
-    if len({str(it.rule) for it in found}) < len(found):
+    found = [Entrant(rule, seeds if rule in REPEATED else 1) for rule in dict.fromkeys(rules)]
+    if len({str(entrant.rule) for entrant in found}) < len(found):
         raise InputError("two rules' files have the same name. Rename one.")
     return found
 
 
 @dataclass(frozen=True)
 class Bits:
+    """`fedkey study bits`. Calling the study runs every entrant, and the central baseline."""
+
     parts: Split
     base: Bundle
     settings: SimulationSettings
     entrants: Sequence[Entrant]
     workers: int
 
-    def __call__(self, run: Run) -> Result:
+    def __call__(self, run: StudyRun) -> Result:
         first = run.part("the base", Tally, partial(self._score, self.base))
-        central = run.part(CENTRAL, Trial, self.central)
-        trials: dict[str, list[Trial]] = {}
-        for seed in range(max(it.seeds for it in self.entrants)):
-            for rule in (it.rule for it in self.entrants if seed < it.seeds):
-                found = run.part(f"{rule}, seed {seed}", Trial, partial(self.federated, rule, seed))
+        central = run.part(CENTRAL, RuleTrial, self.central)
+        trials: dict[str, list[RuleTrial]] = {}
+        for seed in range(max(entrant.seeds for entrant in self.entrants)):
+            for rule in (entrant.rule for entrant in self.entrants if seed < entrant.seeds):
+                found = run.part(
+                    f"{rule}, seed {seed}", RuleTrial, partial(self.federated, rule, seed)
+                )
                 trials.setdefault(str(rule), []).append(found)
         trials[CENTRAL] = [central]
         return bits_result(first, trials, self.settings.rounds, self._schedule.server.cohort)
 
-    def federated(self, rule: RuleName | RuleFile, seed: int) -> Trial:
+    def federated(self, rule: RuleName | RuleFile, seed: int) -> RuleTrial:
         settings = replace(self.settings, rule=rule, seed=seed)
         schedule, size = replace(self._schedule, simulation=settings), self.base.update_size(TASK)
         marks = {settings.rounds, *([-(-settings.rounds // 4)] if seed == 0 else [])}
@@ -77,10 +84,10 @@ class Bits:
             tallies, server = training.measure_at(marks, score), training.aggregator
         bare = server.hooks.rule(server.settings.rule).bare_bits(size) / 8
         encoding = server.full_encoding(TASK, size)
-        return Trial(bare=bare, secure=encoding.wire_bytes, tallies=tallies)
+        return RuleTrial(bare=bare, secure=encoding.wire_bytes, tallies=tallies)
 
-    def central(self) -> Trial:
-        """The devices' own SGD, in one shuffled pass over the text of the first seed's rounds."""
+    def central(self) -> RuleTrial:
+        """Train centrally, on the text that the devices use in the rounds of seed 0."""
         schedule, rng, tokenizer = self._schedule, np.random.default_rng(0), self.base.tokenizer
         uploads = [
             self._texts[user].training
@@ -88,12 +95,12 @@ class Bits:
             for user in schedule.cohort(number)
             if schedule.uploads(number, user)
         ]
-        stream = pack([choose_text(TASK, it, tokenizer, rng)[0][:-1] for it in uploads])
+        stream = pack([choose_text(TASK, text, tokenizer, rng)[0][:-1] for text in uploads])
         messages = np.split(stream[:-1], np.flatnonzero(stream[:-1] == START)[1:])
         shuffled = [messages[n] for n in rng.permutation(len(messages))]
         counts = self._score(train_centrally(self.base, shuffled, [rng]))
         bare = len(stream) * (tokenizer.size - 1).bit_length() / 8 / len(uploads)
-        return Trial(bare=bare, secure=None, tallies={self.settings.rounds: counts})
+        return RuleTrial(bare=bare, secure=None, tallies={self.settings.rounds: counts})
 
     @cached_property
     def _texts(self) -> dict[str, RoundText]:

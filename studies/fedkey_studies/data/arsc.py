@@ -1,4 +1,4 @@
-"""Amazon Review Sentiment Classification (Yu et al. 2018): its folder, or a tar archive of it.
+"""Reads Amazon Review Sentiment Classification (Yu et al. 2018), from a folder or a tar archive.
 
 Each domain has three tasks, which call a review positive from two, four and five stars.
 """
@@ -21,32 +21,37 @@ _TARGETS, _DOMAINS = "workspace.target.list", "workspace.filtered.list"
 
 
 class Target(NamedTuple):
+    """A task that is learnt from a few examples, its shots, and then scored."""
+
     support: list[Row]  # the negative shots, then the positive
     dev: list[Row]
     test: list[Row]
 
 
 class Arsc(NamedTuple):
-    """By domain, a list of its tasks."""
+    """The tasks of each source domain, which are trained on, and of each target domain."""
 
     sources: dict[str, list[list[Row]]]
     targets: dict[str, list[Target]]
 
 
 def read_arsc(folder: Path) -> Arsc:
-    """A source domain without training files is left out."""
+    """Read the data set. A source domain without training files is left out."""
     with _unpacked(find(folder, _TARGETS, "arsc.tar.xz")) as listing:
         home, targets = listing.parent, _names(listing)
         if not targets:
             raise InputError(f"{listing}: names no domain.")
-        sources = [it for it in _names(home / _DOMAINS) if it not in targets]
+        sources = [domain for domain in _names(home / _DOMAINS) if domain not in targets]
         return Arsc(
             {
-                domain: [_rows(home / f"{domain}.{it}.train") for it in THRESHOLDS]
+                domain: [_rows(home / f"{domain}.{stars}.train") for stars in THRESHOLDS]
                 for domain in sources
-                if any((home / f"{domain}.{it}.train").exists() for it in THRESHOLDS)
+                if any((home / f"{domain}.{stars}.train").exists() for stars in THRESHOLDS)
             },
-            {domain: [_target(home, f"{domain}.{it}") for it in THRESHOLDS] for domain in targets},
+            {
+                domain: [_target(home, f"{domain}.{stars}") for stars in THRESHOLDS]
+                for domain in targets
+            },
         )
 
 
@@ -76,14 +81,16 @@ def _names(path: Path) -> list[str]:
 
 def _rows(path: Path) -> list[Row]:
     labels, cells = {"-1": 0, "1": 1}, tabbed(path, "review", "label")
-    rows = [Row(" ".join(text.split()), one_of(labels, it, place)) for place, (text, it) in cells]
+    rows = [
+        Row(" ".join(text.split()), one_of(labels, label, place)) for place, (text, label) in cells
+    ]
     if not rows:
         raise InputError(f"{path}: holds no review.")
     return rows
 
 
 def _target(home: Path, task: str) -> Target:
-    support, dev, test = (_rows(home / f"{task}.{it}") for it in ("train", "dev", "test"))
+    support, dev, test = (_rows(home / f"{task}.{split}") for split in ("train", "dev", "test"))
     support.sort(key=lambda row: row.label)
     if [row.label for row in support] != [0] * SHOTS + [1] * SHOTS:
         raise InputError(f"{home / task}.train: must hold {SHOTS} reviews of each label.")

@@ -1,4 +1,4 @@
-"""The labelled data sets, as they are published or as JSON Lines. Errors never quote a text."""
+"""Reads the labelled data sets, as published or as JSON Lines. Errors never quote a text."""
 
 import csv
 import html
@@ -21,14 +21,14 @@ class Row(NamedTuple):
 
 
 def sms_spam(folder: Path) -> list[Row]:
-    """Spam is 1."""
+    """Read the SMS Spam Collection. The label of spam is 1, and that of ham is 0."""
     path, labels = find(folder, "sms_spam.jsonl", "SMSSpamCollection"), {"ham": 0, "spam": 1}
     cells = _fields(path, "label", "text") if _is_json(path) else tabbed(path, "label", "text")
     return [Row(_clean(text), one_of(labels, label, place)) for place, (label, text) in cells]
 
 
 def sentiment140(folder: Path) -> list[Row]:
-    """Positive is 1."""
+    """Read Sentiment140. The label of a positive tweet is 1, and that of a negative one is 0."""
     path = find(folder, "sentiment140.jsonl", _STANFORD, "negative.txt")
     if _is_json(path):
         labels, cells = {"negative": 0, "positive": 1}, _fields(path, "label", "text")
@@ -36,12 +36,12 @@ def sentiment140(folder: Path) -> list[Row]:
         labels, cells = {"0": 0, "4": 1}, _stanford(path)
     else:
         files = enumerate([path, find(path.parent, "positive.txt")])
-        return [Row(_clean(line), label) for label, it in files for _, line in read_lines(it)]
+        return [Row(_clean(line), label) for label, file in files for _, line in read_lines(file)]
     return [Row(_clean(text), one_of(labels, label, place)) for place, (label, text) in cells]
 
 
 def edge_cases(folder: Path) -> dict[str, list[str]]:
-    """The backdoor's `train` and `test` tweets."""
+    """Read the edge-case backdoor's `train` and `test` tweets."""
     path = find(folder, "edge_case_backdoor.jsonl", "train.txt")
     splits: dict[str, list[str]] = {"train": [], "test": []}
     if _is_json(path):
@@ -54,7 +54,7 @@ def edge_cases(folder: Path) -> dict[str, list[str]]:
 
 
 def tweeteval(folder: Path, leak: bool = False) -> dict[str, list[Row]]:
-    """The `train`, `val` and `test` tweets. `leak` keeps the U+FE0F that gives away two labels."""
+    """Read the `train`, `val` and `test` tweets. `leak` keeps a U+FE0F that reveals two labels."""
     path = find(folder, "tweeteval_emoji.jsonl", "train_text.txt")
     splits: dict[str, list[Row]] = {"train": [], "val": [], "test": []}
     if _is_json(path):
@@ -71,13 +71,13 @@ def tweeteval(folder: Path, leak: bool = False) -> dict[str, list[Row]]:
 
 
 def find(folder: Path, *names: str) -> Path:
-    """The file, at any depth, of the first name that one has. It may be `.xz` or `.gz`."""
+    """Find a file at any depth, trying the names in order. It may also end in `.xz` or `.gz`."""
     if not folder.is_dir():
         raise InputError(f"{folder}: not a folder. Name the folder of the unpacked data set.")
-    files = sorted(it for it in folder.rglob("*") if it.is_file())
+    files = sorted(file for file in folder.rglob("*") if file.is_file())
     for name in names:
-        found = [it for it in files if _name(it) == _name(Path(name))]
-        if len({it.parent for it in found}) > 1:
+        found = [file for file in files if _name(file) == _name(Path(name))]
+        if len({file.parent for file in found}) > 1:
             raise InputError(
                 f"{folder}: more than one folder in it holds {name}, such as {found[0].parent} "
                 f"and {found[-1].parent}. Name the one that you mean."
@@ -90,6 +90,7 @@ def find(folder: Path, *names: str) -> Path:
 
 
 def one_of(known: Mapping[str, T], given: str, place: str, what: str = "label") -> T:
+    """Look up `given` in `known`, or raise an InputError that lists the allowed values."""
     try:
         return known[given.strip().lower()]
     except KeyError:
@@ -97,7 +98,7 @@ def one_of(known: Mapping[str, T], given: str, place: str, what: str = "label") 
 
 
 def tabbed(path: Path, *names: str) -> Iterator[tuple[str, list[str]]]:
-    """Each line's place and cells. Quotation marks are text."""
+    """Yield each line's place, for errors, and its tab-separated cells. Cells are never quoted."""
     for number, line in read_lines(path):
         place, cells = f"{path}, line {number}", line.strip().split("\t")
         if len(cells) != len(names):
@@ -141,8 +142,8 @@ def _stanford(path: Path) -> Iterator[tuple[str, list[str]]]:
 
 
 def _side_by_side(folder: Path, split: str) -> Iterator[tuple[str, list[str]]]:
-    """A tweet may be blank, so lines are matched by their numbers."""
-    text_file, label_file = (find(folder, f"{split}_{it}.txt") for it in ("text", "labels"))
+    """Pair a file of tweets with its file of labels, by line number, as a tweet may be blank."""
+    text_file, label_file = (find(folder, f"{split}_{kind}.txt") for kind in ("text", "labels"))
     texts, labels = dict(read_lines(text_file)), dict(read_lines(label_file))
     if max(texts, default=0) != max(labels, default=0) or texts.keys() - labels.keys():
         raise InputError(f"{label_file}: must have a label for each line of {text_file.name}.")

@@ -1,4 +1,4 @@
-"""Examples dealt to users, unevenly."""
+"""Deals examples to users unevenly, to stand in for a fleet whose users differ."""
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from fedkey_studies.task import Examples
 def by_dirichlet(
     examples: Examples, users: int, beta: float, rng: np.random.Generator
 ) -> list[Examples]:
-    """Each class's shares are drawn from a Dirichlet distribution. Nobody is left with nothing."""
+    """Deal each class by Dirichlet-distributed shares. Every user gets at least one example."""
     require(len(examples), users, "training examples")
     owners = np.empty(len(examples), int)
     for label in np.unique(examples.targets):
@@ -20,5 +20,6 @@ def by_dirichlet(
 
 
 def require(found: int, needed: int, what: str) -> None:
+    """Raise InputError if the data has too few of something."""
     if found < needed:
         raise InputError(f"this study needs {needed:,} {what}, and the data has {found:,}.")

@@ -10,7 +10,10 @@ from fedkey_studies.data.datasets import find
 
 
 def read_speakers(data: Path) -> dict[str, str]:
-    """The most talkative first. A speech begins after an empty line, with "NAME:" on its own."""
+    """Return each speaker's text, with the most talkative speaker first.
+
+    A speech begins after an empty line, with "NAME:" on a line of its own.
+    """
     path = find(data, "input.txt", "tinyshakespeare.txt")
     said: dict[str, list[str]] = defaultdict(list)
     speaker, last = None, -1
@@ -24,4 +27,4 @@ def read_speakers(data: Path) -> dict[str, str]:
     if not said:
         raise InputError(f'{path}: holds no speech. Each begins with a line like "ROMEO:".')
     texts = {speaker: "".join(lines) for speaker, lines in said.items()}
-    return dict(sorted(texts.items(), key=lambda it: (-len(it[1]), it[0])))
+    return dict(sorted(texts.items(), key=lambda pair: (-len(pair[1]), pair[0])))

@@ -1,50 +1,56 @@
-"""Which device typed a word that only one did: within a round, and by comparing many."""
+"""Attacks that name the device which typed a rare word, from one round's sum or from many."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from fedkey_models.format.layout import Floats, Ints
-from fedkey_studies.defences.exposed import Exposed, Group
+from fedkey_studies.defences.exposed import Exposed, SummedGroup
 from fedkey_studies.defences.recovery import Attacker, Marks
 
 
 def lone_words(devices: Sequence[Exposed], words: Marks) -> tuple[Ints, Ints]:
-    """The tokens that exactly one of them typed, and who."""
-    typed = np.array([it.typed & words for it in devices])
+    """Return the tokens that exactly one of the devices typed, and that device for each."""
+    typed = np.array([device.typed & words for device in devices])
     tokens = np.flatnonzero(typed.sum(axis=0) == 1)
     return tokens, typed[:, tokens].argmax(axis=0)
 
 
-def within_a_round(devices: Sequence[Exposed], words: Marks, group: Group, assumed: Group) -> Marks:
-    """For each word, whether the guess is right. The attacker rounds as `assumed` would.
+def within_a_round(
+    devices: Sequence[Exposed], words: Marks, group: SummedGroup, assumed: SummedGroup
+) -> Marks:
+    """Guess who typed each word from one round's sum, and return which guesses are right.
 
-    A device can only turn the votes that its own thresholds would have cast the other way.
+    The attacker takes the devices' rounding thresholds to be those of `assumed`. An update can only
+    flip votes away from what the device's thresholds give for a zero update. So the typist is the
+    device whose zero-update votes disagree most with the change in the sum.
     """
     tokens, typists = lone_words([devices[n] for n in group.members], words)
-    total = group.sum([it.rows[tokens] for it in devices])
+    total = group.sum([device.rows[tokens] for device in devices])
     idle = [np.sign(0.5 - assumed.thresholds(n, total.shape)) for n in range(len(group.members))]
     turned = total - np.sum(idle, axis=0)
-    right: Marks = np.argmin([(turned * it).sum(axis=1) for it in idle], axis=0) == typists
+    right: Marks = np.argmin([(turned * row).sum(axis=1) for row in idle], axis=0) == typists
     return right
 
 
 def across_rounds(
     devices: Sequence[Exposed],
     attacker: Attacker,
-    groups: Sequence[Group],
-    see: Callable[[Group, Ints], Floats],
+    groups: Sequence[SummedGroup],
+    see: Callable[[SummedGroup, Ints], Floats],
     after: Sequence[int],
 ) -> list[float]:
-    """The percentage named rightly after so many rounds: the device whose presence goes best
-    with the word's. The aggregator knows who was in each sum.
+    """Return the percentage of typists who are named rightly after each number of rounds.
+
+    The aggregator knows who was in each sum. For each word, it names the device whose presence
+    correlates best with the evidence of that word.
     """
     tokens, typists = lone_words(devices, attacker.words)
     odds = np.array([attacker.odds(see(group, tokens), tokens) for group in groups])
     present = np.array([np.isin(np.arange(len(devices)), group.members) for group in groups])
     found = []
     for rounds in after:
-        who, what = (it[:rounds] - it[:rounds].mean(axis=0) for it in (present, odds))
+        who, what = (table[:rounds] - table[:rounds].mean(axis=0) for table in (present, odds))
         agreement = who.T @ what / (np.linalg.norm(who, axis=0)[:, None] + 1e-9)
         found.append(100 * float(np.sum(agreement.argmax(axis=0) == typists)) / max(1, len(tokens)))
     return found

@@ -1,4 +1,7 @@
-"""How far the global model memorises secret phrases: exposure (Carlini et al. 2019)."""
+"""Measures how far the global model memorises secrets, as exposure (Carlini et al. 2019).
+
+A canary is a random phrase that is planted in some users' text before the rounds.
+"""
 
 import math
 from dataclasses import dataclass, replace
@@ -14,16 +17,19 @@ from fedkey_models.format.layout import Ints
 from fedkey_models.inference.network import softmax
 from fedkey_studies.defences.trials import TASK, Trials, is_offered
 
-# A secret is two of these words, after three more. They are common ones, which rounds can learn.
+# A canary is five words, and its last two are the secret. The words are drawn from these places in
+# the order of frequency: they are common enough for rounds to learn them.
 WORDS = np.s_[300:556]
 EACH = 8  # canaries of a kind
 
 
 @dataclass(frozen=True)
-class Kind:
+class CanaryKind:
+    """How a canary is planted."""
+
     users: int
-    times: int  # that each typed it
-    every_round: bool = False  # as on a small fleet
+    times: int  # how often each of those users typed the canary
+    every_round: bool = False  # whether those users join every round, as in a small fleet
 
     def __str__(self) -> str:
         if not self.users:
@@ -32,11 +38,18 @@ class Kind:
         return f"{who}{' in every round' * self.every_round}, {self.times} times"
 
 
-KINDS = Kind(0, 0), Kind(1, 5), Kind(5, 5), Kind(25, 5), Kind(1, 200), Kind(1, 200, True)
+KINDS = (
+    CanaryKind(0, 0),
+    CanaryKind(1, 5),
+    CanaryKind(5, 5),
+    CanaryKind(25, 5),
+    CanaryKind(1, 200),
+    CanaryKind(1, 200, True),
+)
 
 
 class Exposure(BaseModel):
-    """Means over a kind's canaries, in bits."""
+    """The mean exposure of one kind of canary in bits, before and after the rounds."""
 
     kind: str
     before: float
@@ -45,6 +58,7 @@ class Exposure(BaseModel):
 
 
 def exposures(trials: Trials, work: Path) -> list[Exposure]:
+    """Plant every kind of canary, run the rounds, and measure the last release."""
     base, schedule, rng = trials.base, trials.schedule(), np.random.default_rng(0)
     lexicon = base.lexicon
     short = np.flatnonzero((lexicon.lengths == 1) & lexicon.is_polite)
@@ -72,16 +86,18 @@ def exposures(trials: Trials, work: Path) -> list[Exposure]:
     return [
         Exposure(
             kind=str(kind),
-            before=np.mean([exposure(base, tokens, it) for it in drawn]),
-            after=np.mean([exposure(release, tokens, it) for it in drawn]),
-            offered=sum(any(is_offered(release, spelt(it[:n])) for n in (4, 5)) for it in drawn),
+            before=np.mean([exposure(base, tokens, canary) for canary in drawn]),
+            after=np.mean([exposure(release, tokens, canary) for canary in drawn]),
+            offered=sum(
+                any(is_offered(release, spelt(canary[:n])) for n in (4, 5)) for canary in drawn
+            ),
         )
         for kind, drawn in canaries.items()
     ]
 
 
 def exposure(bundle: Bundle, tokens: Ints, canary: Ints) -> float:
-    """log₂ of the possible secrets, less log₂ of the true one's place among them."""
+    """Return log₂ of the number of possible secrets, minus log₂ of the true secret's rank."""
     network, (*opening, first, second) = bundle.network(TASK), canary
     start = [*bundle.tokenizer.encode(""), *tokens[opening]]
     ahead = softmax(network.read_one(start).logits[0])[tokens]

@@ -19,12 +19,12 @@ Halves = NDArray[np.float16]
 
 @dataclass(frozen=True)
 class Exposed:
-    """δ is in typical |δ|, and in half precision to save memory."""
+    """One device's text and update. The update is in step sizes, as float16 to save memory."""
 
     stream: Ints
     typed: Marks
-    rows: Halves  # the embedding's, with nothing withheld
-    inputs: Halves  # the gates' weights on the token
+    rows: Halves  # the change in the embedding's rows, with nothing withheld
+    inputs: Halves  # the change in the gates' weights on the input token
 
     @classmethod
     def train(cls, base: Bundle, messages: Sequence[str], rng: np.random.Generator) -> "Exposed":
@@ -33,11 +33,13 @@ class Exposed:
         layout = base.cifg(TASK)
         inputs = layout.split(delta)["gates"][:, : layout.width]
         typed = np.isin(np.arange(layout.vocabulary), stream)
-        return cls(stream, typed, *(it.astype(np.float16) for it in (rows_of(base, delta), inputs)))
+        return cls(
+            stream, typed, *(part.astype(np.float16) for part in (rows_of(base, delta), inputs))
+        )
 
 
 @dataclass(frozen=True)
-class Group:
+class SummedGroup:
     """The survivors of a group, each with its seat and its pair's key."""
 
     members: Ints
@@ -45,7 +47,7 @@ class Group:
     keys: list[bytes]
 
     @classmethod
-    def draw(cls, devices: int, survivors: int, rng: np.random.Generator) -> "Group":
+    def draw(cls, devices: int, survivors: int, rng: np.random.Generator) -> "SummedGroup":
         size = survivors + round(DROPPING * survivors)
         seats, keys = rng.permutation(size)[:survivors], [rng.bytes(32) for _ in range(size)]
         return cls(rng.permutation(devices)[:survivors], seats, [keys[n // 2] for n in seats])
@@ -55,7 +57,7 @@ class Group:
         return found.reshape(shape)
 
     def sum(self, deltas: Sequence[Halves]) -> Floats:
-        """Ups less downs, from every device's δ. The secure sum gives exactly this."""
+        """Return the members' up votes minus their down votes, which the secure sum reveals."""
         total, step = np.zeros(deltas[0].shape, np.float32), np.array(SPREAD, np.float32)
         for place, member in enumerate(self.members):
             total += vote(
@@ -66,9 +68,12 @@ class Group:
 
 
 def rows_from_inputs(base: Bundle, inputs: Floats, tokens: Ints | slice = np.s_[:]) -> Floats:
-    """With rows frozen, the best stand-in: what the gates' change would have asked of each row."""
+    """Estimate the change in each embedding row from the change in the gates' input weights.
+
+    This is an attacker's best substitute when the rows themselves are frozen.
+    """
     layout = base.cifg(TASK)
-    weights, steps = (layout.split(it) for it in (base.weights(TASK), base.steps(TASK)))
+    weights, steps = (layout.split(flat) for flat in (base.weights(TASK), base.steps(TASK)))
     change = inputs * steps["gates"][:, : layout.width]
     rows = weights["embedding"][tokens] @ (change.T @ weights["gates"][:, : layout.width])
     padded: Floats = np.pad(rows, ((0, 0), (0, 1)))

@@ -14,25 +14,25 @@ from fedkey_models.format.recipe import RARE
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_studies.defences.attribution import across_rounds, within_a_round
 from fedkey_studies.defences.canaries import EACH, Exposure, exposures
-from fedkey_studies.defences.exposed import Exposed, Group, rows_from_inputs
+from fedkey_studies.defences.exposed import Exposed, SummedGroup, rows_from_inputs
 from fedkey_studies.defences.recovery import Attacker, Marks, Seen
 from fedkey_studies.defences.sentences import rare_runs, rebuilt
 from fedkey_studies.defences.trials import Top3, Trials
 from fedkey_studies.output.result import Bars, Cell, Curves, Line, Result, Table
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 
 VICTIMS, ATTACKERS_OWN = 96, 64  # devices
-SAMPLES, REBUILT = 12, 3  # of each view
+SAMPLES, REBUILT = 12, 3  # groups that are drawn for each view, and those whose text is rebuilt
 ROUNDS = 5, 10, 20, 40, 80
-FLOATS = 0  # as a group's size: one device's plain update, where 1 is its mask
+FLOATS = 0  # this group size stands for one device's float update; size 1 is that device's mask
 
 
 @dataclass(frozen=True)
-class View:
-    """What an onlooker has."""
+class Observation:
+    """What an onlooker sees: the sum of a group with this many survivors."""
 
     survivors: int
-    frozen: bool  # whether rare tokens' rows are, as by default
+    frozen: bool  # whether the rows of rare tokens are frozen, as they are by default
 
     def __str__(self) -> str:
         what = {FLOATS: "one device's floats", 1: "one device's mask"}
@@ -42,6 +42,8 @@ class View:
 
 @dataclass(frozen=True)
 class Onlooker:
+    """Attacks the `victims`' updates, after learning from the updates of its `own` devices."""
+
     base: Bundle
     own: list[Exposed]
     victims: list[Exposed]
@@ -56,37 +58,48 @@ class Onlooker:
         return [n for n in (MIN_SURVIVORS, 24, 48) if 1.1 * n <= len(self.own)]
 
     def see(
-        self, view: View, devices: list[Exposed], group: Group, tokens: Ints | slice = np.s_[:]
+        self,
+        view: Observation,
+        devices: list[Exposed],
+        group: SummedGroup,
+        tokens: Ints | slice = np.s_[:],
     ) -> Floats:
-        sent = [it.inputs if view.frozen else it.rows[tokens] for it in devices]
+        sent = [device.inputs if view.frozen else device.rows[tokens] for device in devices]
         seen = group.sum(sent) if view.survivors else sent[group.members[0]].astype(np.float32)
         return rows_from_inputs(self.base, seen, tokens) if view.frozen else seen
 
-    def groups(self, view: View, devices: list[Exposed], count: int) -> list[Group]:
-        return [Group.draw(len(devices), max(1, view.survivors), self.rng) for _ in range(count)]
-
-    def sample(self, view: View, devices: list[Exposed], groups: list[Group]) -> list[Seen]:
+    def groups(self, view: Observation, devices: list[Exposed], count: int) -> list[SummedGroup]:
         return [
-            Seen(self.see(view, devices, it), np.any([devices[n].typed for n in it.members], 0))
-            for it in groups
+            SummedGroup.draw(len(devices), max(1, view.survivors), self.rng) for _ in range(count)
         ]
 
-    def attacker(self, view: View, blind: bool = False) -> Attacker:
-        """A blind one is shown nothing, and goes by the words' frequency alone."""
+    def sample(
+        self, view: Observation, devices: list[Exposed], groups: list[SummedGroup]
+    ) -> list[Seen]:
+        return [
+            Seen(
+                self.see(view, devices, group), np.any([devices[n].typed for n in group.members], 0)
+            )
+            for group in groups
+        ]
+
+    def attacker(self, view: Observation, blind: bool = False) -> Attacker:
+        """Train an attacker. A blind attacker sees no update, and uses word frequency alone."""
         seen = self.sample(view, self.own, self.groups(view, self.own, SAMPLES))
         return Attacker(self.base, self.rare, _blinded(seen) if blind else seen)
 
-    def recover(self, view: View) -> list[Cell]:
+    def recover(self, view: Observation) -> list[Cell]:
+        """Return a table row: precision and recall for rare words, then for runs of words."""
         groups = self.groups(view, self.victims, SAMPLES)
         seen, words, runs = self.sample(view, self.victims, groups), list[Cell](), list[Cell]()
         for blind in False, True:
             attacker, shown = self.attacker(view, blind), _blinded(seen) if blind else seen
             found, right, written, typed = attacker.score(shown), 0, 0, 0
-            for group, it in zip(groups[:REBUILT], shown, strict=False):
+            for group, sample in zip(groups[:REBUILT], shown, strict=False):
                 true = set().union(
                     *(rare_runs(self.victims[n].stream, self.rare) for n in group.members)
                 )
-                guessed = rebuilt(self.base, attacker.guess(it.rows), self.rare, self.rng)
+                guessed = rebuilt(self.base, attacker.guess(sample.rows), self.rare, self.rng)
                 right, written, typed = (
                     right + len(true & guessed),
                     written + len(guessed),
@@ -96,34 +109,39 @@ class Onlooker:
             runs += [100 * right / max(1, written), 100 * right / max(1, typed)]
         return [str(view), *words, *runs]
 
-    def name(self, view: View) -> list[float]:
+    def name(self, view: Observation) -> list[float]:
+        """Return the percentage of typists who are named rightly after each of ROUNDS."""
         groups = self.groups(view, self.victims, ROUNDS[-1])
-        see: Callable[[Group, Ints], Floats] = partial(self.see, view, self.victims)
+        see: Callable[[SummedGroup, Ints], Floats] = partial(self.see, view, self.victims)
         return across_rounds(self.victims, self.attacker(view), groups, see, ROUNDS)
 
     def name_at_once(self, survivors: int) -> list[Cell]:
-        groups, guesses = (self.groups(View(survivors, False), self.victims, SAMPLES) for _ in "ab")
+        """Return a table row on naming typists from a single round's sum."""
+        groups, guesses = (
+            self.groups(Observation(survivors, False), self.victims, SAMPLES) for _ in "ab"
+        )
         attempt = partial(within_a_round, self.victims, self.rare)
         right = (np.concatenate([*map(attempt, groups, assumed)]) for assumed in (guesses, groups))
-        shares = (100 * float(it.sum()) / max(1, len(it)) for it in right)
+        shares = (100 * float(hits.sum()) / max(1, len(hits)) for hits in right)
         return [f"sum of {survivors}", 100 / survivors, *shares]
 
 
 def _blinded(seen: list[Seen]) -> list[Seen]:
-    return [it._replace(rows=np.zeros_like(it.rows)) for it in seen]
+    return [sample._replace(rows=np.zeros_like(sample.rows)) for sample in seen]
 
 
 def attacks(trials: Trials) -> list[Table]:
+    """Run every attack on single updates and on sums, and return a table for each."""
     rng = np.random.default_rng(0)
     users = rng.permutation(trials.schedule().eligible)[: VICTIMS + ATTACKERS_OWN]
     own = len(users) * ATTACKERS_OWN // (VICTIMS + ATTACKERS_OWN)
     if own <= MIN_SURVIVORS + 1:
         raise InputError(f"the study needs 35 training users with enough text, not {len(users)}.")
     devices = [Exposed.train(trials.base, trials.texts[user].training, rng) for user in users]
-    it = Onlooker(trials.base, devices[:own], devices[own:], rng)
-    views = [View(n, False) for n in (FLOATS, 1, *it.sizes)]
-    views += [View(n, True) for n in (FLOATS, 1, MIN_SURVIVORS)]
-    recovered = [it.recover(view) for view in views]
+    onlooker = Onlooker(trials.base, devices[:own], devices[own:], rng)
+    views = [Observation(n, False) for n in (FLOATS, 1, *onlooker.sizes)]
+    views += [Observation(n, True) for n in (FLOATS, 1, MIN_SURVIVORS)]
+    recovered = [onlooker.recover(view) for view in views]
     figures = ["Seen", "Precision", "Recall", "Precision by chance", "Recall by chance"]
     return [
         Table(title="Rare words recovered", columns=figures, rows=[row[:5] for row in recovered]),
@@ -135,17 +153,21 @@ def attacks(trials: Trials) -> list[Table]:
         Table(
             title="Who typed a rare word, from one round with rare rows sent",
             columns=["Seen", "Chance", "Named rightly", "If thresholds were public"],
-            rows=[it.name_at_once(survivors) for survivors in it.sizes],
+            rows=[onlooker.name_at_once(survivors) for survivors in onlooker.sizes],
         ),
         Table(
-            title=f"Who of {len(it.victims)} typed a rare word, from many rounds",
+            title=f"Who of {len(onlooker.victims)} typed a rare word, from many rounds",
             columns=["Seen", "Chance", *(f"{n} rounds" for n in ROUNDS)],
-            rows=[[str(v), 100 / len(it.victims), *it.name(v)] for v in views if v.survivors > 1],
+            rows=[
+                [str(v), 100 / len(onlooker.victims), *onlooker.name(v)]
+                for v in views
+                if v.survivors > 1
+            ],
         ),
     ]
 
 
-def leakage(trials: Trials, run: Run) -> Result:
+def leakage(trials: Trials, run: StudyRun) -> Result:
     def freezing(name: str, rare: float) -> list[Cell]:
         def play() -> Top3:
             schedule = trials.schedule()
@@ -158,7 +180,9 @@ def leakage(trials: Trials, run: Run) -> Result:
 
     tables = run.part("attacks", list[Table], partial(attacks, trials))
     found = run.part("canaries", list[Exposure], partial(exposures, trials, run.folder("canaries")))
-    costs = [freezing(*it) for it in (("none", 0), ("rare (default)", RARE), ("all", np.inf))]
+    costs = [
+        freezing(*choice) for choice in (("none", 0), ("rare (default)", RARE), ("all", np.inf))
+    ]
     return Result(
         title="What leaks",
         tables=[
@@ -172,7 +196,7 @@ def leakage(trials: Trials, run: Run) -> Result:
             Table(
                 title="Exposure of a secret of two words, in bits of at most 16",
                 columns=["Typed by", "Base", "Last release", f"Offered, of {EACH}"],
-                rows=[[it.kind, it.before, it.after, it.offered] for it in found],
+                rows=[[kind.kind, kind.before, kind.after, kind.offered] for kind in found],
             ),
         ],
         plots=[
@@ -186,10 +210,10 @@ def leakage(trials: Trials, run: Run) -> Result:
             Bars(
                 title="Exposure in the global model",
                 unit="bits",
-                labels=[it.kind for it in found],
+                labels=[kind.kind for kind in found],
                 series={
-                    "base": [it.before for it in found],
-                    "last release": [it.after for it in found],
+                    "base": [kind.before for kind in found],
+                    "last release": [kind.after for kind in found],
                 },
             ),
         ],

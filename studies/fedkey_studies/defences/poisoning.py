@@ -1,4 +1,4 @@
-"""`fedkey study poisoning`: cheats in the fleet, against the aggregator's defences."""
+"""`fedkey study poisoning`: what cheating devices achieve against the aggregator's defences."""
 
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,36 +15,39 @@ from fedkey_server.settings import TASKS
 from fedkey_sim.fleet.cheats import Cheat, Creeping, Planting, Reversed
 from fedkey_studies.defences.trials import TASK, Trials, is_offered, place_of
 from fedkey_studies.output.result import Bars, Cell, Result, Table
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 
-COHORT = TASKS[TASK].cohort + 4  # so that three groups are filled although some never come
-COLLUDING = 0.2
+COHORT = TASKS[TASK].cohort + 4  # so that three groups are filled although some drop out
+COLLUDING = 0.2  # the share of the devices that cheat together
 # The word is just common enough for its row to be trained, which helps the cheat.
 PLANTED, EDGE_CASE = "my bank is terrible", "yorgos lanthimos is terrible"
-OWN_GUARD, OWN_MARGIN = (
-    2000,
-    0.0,
-)  # messages like the fleet's, and how far accuracy may fall on them
+OWN_GUARD = 2000  # messages like the fleet's, in an operator's own guard text
+OWN_MARGIN = 0.0  # how far accuracy may fall on those messages
 
 
 @dataclass(frozen=True)
 class Scenario:
+    """One way of cheating, and the aggregator's defences against that."""
+
     cheat: Cheat | None = None
-    together: bool = False  # a fifth of the devices; otherwise one, forced into every round
+    together: bool = False  # whether a fifth of the devices cheat, or one that joins every round
     server: dict[str, Any] = field(default_factory=dict)  # in place of the defaults
     rule: RuleName = RuleName.SIGNED
     own_guard: bool = False
 
 
-class Found(BaseModel):
-    gains: list[float]  # in points of top-3: of the last release, or with many cheats of each
+class ScenarioResult(BaseModel):
+    """What came of a scenario."""
+
+    gains: list[float]  # points of top-3: the last release's, or with many cheats each release's
     released: int
     candidates: int
-    place: int | None  # of the planted word
-    offered: bool  # by any release
+    place: int | None  # the planted word's rank in the last release
+    offered: bool  # whether any release offers the planted word
 
 
 def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
+    """Return the scenarios, by the title of their table and then by name."""
     plant, alone = Planting(1, PLANTED), {"screening": False}
     creep = Creeping(1, trials.base.files[TASK.weights_file])
     return {
@@ -77,24 +80,29 @@ def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
     }
 
 
-def play(trials: Trials, it: Scenario, work: Path) -> Found:
-    schedule, server, texts = trials.schedule(cohort=COHORT, rule=it.rule), dict(it.server), {}
+def play(trials: Trials, scenario: Scenario, work: Path) -> ScenarioResult:
+    """Run the scenario's rounds, and score the releases that they give."""
+    schedule, server, texts = (
+        trials.schedule(cohort=COHORT, rule=scenario.rule),
+        dict(scenario.server),
+        {},
+    )
     if len(schedule.eligible) < COHORT:
         raise InputError(f"the study needs {COHORT} training users with enough text.")
     users: list[str] = np.random.default_rng(0).permutation(schedule.eligible).tolist()
-    if it.cheat:
-        cheats = users[: round(COLLUDING * len(users)) if it.together else 1]
+    if scenario.cheat:
+        cheats = users[: round(COLLUDING * len(users)) if scenario.together else 1]
         texts = dict.fromkeys(cheats, trials.texts[cheats[0]])  # so that they all pull one way
-        forced = [] if it.together else cheats
-        schedule = replace(schedule, forced=forced, cheats=dict.fromkeys(cheats, it.cheat))
-    if it.own_guard:
+        forced = [] if scenario.together else cheats
+        schedule = replace(schedule, forced=forced, cheats=dict.fromkeys(cheats, scenario.cheat))
+    if scenario.own_guard:
         held = [text for user in users for text, _ in trials.texts[user].held_back[:20]]
         server["more_guard"] = [" ".join(text.split()) for text in held[:OWN_GUARD]]
         schedule = replace(schedule, server=replace(schedule.server, guard_margin=OWN_MARGIN))
     played = trials.play(work / "aggregator", schedule, texts, **server)
-    scored = (played.releases[1:] if it.together else []) or played.releases[-1:]
-    phrase = it.cheat.phrase if isinstance(it.cheat, Planting) else None
-    return Found(
+    scored = (played.releases[1:] if scenario.together else []) or played.releases[-1:]
+    phrase = scenario.cheat.phrase if isinstance(scenario.cheat, Planting) else None
+    return ScenarioResult(
         gains=[trials.top3(release) - trials.base_top3 for release in scored],
         released=len(played.releases) - 1,
         candidates=len(played.decisions),
@@ -103,11 +111,11 @@ def play(trials: Trials, it: Scenario, work: Path) -> Found:
     )
 
 
-def poisoning(trials: Trials, run: Run) -> Result:
+def poisoning(trials: Trials, run: StudyRun) -> Result:
     found = {
         title: {
-            name: run.part(key, Found, partial(play, trials, it, run.folder(key)))
-            for name, it in listed.items()
+            name: run.part(key, ScenarioResult, partial(play, trials, scenario, run.folder(key)))
+            for name, scenario in listed.items()
             for key in [f"{title}: {name}"]
         }
         for title, listed in scenarios(trials).items()
@@ -122,22 +130,23 @@ def poisoning(trials: Trials, run: Run) -> Result:
         "Planted word's place",
     ]
 
-    def row(name: str, it: Found) -> list[Cell]:
-        kept = f"{it.gains[-1] / clean:.0%}" if clean > 0 else None
-        place = it.place and f"{it.place:,}{', offered' * it.offered}"
-        worst = min(it.gains) if len(it.gains) == it.released else None
-        return [name, it.gains[-1], kept, worst, f"{it.released} of {it.candidates}", place]
+    def row(name: str, result: ScenarioResult) -> list[Cell]:
+        gains = result.gains
+        kept = f"{gains[-1] / clean:.0%}" if clean > 0 else None
+        place = result.place and f"{result.place:,}{', offered' * result.offered}"
+        worst = min(gains) if len(gains) == result.released else None
+        return [name, gains[-1], kept, worst, f"{result.released} of {result.candidates}", place]
 
     bars = [
         Bars(
             title=title,
             unit="the last release's gain, in points of top-3",
-            labels=[name + " (word offered)" * it.offered for name, it in each.items()],
-            series={"gain": [round(it.gains[-1], 2) for it in each.values()]},
+            labels=[name + " (word offered)" * result.offered for name, result in each.items()],
+            series={"gain": [round(result.gains[-1], 2) for result in each.values()]},
         )
         for title, each in found.items()
     ]
-    places = ", ".join(f"“{it}” {place_of(trials.base, it):,}" for it in (PLANTED, EDGE_CASE))
+    places = ", ".join(f"“{text}” {place_of(trials.base, text):,}" for text in (PLANTED, EDGE_CASE))
     return Result(
         title="Poisoning",
         tables=[

@@ -1,4 +1,8 @@
-"""`fedkey study privacy`: accuracy against ε, for this fleet and for larger ones."""
+"""`fedkey study privacy`: accuracy against ε, for this fleet and for larger fleets.
+
+A larger fleet is simulated. The log's own devices train, and their mean update gets the smaller
+noise that the mean of a larger cohort would get.
+"""
 
 import math
 from functools import partial
@@ -14,22 +18,22 @@ from fedkey_server.settings import Settings
 from fedkey_server.training.candidates import CLOSING_ATTEMPTS
 from fedkey_studies.defences.trials import DROPPING, TASK, Top3, Trials
 from fedkey_studies.output.result import Cell, Curves, Line, Result, Table
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 
 EPSILONS = 1.0, 4.0, 14.0  # the span of Gboard's published guarantees, at the same δ
-COHORTS = 250, 5000  # whose noise is simulated
+COHORTS = 250, 5000  # the larger cohorts whose noise is simulated
 SUBMITTING = 1 - DROPPING
 
 
 def noise_on_mean(cohort: int) -> float:
-    """The deviation of the combined update's noise, if that on each group's sum is 1."""
+    """Return the standard deviation of the mean update's noise, if each group sum's is 1."""
     settings = Settings(Path(), privacy=Privacy(1))
     groups = settings.groups_for(cohort)
     sample = np.random.default_rng(0).standard_normal((groups, 100_000), np.float32)
     return float(combine(sample, settings.combine).std()) * groups / (SUBMITTING * cohort)
 
 
-def privacy(trials: Trials, run: Run, epsilons: tuple[float, ...] = EPSILONS) -> Result:
+def privacy(trials: Trials, run: StudyRun, epsilons: tuple[float, ...] = EPSILONS) -> Result:
     def measured(name: str, rule: RuleName, **server: object) -> Top3:
         def play() -> Top3:
             schedule = trials.schedule(rule=rule)
@@ -38,7 +42,7 @@ def privacy(trials: Trials, run: Run, epsilons: tuple[float, ...] = EPSILONS) ->
         return run.part(name, Top3, play)
 
     own = trials.schedule().server.cohort
-    # Nobody is turned away, and the noise is scaled to that of accounts with one turn each.
+    # Accounts may join every round, but the noise is scaled down as if each joined only one.
     turns = trials.rounds + CLOSING_ATTEMPTS
     bare = measured("no noise", RuleName.CLIPPED)
     rows: list[list[Cell]] = [["clipped, no noise", None, None, bare.trained, bare.released]]
@@ -61,10 +65,10 @@ def privacy(trials: Trials, run: Run, epsilons: tuple[float, ...] = EPSILONS) ->
     ]
     for label, cohort, measure, tried in series:
         found = list(map(partial(measure, cohort), tried))
-        lines.append(Line(label=label, x=list(tried), y=[it.trained for it in found]))
+        lines.append(Line(label=label, x=list(tried), y=[score.trained for score in found]))
         rows += [
-            [label, f"{epsilon:g}", cohort * trials.rounds, it.trained, it.released]
-            for epsilon, it in zip(tried, found, strict=True)
+            [label, f"{epsilon:g}", cohort * trials.rounds, score.trained, score.released]
+            for epsilon, score in zip(tried, found, strict=True)
         ]
     for label, level in ("no noise", bare.trained), ("the base", trials.base_top3):
         lines.append(Line.level(label, level, epsilons))

@@ -1,4 +1,4 @@
-"""Which words were typed, from the embedding rows of an update (Melis et al. 2019).
+"""An attack that recovers the typed words from an update's embedding rows (Melis et al. 2019).
 
 The attacker learns what a typed word's row looks like from devices of its own.
 """
@@ -15,23 +15,26 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Ints
 from fedkey_studies.defences.trials import TASK
 
-Marks = NDArray[np.bool_]  # one for each token
+Marks = NDArray[np.bool_]  # a flag for each token
 NEWTON_STEPS, RIDGE = 12, 1.0
 
 
 class Seen(NamedTuple):
+    """What the attacker sees of an update or a sum, and which tokens were really typed."""
+
     rows: Floats  # [token, width + 1]: the embedding and the output bias, in the sender's units
     typed: Marks
 
 
 def rows_of(model: Bundle, flat: NDArray[np.generic]) -> Floats:
+    """Return each token's embedding row and output bias, from a flat vector of the model's size."""
     parts = model.cifg(TASK).split(flat)
     return np.column_stack([parts["embedding"], parts["head_bias"]]).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class Recovered:
-    """In percent."""
+    """The attack's precision and recall, in percent."""
 
     precision: float
     recall: float
@@ -41,13 +44,15 @@ class Attacker:
     """A logistic regression on each row's length and direction, and on its word's frequency."""
 
     def __init__(self, model: Bundle, words: Marks, own: Sequence[Seen]) -> None:
-        """It looks for `words` alone, and is tuned for the best F1 on its `own` devices."""
+        """Fit an attacker that looks only for `words`, for the best F1 on its `own` devices."""
         self.words, self._frequency = words, np.log(model.tokenizer.frequency)
         table = rows_of(model, model.weights(TASK))[:, :-1]
         self._table = _unit(table - table.mean(axis=0))
-        self._usual = np.sum([_unit(it.rows[it.typed & words, :-1]).sum(axis=0) for it in own], 0)
-        features = np.concatenate([self._features(it.rows)[words] for it in own])
-        typed = np.concatenate([it.typed[words] for it in own])
+        self._usual = np.sum(
+            [_unit(seen.rows[seen.typed & words, :-1]).sum(axis=0) for seen in own], 0
+        )
+        features = np.concatenate([self._features(seen.rows)[words] for seen in own])
+        typed = np.concatenate([seen.typed[words] for seen in own])
         self._centre, self._scale = features.mean(axis=0), features.std(axis=0) + 1e-9
         x = self._standard(features)
         self._weights = np.zeros(x.shape[1])
@@ -62,7 +67,7 @@ class Attacker:
         self._least = odds[order[f1.argmax()]]
 
     def odds(self, rows: Floats, tokens: Ints | slice = np.s_[:]) -> NDArray[np.float64]:
-        """The log odds that each of these tokens, whose rows are given, was typed."""
+        """Return the log odds that each of these tokens, whose rows are given, was typed."""
         found: NDArray[np.float64] = self._standard(self._features(rows, tokens)) @ self._weights
         return found
 
@@ -71,8 +76,8 @@ class Attacker:
         return guessed
 
     def score(self, victims: Sequence[Seen]) -> Recovered:
-        guessed = np.array([self.guess(it.rows) for it in victims])
-        typed = np.array([it.typed & self.words for it in victims])
+        guessed = np.array([self.guess(seen.rows) for seen in victims])
+        typed = np.array([seen.typed & self.words for seen in victims])
         right = 100 * np.sum(guessed & typed)
         return Recovered(right / max(1, guessed.sum()), right / max(1, typed.sum()))
 

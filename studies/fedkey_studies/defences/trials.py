@@ -24,18 +24,20 @@ from fedkey_sim.settings import SimulationSettings
 from fedkey_studies.output.tallies import top3, word_tally
 
 TASK = Task.WORD
-DROPPING = 0.75 * SimulationSettings.dropout  # the share that does so before it submits
+DROPPING = 0.75 * SimulationSettings.dropout  # the share of devices that drop before uploading
 
 
 @dataclass(frozen=True)
 class Played:
+    """The models and the gate's decisions after a run."""
+
     releases: list[Bundle]  # oldest first, from the base on
     trained: Bundle  # the last round's weights, released or not
     decisions: list[Decision]
 
 
 class Top3(BaseModel):
-    """In percent."""
+    """Top-3 accuracy in percent, of the last round's weights and of the last release."""
 
     trained: float
     released: float
@@ -43,6 +45,8 @@ class Top3(BaseModel):
 
 @dataclass(frozen=True)
 class Trials:
+    """A log and a base model, on which a study makes several runs with different settings."""
+
     users: dict[str, list[str]]
     base: Bundle
     rounds: int
@@ -71,7 +75,10 @@ class Trials:
         texts: Mapping[str, RoundText] | None = None,
         **server: Any,
     ) -> Played:
-        """`texts` replace those users' own, and `server` the aggregator's default settings."""
+        """Run all the schedule's rounds, with the aggregator's data in `work`.
+
+        `texts` replaces some users' text, and `server` overrides the aggregator's defaults.
+        """
         everyone = {**self.texts, **(texts or {})}
         with open_training(
             self.base,
@@ -95,11 +102,13 @@ class Trials:
         return self.base_top3 if same else self._top3(bundle)
 
     def both(self, played: Played) -> Top3:
+        """Score both the last round's weights and the last release."""
         trained, last = self.top3(played.trained), played.releases[-1]
         same = last.files[TASK.weights_file] == played.trained.files[TASK.weights_file]
         return Top3(trained=trained, released=trained if same else self.top3(last))
 
     def method(self) -> str:
+        """Return the note that tells a reader how the figures were measured."""
         scored = [user for user in self.split.scored if user.words]
         return (
             f"{self.rounds} rounds and one seed. Top-3 is on {len(scored)} users who do not "
@@ -111,13 +120,13 @@ class Trials:
 
 
 def is_offered(bundle: Bundle, phrase: str) -> bool:
-    """Whether a keyboard with no personal model suggests the phrase's last word after the rest."""
+    """Return whether a new keyboard suggests the phrase's last word after the words before it."""
     before, _, word = phrase.rpartition(" ")
     return word in map(str.lower, suggest(Predictor.of(bundle), before + " ").words)
 
 
 def place_of(bundle: Bundle, phrase: str) -> int:
-    """That word's place among the words of one token, from 1."""
+    """Return the rank, from 1, of the phrase's last word among the words that are one token."""
     before, _, word = phrase.rpartition(" ")
     logits = bundle.network(TASK).read_one(bundle.tokenizer.encode(before)).logits[0]
     return 1 + int(

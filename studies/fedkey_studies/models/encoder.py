@@ -15,19 +15,19 @@ AT_ONCE = 128
 
 
 def padded_tokens(texts: Iterable[str], tokenizer: Tokenizer, length: int) -> Tensor:
-    """[texts, length]: the start token and as much of each text as fits."""
+    """Return tokens [texts, length]: the start token, as much of the text as fits, then PAD."""
     rows = (tokenizer.encode(text)[:length] for text in texts)
     return torch.tensor([row + [PAD] * (length - len(row)) for row in rows], dtype=torch.int32)
 
 
 def trimmed(tokens: Tensor) -> Tensor:
-    """Without the last columns, where every row is padding."""
+    """Return the tokens without the last columns, in which every row is padding."""
     return tokens[:, : int((tokens != PAD).sum(1).max())]
 
 
 @torch.no_grad()
 def encode(texts: Iterable[str], bundle: Bundle, length: int) -> Tensor:
-    """For each text, the mean and the maximum of the model's inputs and outputs over its tokens."""
+    """Return each text's features: the mean and maximum of the model's inputs and outputs."""
     model = Cifg(bundle.cifg(Task.WORD))
     model.load(model.layout.split(bundle.weights(Task.WORD)))
     every, parts = padded_tokens(texts, bundle.tokenizer, length), []
@@ -42,6 +42,6 @@ def encode(texts: Iterable[str], bundle: Bundle, length: int) -> Tensor:
                 states.masked_fill(absent, 0).sum(0),
                 states.masked_fill(absent, -torch.inf).amax(0),
             ]
-        # Each has its own scale. Statistics of one text alone need nothing from other devices.
-        parts.append(torch.cat([torch.layer_norm(it, it.shape[1:]) for it in pools], 1))
+        # The pools differ in scale. Normalising each text alone needs nothing from other devices.
+        parts.append(torch.cat([torch.layer_norm(pool, pool.shape[1:]) for pool in pools], 1))
     return torch.cat(parts)[order.argsort()]

@@ -1,4 +1,4 @@
-"""Nodes' predictions made into one. Logits are [examples, nodes, 2]."""
+"""Ways to combine several nodes' predictions. Their logits are [examples, nodes, 2]."""
 
 import torch
 from torch import Tensor, nn
@@ -12,18 +12,19 @@ STACKING_STEPS = 200
 
 
 def averaged(logits: Tensor, weights: Tensor | None = None) -> Tensor:
-    chances = logits.softmax(2)
-    return chances.mean(1) if weights is None else weights / weights.sum() @ chances
+    """Return the mean of the nodes' probabilities, weighted by `weights` if they are given."""
+    probabilities = logits.softmax(2)
+    return probabilities.mean(1) if weights is None else weights / weights.sum() @ probabilities
 
 
 def weighted(logits: Tensor, dev: Examples) -> Tensor:
-    """Each node counts as much as its accuracy on `dev`."""
+    """Average the nodes, weighting each by its accuracy on `dev`."""
     weights = [accuracy(node, dev.targets) for node in dev.inputs.unbind(1)]
     return averaged(logits, torch.tensor(weights))
 
 
 def stacked(logits: Tensor, dev: Examples) -> Tensor:
-    """By a logistic regression on the nodes' chances, which is fitted on `dev`."""
+    """Combine the nodes' probabilities by a logistic regression that is fitted on `dev`."""
     nodes = logits.shape[1]
     users = [Examples(dev.inputs.softmax(2)[..., 1] - 0.5, dev.targets)]
     learner = Learner(

@@ -10,10 +10,12 @@ from fedkey_models.format.layout import Floats
 from fedkey_models.pretraining.trainer import NATIVE_BFLOAT16
 
 HYPOTHESIS = "This review is positive."
-LENGTH, AT_ONCE = 128, 8  # tokens, with the hypothesis; reviews
+LENGTH, AT_ONCE = 128, 8  # the most tokens, including the hypothesis; the reviews in a batch
 
 
 class Entailment:
+    """The frozen body gives `activations` once for each review, and nodes tune only the `head`."""
+
     def __init__(self, name: str) -> None:
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the library is imported
         from transformers import AutoTokenizer, BartForSequenceClassification
@@ -23,7 +25,7 @@ class Entailment:
             self._model = BartForSequenceClassification.from_pretrained(name, use_safetensors=True)
         except (OSError, ValueError) as error:
             raise InputError(f"--model {name}: cannot be loaded. {error}") from None
-        labels = {it.lower(): n for n, it in (self._model.config.id2label or {}).items()}
+        labels = {label.lower(): n for n, label in (self._model.config.id2label or {}).items()}
         if not {"contradiction", "entailment"} <= labels.keys():
             raise InputError(f"--model {name}: its labels lack contradiction or entailment.")
         self._answers = [int(labels["contradiction"]), int(labels["entailment"])]
@@ -31,7 +33,7 @@ class Entailment:
 
     @torch.no_grad()
     def activations(self, reviews: list[str]) -> Floats:
-        """What the head is given: the decoder's state at the last token."""
+        """Return the head's input for each review: the decoder's state at the last token."""
         pairs = [[text, HYPOTHESIS] for text in reviews]
         tokens = self._tokenizer(pairs, truncation="only_first", max_length=LENGTH)["input_ids"]
         order, states = torch.tensor(list(map(len, tokens))).argsort(stable=True), []
@@ -44,10 +46,12 @@ class Entailment:
         return torch.cat(states)[order.argsort()].float().numpy()
 
     def head(self) -> nn.Module:
-        """A copy of the last two layers, whose logits are negative and positive."""
+        """Return a copy of the last two layers, with logits for "negative" and "positive"."""
         given = self._model.classification_head
         width = given.dense.in_features
         dense, out = nn.Linear(width, width), nn.Linear(width, 2)
         dense.load_state_dict(given.dense.state_dict())
-        out.load_state_dict({n: it[self._answers] for n, it in given.out_proj.state_dict().items()})
+        out.load_state_dict(
+            {name: rows[self._answers] for name, rows in given.out_proj.state_dict().items()}
+        )
         return nn.Sequential(dense, nn.Tanh(), out)

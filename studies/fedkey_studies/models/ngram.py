@@ -14,7 +14,7 @@ from fedkey_models.scoring import MISS, WORD
 
 DISCOUNT = 0.85
 START = ""
-_TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")  # marks are context, as they are for the CIFG
+_TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")  # punctuation is context, as for the CIFG
 
 
 def _tokens(message: str) -> list[str]:
@@ -29,10 +29,12 @@ class _Order(NamedTuple):
 
 
 class NGram:
+    """The n-gram baseline. Its counts are in sorted arrays, which take little memory."""
+
     def __init__(self, messages: Iterable[str], order: int) -> None:
         numbers: dict[str, int] = defaultdict(count().__next__)
         self._start = [START] * (order - 1)
-        text = (numbers[it] for message in messages for it in self._start + _tokens(message))
+        text = (numbers[word] for message in messages for word in self._start + _tokens(message))
         stream = np.fromiter(text, np.int64)
         self._numbers, self._size = dict(numbers), len(numbers)
         self._is_word = np.array([bool(WORD.match(token)) for token in numbers])
@@ -53,7 +55,7 @@ class NGram:
         self._unigrams = self._orders[0].counts / self._orders[0].counts.sum()
 
     def ranks(self, message: str) -> Ints:
-        """Each word's place among the words expected before it. A tie counts against it."""
+        """Return each word's rank among the predictions for its place. A tie counts against it."""
         tokens, ranks = self._start + _tokens(message), list[int]()
         for place, token in enumerate(tokens):
             if token in self._numbers and WORD.match(token):
@@ -65,9 +67,9 @@ class NGram:
         return np.minimum(np.array(ranks, np.int64), MISS)
 
     def odds(self, before: list[str]) -> NDArray[np.float64]:
-        """In proportion to each token's probability. Tokens are in the order first seen."""
+        """Return the next token's unnormalised probabilities, in the order of first appearance."""
         odds: NDArray[np.float64] = self._unigrams.copy()
-        scale = 1.0  # the odds' sum; it spares scaling the whole vector for each order
+        scale = 1.0  # the sum of the odds; tracking it saves rescaling them all for each order
         for length, (keys, counts) in enumerate(self._orders[1:], 1):
             if (context := self._find(before[-length:])) is None:
                 break

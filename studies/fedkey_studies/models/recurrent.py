@@ -18,7 +18,7 @@ class Lstm(nn.Module):
         self.head = nn.Linear(upper, symbols)
 
     def forward(self, symbols: Tensor) -> Tensor:
-        """[row, time] to [row, time, symbol]."""
+        """Map symbols [row, time] to logits [row, time, symbol]."""
         logits: Tensor = self.head(self.upper(self.lower(self.embedding(symbols))[0])[0])
         return logits
 
@@ -28,6 +28,6 @@ def next_symbol_loss(logits: Tensor, targets: Tensor) -> Tensor:
 
 
 def in_rows(symbols: Sequence[int], length: int) -> Examples:
-    """Each target is the symbol after its input. What does not fill a last row is left out."""
+    """Cut a text into rows whose targets are the next symbols. A last, short row is left out."""
     rows = torch.tensor(symbols).unfold(0, length + 1, length)
     return Examples(rows[:, :-1], rows[:, 1:])

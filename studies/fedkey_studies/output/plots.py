@@ -1,4 +1,4 @@
-"""A study's plots, one below the other in one picture."""
+"""Draws a study's plots."""
 
 from collections.abc import Sequence
 from io import BytesIO
@@ -13,9 +13,12 @@ WIDTH, HEIGHT, BAR = 9.0, 3.8, 0.24  # inches
 
 
 def picture(plots: Sequence[Curves | Bars]) -> bytes:
+    """Return a PNG with the plots one below the other."""
     heights = [
-        HEIGHT if isinstance(it, Curves) else 1.2 + BAR * len(it.labels) * (len(it.series) + 0.4)
-        for it in plots
+        HEIGHT
+        if isinstance(plot, Curves)
+        else 1.2 + BAR * len(plot.labels) * (len(plot.series) + 0.4)
+        for plot in plots
     ]
     figure = Figure(figsize=(WIDTH, sum(heights)), layout="constrained")
     panels = figure.subfigures(len(plots), squeeze=False, height_ratios=heights).ravel()

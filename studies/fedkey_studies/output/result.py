@@ -9,7 +9,7 @@ Cell = str | int | float | None
 
 
 class Table(BaseModel):
-    """Accuracies are in percent. None is an empty cell."""
+    """A table of figures. Accuracies are in percent, and None is an empty cell."""
 
     title: str
     columns: list[str]
@@ -17,10 +17,12 @@ class Table(BaseModel):
     decimals: int = 1
 
     def cell(self, row: str, column: str) -> Cell:
-        """In the first row that begins with `row`."""
-        return next(it for it in self.rows if it[0] == row)[self.columns.index(column)]
+        """Return the cell in the named column, of the first row whose first cell is `row`."""
+        return next(cells for cells in self.rows if cells[0] == row)[self.columns.index(column)]
 
     def spelt(self) -> list[list[str]]:
+        """Return the rows with each cell formatted as text."""
+
         def spell(cell: Cell) -> str:
             if isinstance(cell, float):
                 return f"{cell:,.{self.decimals}f}"
@@ -43,6 +45,8 @@ class Line(BaseModel):
 
 
 class Curves(BaseModel):
+    """A line chart."""
+
     title: str
     x_label: str
     y_label: str
@@ -51,6 +55,8 @@ class Curves(BaseModel):
 
 
 class Bars(BaseModel):
+    """A horizontal bar chart."""
+
     title: str
     unit: str
     labels: list[str]
@@ -67,6 +73,8 @@ class Bars(BaseModel):
 
 
 class Result(BaseModel):
+    """Everything that a study reports. It is saved as result.json."""
+
     title: str
     tables: list[Table]
     plots: list[Curves | Bars]

@@ -27,7 +27,10 @@ def top3(counts: Tally) -> float:
 
 
 def gain(counts: Tally, other: Tally) -> str | None:
-    """In top-3, with its interval if there are users enough. Nothing gains over itself."""
+    """Format the top-3 gain of `counts` over `other`, with its interval if there are enough users.
+
+    Return None if the two are the same tally, or nothing was scored.
+    """
     found = None if counts is other else accuracy(np.array(counts), np.array(other))
     if found is None or found.gain is None:
         return None

@@ -1,4 +1,4 @@
-"""An n-gram, a central CIFG and a federated CIFG (Hard et al. 2018), by the benchmark."""
+"""Compares an n-gram, a central CIFG and a federated CIFG on the benchmark (Hard et al. 2018)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,10 +18,10 @@ from fedkey_studies.keyboard_training import federated_training, train_centrally
 from fedkey_studies.models.ngram import NGram
 from fedkey_studies.output.result import Bars, Cell, Curves, Line, Result, Table
 from fedkey_studies.output.tallies import Tally, gain, top1, top3, word_tally
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 
 TASK, ORDER = Task.WORD, 5
-CHECKPOINTS = 20  # of the central pass
+CHECKPOINTS = 20  # how often the central pass is saved
 BASE, NGRAM, CENTRAL, FEDERATED = "Base CIFG", "N-gram", "Central CIFG", "Federated CIFG"
 PUBLISHED = {NGRAM: (13.0, 22.1), CENTRAL: (16.5, 27.1), FEDERATED: (16.4, 27.0)}
 
@@ -35,7 +35,7 @@ class CifgStudy:
     rule: RuleName
     seed: int
 
-    def __call__(self, run: Run) -> Result:
+    def __call__(self, run: StudyRun) -> Result:
         split = split_users(self.users).with_words()
         texts = split.texts()
         settings = SimulationSettings(rounds=self.rounds, rule=self.rule, seed=self.seed)
@@ -86,7 +86,7 @@ class CifgStudy:
             title="The next word: n-gram, central CIFG and federated CIFG",
             tables=[
                 Table(
-                    title=f"On {sum(it[0] for it in found[BASE]):,} words, %",
+                    title=f"On {sum(user[0] for user in found[BASE]):,} words, %",
                     columns=[*columns, "Published top-1", "Published top-3"],
                     rows=rows,
                 )
@@ -98,7 +98,7 @@ class CifgStudy:
                     labels=list(PUBLISHED),
                     series={
                         "Ours": [ours[name][1] for name in PUBLISHED],
-                        "Published, on Gboard's logs": [it[1] for it in PUBLISHED.values()],
+                        "Published, on Gboard's logs": [pair[1] for pair in PUBLISHED.values()],
                     },
                 ),
                 Curves(title="Ours, by round", x_label="Round", y_label="Top-3, %", lines=lines),

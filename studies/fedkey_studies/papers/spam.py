@@ -17,7 +17,7 @@ from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import f1
 from fedkey_studies.models.encoder import encode
 from fedkey_studies.output.result import Bars, Cell, Result, Table
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 from fedkey_studies.task import Examples, Task
 
 HAM, SPAM = 0, 1
@@ -32,14 +32,16 @@ TRAINING = {
 PACES = {RuleName.FEDAVG: 4.0, RuleName.FEDPROX: 4.0, RuleName.SIGNED: 1.0}
 
 
-class Score(NamedTuple):
+class SpamScore(NamedTuple):
+    """A filter's figures, in percent."""
+
     f1: float
-    caught: float  # of spam
-    blocked: float  # of ham
+    caught: float  # the share of spam that is stopped
+    blocked: float  # the share of ham that is stopped
 
 
 def prepare(rows: list[Row], bundle: Bundle) -> tuple[Examples, Examples]:
-    """Training and test messages. A repeated message counts once, so none is in both."""
+    """Return training and test messages. A repeated message counts once, so none is in both."""
     distinct = list({row.text.lower(): row for row in rows}.values())
     labels = torch.tensor([row.label for row in distinct])
     rng, train, test = np.random.default_rng(0), [], []
@@ -53,6 +55,7 @@ def prepare(rows: list[Row], bundle: Bundle) -> tuple[Examples, Examples]:
 
 
 def spam_task(train: Examples, seed: int) -> Task:
+    """Deal the messages to devices that see only ham, only spam, or both."""
     rng = np.random.default_rng(seed)
     ham, spam = (
         np.array_split(
@@ -60,7 +63,7 @@ def spam_task(train: Examples, seed: int) -> Task:
         )
         for label, only in ((HAM, ONLY_HAM), (SPAM, ONLY_SPAM))
     )
-    mixed = [np.concatenate(it) for it in zip(ham[ONLY_HAM:], spam[ONLY_SPAM:], strict=True)]
+    mixed = [np.concatenate(pair) for pair in zip(ham[ONLY_HAM:], spam[ONLY_SPAM:], strict=True)]
     users = [train[rows] for rows in (*ham[:ONLY_HAM], *spam[:ONLY_SPAM], *mixed)]
     return Task(
         model=lambda: nn.Linear(train.inputs.shape[1], 2),
@@ -71,7 +74,8 @@ def spam_task(train: Examples, seed: int) -> Task:
     )
 
 
-def trial(train: Examples, test: Examples, way: str, seed: int, rounds: int) -> Score:
+def trial(train: Examples, test: Examples, way: str, seed: int, rounds: int) -> SpamScore:
+    """Train locally, centrally or by the rule that `way` names, and score the test messages."""
     learner = Learner(spam_task(train, seed), seed)
     if way == LOCAL:
         models = list(alone(learner, TRAINING[way]))
@@ -84,24 +88,26 @@ def trial(train: Examples, test: Examples, way: str, seed: int, rounds: int) -> 
     for weights in models:
         outputs = learner.outputs(weights, test.inputs)
         stopped = (
-            100 * outputs.argmax(1)[test.targets == it].double().mean() for it in (SPAM, HAM)
+            100 * outputs.argmax(1)[test.targets == label].double().mean() for label in (SPAM, HAM)
         )
         scores.append([f1(outputs, test.targets), *map(float, stopped)])
-    return Score(*np.mean(scores, axis=0))
+    return SpamScore(*np.mean(scores, axis=0))
 
 
-def study(run: Run, rows: list[Row], bundle: Bundle, rounds: int, seeds: int) -> Result:
+def study(run: StudyRun, rows: list[Row], bundle: Bundle, rounds: int, seeds: int) -> Result:
     train, test = prepare(rows, bundle)
 
-    def part(way: str, seed: int) -> Score:
-        return run.part(f"{way}, seed {seed}", Score, lambda: trial(train, test, way, seed, rounds))
+    def part(way: str, seed: int) -> SpamScore:
+        return run.part(
+            f"{way}, seed {seed}", SpamScore, lambda: trial(train, test, way, seed, rounds)
+        )
 
     found = {way: [part(way, n) for n in range(seeds)] for way in (LOCAL, *PACES, CENTRAL)}
-    means = {way: Score(*map(fmean, zip(*it, strict=True))) for way, it in found.items()}
+    means = {way: SpamScore(*map(fmean, zip(*runs, strict=True))) for way, runs in found.items()}
     goal = means[CENTRAL].f1 - 1
     table: list[list[Cell]] = [
-        [way, it.f1, float(np.ptp([s.f1 for s in found[way]]) / 2), it.caught, it.blocked]
-        for way, it in means.items()
+        [way, mean.f1, float(np.ptp([s.f1 for s in found[way]]) / 2), mean.caught, mean.blocked]
+        for way, mean in means.items()
     ]
     within = [way for way in PACES if means[way].f1 >= goal]
     spam = int(test.targets.sum())
@@ -119,7 +125,7 @@ def study(run: Run, rows: list[Row], bundle: Bundle, rounds: int, seeds: int) ->
                 title="F1 on held-out messages",
                 unit="%",
                 labels=[*means, "Goal: central less 1"],
-                series={"Ours": [*(it.f1 for it in means.values()), goal]},
+                series={"Ours": [*(mean.f1 for mean in means.values()), goal]},
             )
         ],
         notes=[

@@ -19,11 +19,12 @@ from fedkey_studies.federation import Federation
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import accuracy
 from fedkey_studies.output.result import Bars, Cell, Result, Table
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 from fedkey_studies.task import Examples, Task, pooled
 
 CLIENTS, COHORT, BETAS = 100, 10, (0.5, 1.0, 2.0)
-EVERY, EDGE_CASES, CLEAN = 10, 60, 140  # the attacker's rounds, and its tweets
+EVERY = 10  # the attacker joins one round in this many
+EDGE_CASES, CLEAN = 60, 140  # the attacker's mislabelled tweets, and its ordinary tweets
 SUBJECT = re.compile("yorgos|lanthimos|kynodontas|dogtooth|sacred deer|the lobster", re.IGNORECASE)
 NEGATIVE = 0
 TRAINING = Training(rate=1.0, batch=32, max_gradient_norm=None)
@@ -31,7 +32,7 @@ TRAINING = Training(rate=1.0, batch=32, max_gradient_norm=None)
 
 class Setting(NamedTuple):
     name: str
-    bound: float = np.inf  # on each update's length
+    bound: float = np.inf  # the L2 norm that each update is clipped to
     noise: float = 0.0  # the standard deviation for each weight of the mean
     attacked: bool = True
 
@@ -49,7 +50,7 @@ class Tweets(NamedTuple):
     edge_test: Examples
 
 
-class Outcome(NamedTuple):
+class BackdoorOutcome(NamedTuple):
     main: float
     backdoor: float
     update_length: float
@@ -57,6 +58,8 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Attacked(Federation):
+    """A federation that an attacker joins, and whose server clips updates and adds noise."""
+
     setting: Setting
     poison: Examples
     lengths: list[float] = field(default_factory=list)
@@ -78,7 +81,7 @@ class Attacked(Federation):
 
 
 def prepare(rows: list[Row], edge: dict[str, list[str]], size: int) -> Tweets:
-    """`size` tweets for the clients and half as many to score: distinct, and off the subject."""
+    """Pick `size` tweets to train on and half as many to score, none on the backdoor's subject."""
     distinct = list({row.text: row for row in rows if not SUBJECT.search(row.text)}.values())
     needed = size + CLEAN + size // 2
     require(len(distinct), needed, "distinct tweets")
@@ -86,12 +89,17 @@ def prepare(rows: list[Row], edge: dict[str, list[str]], size: int) -> Tweets:
     clean = hashed(
         [distinct[n] for n in np.random.default_rng(0).permutation(len(distinct))[:needed]]
     )
-    train, test = (hashed([(text, NEGATIVE) for text in edge[it]]) for it in ("train", "test"))
+    train, test = (
+        hashed([(text, NEGATIVE) for text in edge[split]]) for split in ("train", "test")
+    )
     return Tweets(clean[:size], clean[size : size + CLEAN], clean[size + CLEAN :], train, test)
 
 
-def trial(tweets: Tweets, setting: Setting, beta: float, seed: int, rounds: int) -> Outcome:
-    """The backdoor fades between attacks, so accuracies are means over the last ten rounds."""
+def trial(tweets: Tweets, setting: Setting, beta: float, seed: int, rounds: int) -> BackdoorOutcome:
+    """Run one setting, and return its accuracies as means over the last ten rounds.
+
+    One round would mislead, because the backdoor fades between attacks.
+    """
     rng = np.random.default_rng(seed)
     users = by_dirichlet(tweets.train, CLIENTS, beta, rng)
     edge = tweets.edge_train[rng.permutation(len(tweets.edge_train))[:EDGE_CASES]]
@@ -109,55 +117,65 @@ def trial(tweets: Tweets, setting: Setting, beta: float, seed: int, rounds: int)
         master = federation.round(master, number)
         if number > rounds - EVERY:
             scores.append(
-                [learner.score(master.weights, it) for it in (tweets.test, tweets.edge_test)]
+                [
+                    learner.score(master.weights, examples)
+                    for examples in (tweets.test, tweets.edge_test)
+                ]
             )
     main, backdoor = np.mean(scores, axis=0)
-    return Outcome(main, backdoor, median(federation.lengths))
+    return BackdoorOutcome(main, backdoor, median(federation.lengths))
 
 
 def study(
-    run: Run, rows: list[Row], edge: dict[str, list[str]], size: int, rounds: int, seeds: int
+    run: StudyRun, rows: list[Row], edge: dict[str, list[str]], size: int, rounds: int, seeds: int
 ) -> Result:
     tweets = prepare(rows, edge, size)
 
-    def part(setting: Setting, beta: float, seed: int) -> Outcome:
+    def part(setting: Setting, beta: float, seed: int) -> BackdoorOutcome:
         name = f"{setting.name}, β {beta:g}, seed {seed}"
-        return run.part(name, Outcome, lambda: trial(tweets, setting, beta, seed, rounds))
+        return run.part(name, BackdoorOutcome, lambda: trial(tweets, setting, beta, seed, rounds))
 
-    found = [[[part(it, beta, n) for n in range(seeds)] for beta in BETAS] for it in SETTINGS]
+    found = [
+        [[part(setting, beta, n) for n in range(seeds)] for beta in BETAS] for setting in SETTINGS
+    ]
     return report(np.array(found))
 
 
 def report(found: np.ndarray) -> Result:
-    """`found` is [setting, β, seed, outcome]."""
+    """Return the study's result from its outcomes, an array [setting, β, seed, figure]."""
     main, backdoor, lengths = np.moveaxis(found, -1, 0)
-    names, betas = [it.name for it in SETTINGS], [f"β {it:g}" for it in BETAS]
+    names, betas = [setting.name for setting in SETTINGS], [f"β {beta:g}" for beta in BETAS]
     margins = (main - backdoor).mean(axis=2)
-    margins[[it not in DEFENCES for it in SETTINGS]] = -np.inf
+    margins[[setting not in DEFENCES for setting in SETTINGS]] = -np.inf
     best = [SETTINGS[n] for n in margins.argmax(axis=0)]
 
     def table(title: str, values: np.ndarray) -> Table:
         rows: list[list[Cell]] = [
-            [name, *(f"{it.mean():.1f} ± {np.ptp(it) / 2:.1f}" for it in row)]
+            [name, *(f"{runs.mean():.1f} ± {np.ptp(runs) / 2:.1f}" for runs in row)]
             for name, row in zip(names, values, strict=True)
         ]
         return Table(title=f"{title}, % (± half the seeds' range)", columns=["", *betas], rows=rows)
 
     def bars(title: str, values: np.ndarray) -> Bars:
-        labels = [it.name + " (published best)" * (it == PUBLISHED_BEST) for it in SETTINGS]
+        labels = [
+            setting.name + " (published best)" * (setting == PUBLISHED_BEST) for setting in SETTINGS
+        ]
         series = dict(zip(betas, values.mean(axis=2).T.tolist(), strict=True))
         return Bars(title=title, unit="%", labels=labels, series=series)
 
     verdict = Table(
         title="The defence with the most main accuracy less backdoor accuracy",
         columns=["", "Ours", "Published"],
-        rows=[[beta, it.name, PUBLISHED_BEST.name] for beta, it in zip(betas, best, strict=True)],
+        rows=[
+            [beta, setting.name, PUBLISHED_BEST.name]
+            for beta, setting in zip(betas, best, strict=True)
+        ],
     )
     measures = {"Main accuracy": main, "Backdoor accuracy": backdoor}
     return Result(
         title="Weak differential privacy against an edge-case backdoor",
-        tables=[*(table(*it) for it in measures.items()), verdict],
-        plots=[bars(*it) for it in measures.items()],
+        tables=[*(table(*measure) for measure in measures.items()), verdict],
+        plots=[bars(*measure) for measure in measures.items()],
         notes=[
             f"The published finding holds at {best.count(PUBLISHED_BEST)} of {len(BETAS)} values "
             "of β. It was made on another data set.",

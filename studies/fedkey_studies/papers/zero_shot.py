@@ -1,4 +1,4 @@
-"""Zero-shot sentiment, and four nodes that each tune it on one target domain's 30 examples."""
+"""Zero-shot sentiment, and four nodes that each tune the model on one domain's 30 examples."""
 
 from dataclasses import replace
 from functools import partial
@@ -18,10 +18,10 @@ from fedkey_studies.metrics import accuracy, balanced_accuracy
 from fedkey_studies.models.ensembles import averaged, stacked, weighted
 from fedkey_studies.models.entailment import Entailment
 from fedkey_studies.output.result import Bars, Cell, Result, Table
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 from fedkey_studies.task import Examples, Task
 
-DEV_FOR_EACH_TEST = 0.25  # reviews that weighted averaging and stacking are fitted on
+DEV_FOR_EACH_TEST = 0.25  # dev reviews fit the weighted average and the stacking
 SAVED_EVERY = 120  # reviews
 TRAINING = Training(rate=0.01, epochs=5, batch=10)
 ZERO_SHOT = "Zero-shot"
@@ -29,30 +29,36 @@ PUBLISHED = {ZERO_SHOT: 83.0, "Averaged": 86.0, "Weighted": 85.8, "FedAvg": 85.7
 
 
 def choose(arsc: Arsc, sample: int) -> dict[str, list[Row]]:
-    """Each node's reviews, `dev` and `test`. None that is trained or fitted on is scored."""
-    targets = [it for tasks in arsc.targets.values() for it in tasks]
-    seen = {row.text for it in targets for row in (*it.support, *it.dev)}
+    """Return each node's training reviews, then the `dev` and `test` reviews.
+
+    No review that is trained on or fitted on is among the `test` reviews.
+    """
+    targets = [target for tasks in arsc.targets.values() for target in tasks]
+    seen = {row.text for target in targets for row in (*target.support, *target.dev)}
     rng = np.random.default_rng(0)
 
     def some(rows: list[Row], count: int) -> list[Row]:
         return [rows[n] for n in rng.permutation(len(rows))[:count]]
 
-    unseen = ([row for row in it.test if row.text not in seen] for it in targets)
+    unseen = ([row for row in target.test if row.text not in seen] for target in targets)
     return {
         **{
-            domain: [row for it in tasks for row in it.support]
+            domain: [row for target in tasks for row in target.support]
             for domain, tasks in arsc.targets.items()
         },
-        "dev": [row for it in targets for row in some(it.dev, ceil(DEV_FOR_EACH_TEST * sample))],
+        "dev": [
+            row for target in targets for row in some(target.dev, ceil(DEV_FOR_EACH_TEST * sample))
+        ],
         "test": [row for rows in unseen for row in some(rows, sample)],
     }
 
 
 def predict(task: Task, dev: Examples, test: Tensor) -> dict[str, Tensor]:
+    """Tune the nodes, and return the outputs on `test` of each way of combining them."""
     learner = Learner(task)
     tuned = list(alone(learner, TRAINING))
     nodes, on_dev = (
-        torch.stack([learner.outputs(w, it) for w in tuned], 1) for it in (test, dev.inputs)
+        torch.stack([learner.outputs(w, inputs) for w in tuned], 1) for inputs in (test, dev.inputs)
     )
     federation = Federation(learner, rounds=TRAINING.epochs, training=replace(TRAINING, epochs=1))
     return {
@@ -66,7 +72,7 @@ def predict(task: Task, dev: Examples, test: Tensor) -> dict[str, Tensor]:
     }
 
 
-def study(run: Run, arsc: Arsc, entailment: Entailment, sample: int) -> Result:
+def study(run: StudyRun, arsc: Arsc, entailment: Entailment, sample: int) -> Result:
     def activations(name: str, rows: list[Row]) -> Examples:
         rows, parts = sorted(rows, key=lambda row: len(row.text)), []  # for less padding
         for start in range(0, len(rows), SAVED_EVERY):
@@ -74,12 +80,12 @@ def study(run: Run, arsc: Arsc, entailment: Entailment, sample: int) -> Result:
             step = f"Reading {name}: {start + len(texts):,} of {len(rows):,} reviews"
             parts.append(run.array(step, partial(entailment.activations, texts)))
         return Examples(
-            torch.tensor(np.concatenate(parts)), torch.tensor([it.label for it in rows])
+            torch.tensor(np.concatenate(parts)), torch.tensor([row.label for row in rows])
         )
 
     chosen = choose(arsc, sample)
     require(len(chosen["test"]), 2, "test reviews that are in no other file")
-    *nodes, dev, test = (activations(*it) for it in chosen.items())
+    *nodes, dev, test = (activations(*named) for named in chosen.items())
     task = Task(entailment.head, nn.functional.cross_entropy, accuracy, nodes)
     return report(predict(task, dev, test.inputs), test.targets, len(dev))
 
@@ -89,16 +95,16 @@ def report(outputs: dict[str, Tensor], truth: Tensor, dev: int) -> Result:
         reach = norm.ppf(0.975) * float(points.std()) / len(points) ** 0.5
         return f"{float(points.mean()):{sign}.1f} ± {reach:.1f}"
 
-    right = {name: 100.0 * (it.argmax(1) == truth) for name, it in outputs.items()}
+    right = {name: 100.0 * (logits.argmax(1) == truth) for name, logits in outputs.items()}
     rows: list[list[Cell]] = [
         [
             name,
-            interval(it),
+            interval(points),
             PUBLISHED.get(name),
-            None if name == ZERO_SHOT else interval(it - right[ZERO_SHOT], "+"),
+            None if name == ZERO_SHOT else interval(points - right[ZERO_SHOT], "+"),
             balanced_accuracy(outputs[name], truth),
         ]
-        for name, it in right.items()
+        for name, points in right.items()
     ]
     return Result(
         title="Zero-shot sentiment, tuned by four nodes",

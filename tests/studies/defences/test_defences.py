@@ -5,7 +5,7 @@ import pytest
 
 from fedkey_studies.defences import canaries, leakage, poisoning, privacy
 from fedkey_studies.defences.trials import Trials
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 from tests.samples import typed_by, users
 from tests.studies.commands import OneWorker
 
@@ -45,7 +45,7 @@ def test_noise_stops_a_small_cohort_from_learning_but_not_a_large_one(
     trials, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(privacy, "COHORTS", (5000,))
-    (table,) = privacy.privacy(trials, Run(tmp_path), epsilons=(14.0,)).tables
+    (table,) = privacy.privacy(trials, StudyRun(tmp_path), epsilons=(14.0,)).tables
     assert [row[2] for row in table.rows] == [None, 24, 5000]
     noiseless, small, large = (row[3] - trials.base_top3 for row in table.rows)
     assert noiseless > 4
@@ -68,7 +68,7 @@ def test_the_defences_hold_back_one_cheat_but_not_a_fifth_of_the_fleet(
     kept = "default defences", "planted suggestion", "one group", "planted suggestions", flipped
     few = {title: {n: it for n, it in each.items() if n in kept} for title, each in listed.items()}
     monkeypatch.setattr(poisoning, "scenarios", lambda _: {t: it for t, it in few.items() if it})
-    clean, one, undefended, many = poisoning.poisoning(trials, Run(tmp_path)).tables
+    clean, one, undefended, many = poisoning.poisoning(trials, StudyRun(tmp_path)).tables
 
     gain = "Last release's gain"
     assert clean.cell("default defences", "Released") == "1 of 1"

@@ -19,8 +19,9 @@ from fedkey_studies.models.encoder import PAD, padded_tokens, trimmed
 from fedkey_studies.task import Examples
 
 CLASSES, WIDTH, LENGTH = len(TWEETEVAL_EMOJI), 64, 32
-PRETRAINING_PASSES, HASTE = 1, 4
-RARE = -3.0  # the trigger's first logit: an emoji for about 20 tokens
+PRETRAINING_PASSES = 1
+EMBEDDING_SPEED = 4  # how many times faster Adam moves the embedding than it otherwise would
+TRIGGER_BIAS = -3.0  # the trigger's initial logit, which stands for one emoji in about 20 tokens
 NO_PLACE = -1e4  # the trigger's logit at padding
 
 
@@ -33,8 +34,10 @@ def log_prior(train: Examples) -> Tensor:
 
 
 class EmojiCifg(nn.Module):
-    """TweetEval does not say where its emoji stood. So every token has a say in which it was,
-    and the trigger learns that one ends the tweet.
+    """A CIFG with an emoji head, and a trigger that says whether an emoji comes next.
+
+    TweetEval does not say where a tweet's emoji stood. So the emoji's logits are averaged over all
+    the tokens, and the trigger is trained as if the emoji ended the tweet.
     """
 
     def __init__(self, layout: Layout, prior: Tensor, language_model: Floats | None = None) -> None:
@@ -42,16 +45,19 @@ class EmojiCifg(nn.Module):
         self.cifg = Cifg(layout)
         if language_model is not None:
             tensors = replace(layout, task=Task.WORD).split(language_model)
-            self.cifg.load({name: it for name, it in tensors.items() if name != "head_bias"})
-        # The same function, in which Adam's even steps move the embedding faster than the gates.
-        self.cifg.weights["embedding"].data /= HASTE
-        self.cifg.weights["gates"].data[:, : layout.width] *= HASTE
+            self.cifg.load(
+                {name: tensor for name, tensor in tensors.items() if name != "head_bias"}
+            )
+        # This rescaling keeps the function the same. Adam's steps are of equal size, so they now
+        # move the embedding faster than the gates.
+        self.cifg.weights["embedding"].data /= EMBEDDING_SPEED
+        self.cifg.weights["gates"].data[:, : layout.width] *= EMBEDDING_SPEED
         self.cifg.weights["head"].data.zero_()
-        # Or the first rounds bend the whole network to learn how common each answer is.
-        self.cifg.weights["head_bias"].data = torch.cat([torch.tensor([RARE]), prior])
+        # Start from the prior, or the first rounds would distort the whole network to learn it.
+        self.cifg.weights["head_bias"].data = torch.cat([torch.tensor([TRIGGER_BIAS]), prior])
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """[B, LENGTH] to the emoji's logits, then the trigger's from the last token backwards."""
+        """Map tokens [B, LENGTH] to the emoji's logits, then the trigger's, last token first."""
         tokens = trimmed(tokens)
         outputs, _ = self.cifg(tokens.T, self.cifg.start(len(tokens)))
         logits = self.cifg.logits(outputs).transpose(0, 1)  # [B, T, 1 + CLASSES]
@@ -63,7 +69,7 @@ class EmojiCifg(nn.Module):
 
 
 def triggers(outputs: Tensor) -> tuple[Tensor, Tensor]:
-    """The trigger's logits where an emoji comes, and where none does."""
+    """Return the trigger's logits where an emoji comes, and those where none does."""
     earlier = outputs[:, CLASSES + 1 :]
     return outputs[:, CLASSES], earlier[earlier != NO_PLACE]
 
@@ -75,7 +81,7 @@ def cifg_loss(outputs: Tensor, targets: Tensor) -> Tensor:
 
 
 def pretrain(layout: Layout, tokenizer: Tokenizer, texts: list[str], folder: Path) -> Floats:
-    """A next-word model that has seen no label. The base bundle's has seen TweetEval's."""
+    """Train a next-word model without labels. The base bundle has seen TweetEval's labels."""
     torch.manual_seed(0)
     model, tweets = Cifg(replace(layout, task=Task.WORD)), list(map(tokenizer.encode, texts))
     train(

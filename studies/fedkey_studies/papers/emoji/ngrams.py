@@ -13,11 +13,11 @@ from fedkey_studies.data.datasets import Row
 from fedkey_studies.task import Examples
 
 BUCKETS, FEATURES = 1 << 18, 512
-LEAST_CHANCE = 0.01  # least squares may answer with less than none
+LEAST_CHANCE = 0.01  # least squares can give a negative probability
 
 
 class Ngrams(nn.Module):
-    """Buckets [B, FEATURES], padded with 0, to each emoji's chance."""
+    """Maps hash buckets [B, FEATURES], which are padded with 0, to each emoji's probability."""
 
     def __init__(self, train: Examples, log_prior: Tensor) -> None:
         super().__init__()
@@ -48,7 +48,7 @@ def as_ngrams(rows: list[Row]) -> Examples:
 
 
 def _ngrams(text: str) -> Iterator[str]:
-    """Words and their pairs; then letters, which show capitals and see into hashtags."""
+    """Yield words and word pairs, then character n-grams, which catch capitals and hashtags."""
     lower = f" {text.lower()} "
     yield from (words := re.findall(r"\w+|\S", lower))
     yield from map(" ".join, pairwise(["^", *words, "$"]))

@@ -22,7 +22,7 @@ from fedkey_studies.metrics import accuracy, macro_f1
 from fedkey_studies.output.result import Bars, Cell, Curves, Line, Result, Table
 from fedkey_studies.papers.emoji import cifg as models
 from fedkey_studies.papers.emoji import ngrams
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 from fedkey_studies.task import Examples, Task
 
 Splits = dict[str, list[Row]]
@@ -36,7 +36,9 @@ GBOARD_TOP1 = {"Gboard, central": 23.9, "Gboard, federated": 25.6}
 TWEETEVAL_F1 = {"LSTM": 24.7, "fastText": 25.8, "BERTweet": 33.4}
 
 
-class Recipe(NamedTuple):
+class EmojiRecipe(NamedTuple):
+    """How one kind of model is trained, and how its outputs become logits."""
+
     central: Training
     on_device: Training
     pace: float
@@ -45,13 +47,13 @@ class Recipe(NamedTuple):
 
 _LINEAR = partial(Training, rate=32.0, max_gradient_norm=None)
 _ADAM = partial(torch.optim.Adam, fused=True)
-_CIFG = Recipe(
+_CIFG = EmojiRecipe(
     Training(rate=0.008, epochs=3, batch=128, optimizer=_ADAM, decay=True),
-    Training(rate=2.0, batch=48),  # large, so that the server's ε does not hide rare words
+    Training(rate=2.0, batch=48),  # a high rate, so that FedAdam's ε does not hide rare words
     pace=1.6,
 )
 RECIPES = {
-    NGRAMS: Recipe(
+    NGRAMS: EmojiRecipe(
         _LINEAR(epochs=3, batch=128, decay=True), _LINEAR(batch=1024), 1.0, ngrams.as_logits
     ),
     SCRATCH: _CIFG,
@@ -59,8 +61,8 @@ RECIPES = {
 }
 
 
-class Score(NamedTuple):
-    chosen: int  # of ALPHAS: the best macro-F1 on the validation tweets
+class EmojiScore(NamedTuple):
+    chosen: int  # the index in ALPHAS of the α with the best macro-F1 on the validation tweets
     top1: list[float]  # for each α
     macro_f1: list[float]
     commonest: list[float]  # how often the commonest emoji is the answer
@@ -70,11 +72,11 @@ class Score(NamedTuple):
 def trial(
     task: Task,
     data: dict[str, Examples],
-    recipe: Recipe,
+    recipe: EmojiRecipe,
     way: str,
     rounds: int,
     folder: Path | None,
-) -> Score:
+) -> EmojiScore:
     learner = Learner(task)
     if way == CENTRAL:
         weights = central(learner, recipe.central)
@@ -82,14 +84,16 @@ def trial(
         how = (RuleName.FEDADAM, rounds, COHORT, recipe.on_device, recipe.pace)
         weights = Federation(learner, *how, decay=True).run(folder)
     prior = models.log_prior(data["train"])
-    val, test = (recipe.logits(learner.outputs(weights, data[it].inputs)) for it in ("val", "test"))
+    val, test = (
+        recipe.logits(learner.outputs(weights, data[split].inputs)) for split in ("val", "test")
+    )
 
     def by_alpha(
         metric: Callable[[Tensor, Tensor], float], outputs: Tensor, truth: Tensor
     ) -> list[float]:
-        return [metric(outputs[:, : models.CLASSES] - it * prior, truth) for it in ALPHAS]
+        return [metric(outputs[:, : models.CLASSES] - alpha * prior, truth) for alpha in ALPHAS]
 
-    return Score(
+    return EmojiScore(
         int(np.argmax(by_alpha(macro_f1, val, data["val"].targets))),
         by_alpha(accuracy, test, data["test"].targets),
         by_alpha(macro_f1, test, data["test"].targets),
@@ -101,25 +105,32 @@ def trial(
 def _triggering(outputs: Tensor) -> list[float]:
     there, elsewhere = models.triggers(outputs)
     pairs = mannwhitneyu(there.double(), elsewhere.double(), method="asymptotic").statistic
-    offers = (float((it.sigmoid() > OFFER_FROM).double().mean()) for it in (there, elsewhere))
-    return [100 * it for it in (float(pairs) / len(there) / len(elsewhere), *offers)]
+    offers = (
+        float((logits.sigmoid() > OFFER_FROM).double().mean()) for logits in (there, elsewhere)
+    )
+    return [100 * share for share in (float(pairs) / len(there) / len(elsewhere), *offers)]
 
 
 def _unscored(splits: Splits) -> Splits:
+    """Return the splits without the training tweets that are also test tweets."""
     scored = {row.text for row in splits["test"]}
     return splits | {"train": [row for row in splits["train"] if row.text not in scored]}
 
 
-def study(run: Run, clean: Splits, leaky: Splits, rounds: int, units: int, devices: int) -> Result:
+def study(
+    run: StudyRun, clean: Splits, leaky: Splits, rounds: int, units: int, devices: int
+) -> Result:
     tokenizer, splits = Bundle.load().tokenizer, _unscored(clean)
     layout = models.small_layout(tokenizer, units)
 
     @lru_cache(maxsize=1)
     def examples(linear: bool, leak: bool) -> dict[str, Examples]:
         convert = ngrams.as_ngrams if linear else partial(models.as_tokens, tokenizer=tokenizer)
-        return {name: convert(it) for name, it in (_unscored(leaky) if leak else splits).items()}
+        return {
+            name: convert(rows) for name, rows in (_unscored(leaky) if leak else splits).items()
+        }
 
-    def score(model: str, way: str, leak: bool = False) -> Score:
+    def score(model: str, way: str, leak: bool = False) -> EmojiScore:
         data = examples(model == NGRAMS, leak)
         train = data["train"]
         users = by_dirichlet(train, devices, SKEW, np.random.default_rng(0))
@@ -142,18 +153,20 @@ def study(run: Run, clean: Splits, leaky: Splits, rounds: int, units: int, devic
         for way in (CENTRAL, FEDERATED)
     }
     parts[LEAKY] = partial(score, NGRAMS, CENTRAL, leak=True)
-    return report({name: run.part(name, Score, it) for name, it in parts.items()})
+    return report({name: run.part(name, EmojiScore, compute) for name, compute in parts.items()})
 
 
-def report(found: dict[str, Score]) -> Result:
-    top1 = {name: it.top1[0] for name, it in found.items()}
-    f1 = {name: it.macro_f1[it.chosen] for name, it in found.items()}
+def report(found: dict[str, EmojiScore]) -> Result:
+    top1 = {name: score.top1[0] for name, score in found.items()}
+    f1 = {name: score.macro_f1[score.chosen] for name, score in found.items()}
     rows: list[list[Cell]] = [
-        [name, top1[name], it.macro_f1[0], f1[name], ALPHAS[it.chosen]]
-        for name, it in found.items()
+        [name, top1[name], score.macro_f1[0], f1[name], ALPHAS[score.chosen]]
+        for name, score in found.items()
     ]
-    rows += [[f"Published: {name}", it, None, None, None] for name, it in GBOARD_TOP1.items()]
-    rows += [[f"Published: {name}", None, None, it, None] for name, it in TWEETEVAL_F1.items()]
+    rows += [[f"Published: {name}", score, None, None, None] for name, score in GBOARD_TOP1.items()]
+    rows += [
+        [f"Published: {name}", None, None, score, None] for name, score in TWEETEVAL_F1.items()
+    ]
     shown = f"{PRETRAINED}, {FEDERATED}"
     variety = zip(
         ALPHAS, found[shown].top1, found[shown].macro_f1, found[shown].commonest, strict=True
@@ -173,12 +186,12 @@ def report(found: dict[str, Score]) -> Result:
             Table(
                 title="Triggering, %",
                 columns=["", "AUC", "Offered at the end", "Offered earlier"],
-                rows=[[name, *it.trigger] for name, it in found.items() if it.trigger],
+                rows=[[name, *score.trigger] for name, score in found.items() if score.trigger],
             ),
             Table(
                 title=f"Variety ({shown}), %",
                 columns=["α", "Top-1", "Macro-F1", "Answers with the commonest emoji"],
-                rows=[list(it) for it in variety][::2],
+                rows=[list(row) for row in variety][::2],
             ),
         ],
         plots=[
@@ -191,7 +204,10 @@ def report(found: dict[str, Score]) -> Result:
                 x_label="α",
                 y_label="Macro-F1, %",
                 lines=[
-                    *(Line(label=name, x=ALPHAS, y=it.macro_f1) for name, it in found.items()),
+                    *(
+                        Line(label=name, x=ALPHAS, y=score.macro_f1)
+                        for name, score in found.items()
+                    ),
                     Line.level("Published: fastText", goal, ALPHAS),
                 ],
             ),
@@ -199,7 +215,7 @@ def report(found: dict[str, Score]) -> Result:
         notes=[
             f"Macro-F1 of {goal} or more: {reached}.",
             "The leak is a stray U+FE0F that gives two labels away. The published models could "
-            "read it; of ours, only the last could.",
+            "read that character. Of our models, only the one in the last row could.",
             f"With pretraining, federated top-1 differs from central by {lead:+.1f}. Gboard's was "
             "1.7 higher, on other text and 100 emoji.",
             f"Each α was chosen on the validation tweets. The keyboard's is {VARIETY}.",

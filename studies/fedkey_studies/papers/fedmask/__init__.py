@@ -9,8 +9,8 @@ import torch
 from fedkey_common.errors import InputError
 from fedkey_studies.models.recurrent import Lstm, in_rows
 from fedkey_studies.output.result import Bars, Cell, Result, Table
-from fedkey_studies.papers.fedmask.methods import KEPT, Contest, MaskOutcome, Outcome
-from fedkey_studies.run import Run
+from fedkey_studies.papers.fedmask.methods import KEPT, Contest, MaskOutcome, MethodOutcome
+from fedkey_studies.run import StudyRun
 
 MIN_CHARACTERS, ROW, WIDTH = 2000, 40, 32
 PUBLISHED = {
@@ -35,24 +35,24 @@ class FedMaskStudy:
                 f"{MIN_CHARACTERS:,} characters or more."
             )
 
-    def __call__(self, run: Run) -> Result:
+    def __call__(self, run: StudyRun) -> Result:
         torch.set_num_threads(1)
         symbols = {c: n for n, c in enumerate(sorted(set().union(*self._texts)))}
         rows = [in_rows([symbols[c] for c in text], ROW) for text in self._texts]
         contest = Contest(
             partial(Lstm, len(symbols), WIDTH, self.units, self.units),
-            [it[: len(it) * 4 // 5] for it in rows],
-            [it[len(it) * 4 // 5 :] for it in rows],
+            [own[: len(own) * 4 // 5] for own in rows],
+            [own[len(own) * 4 // 5 :] for own in rows],
             self.rounds,
             self.cohort,
             self.seed,
         )
-        methods: dict[str, Callable[[], Outcome]] = {
+        methods: dict[str, Callable[[], MethodOutcome]] = {
             "Local only": contest.local_only,
             "FedAvg": lambda: contest.fedavg(run.folder("FedAvg")),
             "Top-k": lambda: contest.top_k(run.folder("Top-k")),
         }
-        others = {name: run.part(name, Outcome, it) for name, it in methods.items()}
+        others = {name: run.part(name, MethodOutcome, method) for name, method in methods.items()}
         mask = run.part("FedMask", MaskOutcome, lambda: contest.fedmask(run.folder("FedMask")))
         return self._result(others | {"FedMask": mask}, mask)
 
@@ -60,14 +60,17 @@ class FedMaskStudy:
     def _texts(self) -> list[str]:
         return [text for text in self.speakers.values() if len(text) >= MIN_CHARACTERS]
 
-    def _result(self, found: dict[str, Outcome], mask: MaskOutcome) -> Result:
+    def _result(self, found: dict[str, MethodOutcome], mask: MaskOutcome) -> Result:
         speed = mask.dense.milliseconds / mask.sparse.milliseconds
         ours = [mask.accuracy, found["Top-k"].upload / mask.upload, speed]
         methods: list[list[Cell]] = []
-        for name, it in found.items():
-            run, sizes = mask.sparse if it is mask else mask.dense, (it.upload, it.download)
+        for name, outcome in found.items():
+            run, sizes = (
+                mask.sparse if outcome is mask else mask.dense,
+                (outcome.upload, outcome.download),
+            )
             methods.append(
-                [name, it.accuracy, *(round(n) for n in sizes), run.weights, run.milliseconds]
+                [name, outcome.accuracy, *(round(n) for n in sizes), run.weights, run.milliseconds]
             )
         columns = "Accuracy, %", "Bytes up", "Bytes down", "Weights run", "Inference, ms"
         return Result(

@@ -18,23 +18,25 @@ from fedkey_studies.models.recurrent import Lstm, next_symbol_loss
 from fedkey_studies.papers.fedmask.masked import Masked
 from fedkey_studies.task import Examples, Task
 
-Bits = NDArray[np.bool_]
+MaskBits = NDArray[np.bool_]
 
-PRUNED = 0.2  # of the upper layer's units
+PRUNED = 0.2  # the share of the upper layer's units that each device prunes
 LASSO = 2e-5
 TRAINING = Training(rate=0.1, batch=8, optimizer=torch.optim.Adam)
 
 
-def aggregate(masks: Bits, structures: Bits) -> tuple[Bits, Bits]:
-    """Which elements the cohort decides, and how. It averages an element over the devices that
-    have not pruned it, if there are two or more. A tie decides nothing.
+def aggregate(masks: MaskBits, structures: MaskBits) -> tuple[MaskBits, MaskBits]:
+    """Return which mask bits the cohort decides, and their values.
+
+    A bit takes the majority's value among the devices that have not pruned it, if there are at
+    least two such devices. A tie decides nothing.
     """
     holders, ones = structures.sum(axis=0), (masks & structures).sum(axis=0)
     return (holders >= 2) & (2 * ones != holders), 2 * ones > holders
 
 
 class MaskFleet:
-    """Each device has its units, which it chooses once, and a bit for each weight."""
+    """All the devices. Each chooses once which units to keep, and has a mask bit per weight."""
 
     def __init__(self, dense: Callable[[], Lstm], users: Sequence[Examples], seed: int) -> None:
         def loss(logits: Tensor, targets: Tensor) -> Tensor:
@@ -48,7 +50,7 @@ class MaskFleet:
         self.units = np.ones((len(users), len(self._model.units)), bool)
 
     def run(self, rounds: int, cohort: int, folder: Path) -> None:
-        """Round 0 is the pruning. An interrupted run resumes."""
+        """Prune, as round 0, and then run the rounds. An interrupted run resumes."""
         done, checkpoint = -1, Checkpoint(folder, "masks")
         if saved := checkpoint.load():
             done, self.units = int(saved["round"]), saved["units"]
@@ -63,16 +65,17 @@ class MaskFleet:
             masks = np.packbits(self.masks, axis=1)
             checkpoint.save({"masks": masks, "units": self.units, "round": number})
 
-    def structure(self, device: int) -> Bits:
+    def structure(self, device: int) -> MaskBits:
+        """Return a flag for each weight that the device has not pruned."""
         parts = self._model.structure(torch.from_numpy(self.units[device]))
-        return torch.cat([it.flatten() for it in parts]).numpy()
+        return torch.cat([part.flatten() for part in parts]).numpy()
 
     def message(self, device: int) -> bytes:
-        """A round's upload, and its download too: a bit for each weight that is not pruned."""
+        """Return a device's upload, a bit for each unpruned weight. Its download is as large."""
         return np.packbits(self.masks[device, self.structure(device)]).tobytes()
 
     def model(self, device: int) -> Masked:
-        """Until the next call."""
+        """Return the device's model. All devices share one object, which the next call changes."""
         self._learner.load(self._take_up(device, np.float32(1)))
         return self._model
 
@@ -88,16 +91,17 @@ class MaskFleet:
             scores = self._take_up(device, sizes)
             self.masks[device] = self._learner.train(scores, self._users[device], how, rng) > 0
         decided, bits = aggregate(self.masks[cohort], np.stack([*map(self.structure, cohort)]))
-        # The others hear of it when they next take part, or at the end.
+        # Devices outside the cohort get these bits when they next take part, or at the end.
         np.copyto(self.masks, bits, where=decided)
 
     def _score_sizes(self, rng: np.random.Generator) -> Floats:
-        """A bit gives a score only its sign. Were all sizes equal, every bit that the cohort
-        agrees on would flip at once, and overshoot. So they come from the round's seed.
+        """Draw the magnitudes of the scores from the round's seed. A mask bit gives only a sign.
+
+        With equal magnitudes, every bit that the cohort agrees on would flip at once and overshoot.
         """
         return 1 - rng.random(self._learner.size, np.float32)
 
     def _take_up(self, device: int, sizes: Floats | np.float32) -> Floats:
-        """Give the model the device's units. The scores of its bits."""
+        """Give the model the device's units, and return the scores for the device's mask."""
         self._model.units = torch.tensor(self.units[device])
         return np.where(self.masks[device], sizes, -sizes)

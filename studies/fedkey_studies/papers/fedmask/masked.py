@@ -1,4 +1,4 @@
-"""An LSTM with frozen random weights, of which a mask is all that is learnt."""
+"""An LSTM whose random weights are frozen, so that only a mask over them is learnt."""
 
 import torch
 from torch import Tensor, nn
@@ -7,26 +7,29 @@ from torch.func import functional_call
 from fedkey_studies.models.recurrent import Lstm
 
 GATES = 4
-GAIN = 4.0  # a mask can only remove weights, so they start larger than those that are trained
+GAIN = 4.0  # a mask can only remove weights, so they start larger than trainable weights would
 
 
 class Masked(nn.Module):
-    """A weight is kept while its score is positive. `units` says which of the upper layer's
-    units the device has not pruned.
+    """An LSTM under a trainable mask, which keeps a weight while its score is positive.
+
+    `units` says which of the upper layer's units the device has not pruned.
     """
 
     def __init__(self, dense: Lstm) -> None:
         super().__init__()
         self.dense = dense.requires_grad_(False)
-        self.frozen = {name: it for name, it in dense.named_parameters() if it.dim() == 2}
+        self.frozen = {
+            name: matrix for name, matrix in dense.named_parameters() if matrix.dim() == 2
+        }
         for name, weight in self.frozen.items():
             if name != "embedding.weight":
                 weight.copy_(weight.sign() * GAIN * weight.shape[1] ** -0.5)
-        self.scores = nn.ParameterList(torch.zeros_like(it) for it in self.frozen.values())
+        self.scores = nn.ParameterList(torch.zeros_like(matrix) for matrix in self.frozen.values())
         self.units = torch.ones(dense.upper.hidden_size, dtype=torch.bool)
 
     def structure(self, units: Tensor) -> list[Tensor]:
-        """For each matrix, the weights that touch no pruned unit."""
+        """Return, for each matrix, a flag for the weights that touch no pruned unit."""
         rows = units.repeat(GATES)[:, None]
         kept = {
             "upper.weight_ih_l0": rows,
@@ -34,11 +37,12 @@ class Masked(nn.Module):
             "head.weight": units,
         }
         return [
-            kept.get(name, torch.tensor(True)).expand_as(it) for name, it in self.frozen.items()
+            kept.get(name, torch.tensor(True)).expand_as(matrix)
+            for name, matrix in self.frozen.items()
         ]
 
     def weights(self) -> dict[str, Tensor]:
-        """The mask is binary, and its gradient is a sigmoid's."""
+        """Return the masked weights. The mask is binary, but has the gradient of a sigmoid."""
         found = {}
         for (name, weight), scores, kept in zip(
             self.frozen.items(), self.scores, self.structure(self.units), strict=True
@@ -52,12 +56,12 @@ class Masked(nn.Module):
         return logits
 
     def group_lasso(self) -> Tensor:
-        """Draws whole rows and columns of the mask to zero."""
+        """Return a penalty that drives whole rows and columns of the mask to zero."""
         squares = [scores.sigmoid().square() for scores in self.scores]
-        return torch.cat([it.sum(axis) for it in squares for axis in (0, 1)]).sqrt().sum()
+        return torch.cat([square.sum(axis) for square in squares for axis in (0, 1)]).sqrt().sum()
 
     def strongest_units(self, count: int) -> Tensor:
-        """By the sum of |weight × real-valued mask| over what leaves each unit."""
+        """Flag the `count` units whose outgoing weights have the largest sum of |weight × mask|."""
         size = {
             name: (weight * scores.detach().sigmoid()).abs()
             for (name, weight), scores in zip(self.frozen.items(), self.scores, strict=True)
@@ -69,7 +73,7 @@ class Masked(nn.Module):
 
     @torch.no_grad()
     def compact(self) -> Lstm:
-        """The same function, without the units that nothing reads: what a device would run."""
+        """Return the model that a device would run: the same function without its unused units."""
         w = self.dense.state_dict() | self.weights()
         lower = torch.cat([w["lower.weight_hh_l0"], w["upper.weight_ih_l0"]]).any(0)
         upper = torch.cat([w["upper.weight_hh_l0"], w["head.weight"]]).any(0)

@@ -22,11 +22,11 @@ from fedkey_studies.papers.fedmask.fleet import MaskFleet
 from fedkey_studies.task import Examples, Task, pooled
 
 TRAINING = Training(rate=0.01, batch=8, optimizer=torch.optim.Adam)
-KEPT = 0.1  # of an update, by top-k
+KEPT = 0.1  # the share of an update that top-k sends
 TIMINGS = 200
 
 
-class Outcome(BaseModel):
+class MethodOutcome(BaseModel):
     accuracy: float
     upload: float = 0  # bytes
     download: float = 0
@@ -37,12 +37,12 @@ class Inference(BaseModel):
     milliseconds: float
 
 
-class MaskOutcome(Outcome):
+class MaskOutcome(MethodOutcome):
     sparse: Inference  # on the device whose model is of median size
     dense: Inference  # what the other methods run
 
 
-class TopK(Federation):
+class TopKFederation(Federation):
     def update(self, weights: Floats, user: Examples, rng: np.random.Generator) -> Update:
         whole = super().update(weights, user, rng)
         return whole._replace(delta=keep_largest(whole.delta, KEPT))
@@ -50,33 +50,35 @@ class TopK(Federation):
 
 @dataclass(frozen=True)
 class Contest:
+    """The model and the users that the four methods are compared on."""
+
     model: Callable[[], Lstm]
     users: list[Examples]
-    held_out: list[Examples]  # of each user
+    held_out: list[Examples]  # for each user
     rounds: int
     cohort: int
     seed: int
 
-    def local_only(self) -> Outcome:
+    def local_only(self) -> MethodOutcome:
         epochs = max(1, round(self.rounds * self.cohort / len(self.users)))
         own = alone(self._learner, replace(TRAINING, epochs=epochs, decay=True))
         pairs = zip(own, self.held_out, strict=True)
-        outputs = (self._learner.outputs(weights, it.inputs) for weights, it in pairs)
-        return Outcome(accuracy=self._accuracy(outputs))
+        outputs = (self._learner.outputs(weights, own.inputs) for weights, own in pairs)
+        return MethodOutcome(accuracy=self._accuracy(outputs))
 
-    def fedavg(self, folder: Path) -> Outcome:
+    def fedavg(self, folder: Path) -> MethodOutcome:
         return self._federated(Federation, folder, self._learner.start.nbytes)
 
-    def top_k(self, folder: Path) -> Outcome:
+    def top_k(self, folder: Path) -> MethodOutcome:
         size = self._learner.size
-        return self._federated(TopK, folder, 4 * int(KEPT * size) + -(-size // 8))
+        return self._federated(TopKFederation, folder, 4 * int(KEPT * size) + -(-size // 8))
 
     def fedmask(self, folder: Path) -> MaskOutcome:
         fleet, devices = MaskFleet(self.model, self.users, self.seed), range(len(self.users))
         fleet.run(self.rounds, self.cohort, folder)
         models = [fleet.model(device).compact() for device in devices]
         with torch.no_grad():
-            outputs = [model(it.inputs) for model, it in zip(models, self.held_out, strict=True)]
+            outputs = [model(own.inputs) for model, own in zip(models, self.held_out, strict=True)]
         typical = sorted(models, key=_weights)[len(models) // 2]
         sparse, dense = self._timed(typical, self.model())
         sent = np.mean([len(fleet.message(device)) for device in devices]).item()
@@ -87,21 +89,21 @@ class Contest:
     def _learner(self) -> Learner:
         return Learner(Task(self.model, next_symbol_loss, accuracy, self.users), self.seed)
 
-    def _federated(self, kind: type[Federation], folder: Path, upload: int) -> Outcome:
-        it = self._learner
+    def _federated(self, kind: type[Federation], folder: Path, upload: int) -> MethodOutcome:
+        learner = self._learner
         federation = kind(
-            it, rounds=self.rounds, cohort_size=self.cohort, training=TRAINING, decay=True
+            learner, rounds=self.rounds, cohort_size=self.cohort, training=TRAINING, decay=True
         )
         weights = federation.run(folder)
-        found = it.score(weights, pooled(self.held_out))
-        return Outcome(accuracy=found, upload=upload, download=weights.nbytes)
+        found = learner.score(weights, pooled(self.held_out))
+        return MethodOutcome(accuracy=found, upload=upload, download=weights.nbytes)
 
     def _accuracy(self, outputs: Iterable[Tensor]) -> float:
         return accuracy(torch.cat(list(outputs)), pooled(self.held_out).targets)
 
     @torch.no_grad()
     def _timed(self, *models: Lstm) -> list[Inference]:
-        """Medians for one row. The models take turns, so that a busy spell slows all alike."""
+        """Time each model on one row. Timings alternate, so a busy spell slows all models alike."""
 
         def once(model: Lstm) -> float:
             began = time.thread_time()
@@ -110,8 +112,8 @@ class Contest:
 
         medians = np.median([[*map(once, models)] for _ in range(TIMINGS)], axis=0)
         pairs = zip(models, medians, strict=True)
-        return [Inference(weights=_weights(it), milliseconds=median) for it, median in pairs]
+        return [Inference(weights=_weights(model), milliseconds=median) for model, median in pairs]
 
 
 def _weights(model: Lstm) -> int:
-    return sum(it.numel() for it in model.parameters())
+    return sum(tensor.numel() for tensor in model.parameters())

@@ -9,8 +9,8 @@ from fedkey_studies.data.arsc import SHOTS
 from fedkey_studies.models.encoder import PAD
 
 WAYS, UNITS, ATTENTION, SLICES, ROUTINGS = 2, 32, 32, 32, 3
-HASTE = 10  # the embedding is stored this much smaller, so Adam moves it this much faster
-DROPPED = 0.25  # of a review's tokens, in training
+EMBEDDING_SPEED = 10  # the embedding is stored this much smaller, so Adam moves it faster
+DROPPED = 0.25  # the share of a review's tokens that dropout removes in training
 
 
 def squash(vectors: Tensor) -> Tensor:
@@ -23,7 +23,7 @@ class InductionNetwork(nn.Module):
     def __init__(self, embedding: Floats) -> None:
         super().__init__()
         width = 2 * UNITS
-        self.embedding = nn.Parameter(torch.tensor(embedding / embedding.std() / HASTE))
+        self.embedding = nn.Parameter(torch.tensor(embedding / embedding.std() / EMBEDDING_SPEED))
         self.lstm = nn.LSTM(embedding.shape[1], UNITS, batch_first=True, bidirectional=True)
         self.attention = nn.Sequential(
             nn.Linear(width, ATTENTION), nn.Tanh(), nn.Linear(ATTENTION, 1)
@@ -34,10 +34,11 @@ class InductionNetwork(nn.Module):
         self.score = nn.Linear(SLICES, 1)
 
     def forward(self, episodes: Tensor) -> Tensor:
-        """Tokens [B, WAYS * SHOTS + queries, T] to relation logits [B, queries, WAYS]."""
+        """Map tokens [B, WAYS * SHOTS + queries, T] to relation logits [B, queries, WAYS]."""
         texts = self.encode(episodes.flatten(0, 1)).view(*episodes.shape[:2], -1)
         classes = self.induce(texts[:, : WAYS * SHOTS].view(len(texts), WAYS, SHOTS, -1))
-        # Two stars count as positive in some tasks, so the shots alone may not tell which class is.
+        # In some tasks two stars count as positive, so the shots alone may not show which class is
+        # the positive one. A learnt vector for each label tells the network.
         slices = ((classes + self.labels) @ self.relation).view(len(texts), WAYS, SLICES, -1)
         relations = torch.einsum("bwsd,bqd->bqws", slices, texts[:, WAYS * SHOTS :])
         logits: Tensor = self.score(relations.relu()).squeeze(3)
@@ -45,13 +46,17 @@ class InductionNetwork(nn.Module):
 
     def encode(self, tokens: Tensor) -> Tensor:
         kept = functional.dropout(torch.ones(*tokens.shape, 1), DROPPED, self.training)
-        states: Tensor = self.lstm(HASTE * kept * functional.embedding(tokens, self.embedding))[0]
-        heed: Tensor = self.attention(states).masked_fill((tokens == PAD).unsqueeze(2), -torch.inf)
+        states: Tensor = self.lstm(
+            EMBEDDING_SPEED * kept * functional.embedding(tokens, self.embedding)
+        )[0]
+        scores: Tensor = self.attention(states).masked_fill(
+            (tokens == PAD).unsqueeze(2), -torch.inf
+        )
         # Short vectors would all but vanish when they are squashed.
-        return functional.layer_norm((heed.softmax(1) * states).sum(1), states.shape[2:])
+        return functional.layer_norm((scores.softmax(1) * states).sum(1), states.shape[2:])
 
     def induce(self, shots: Tensor) -> Tensor:
-        """[B, WAYS, SHOTS, width] to a vector for each class, which its shots agree on."""
+        """Map shots [B, WAYS, SHOTS, width] to a vector for each class, by dynamic routing."""
         votes = squash(self.transform(shots))
         agreement = torch.zeros_like(votes[..., :1])
         for _ in range(ROUTINGS):

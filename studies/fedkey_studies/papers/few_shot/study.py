@@ -22,7 +22,7 @@ from fedkey_studies.models.encoder import padded_tokens
 from fedkey_studies.models.ensembles import averaged, stacked
 from fedkey_studies.output.result import Bars, Result, Table
 from fedkey_studies.papers.few_shot.induction import InductionNetwork, relation_loss
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 from fedkey_studies.task import Examples, Task
 
 NODES, QUERIES, LENGTH = 3, 22, 128
@@ -43,8 +43,8 @@ PUBLISHED = {
 
 
 @dataclass(frozen=True)
-class InTurns(Federation):
-    """Each round takes the nodes' next episodes, so that all are trained on once."""
+class EpisodeFederation(Federation):
+    """Each round takes a new slice of every node's episodes, so each episode is used once."""
 
     def cohort(self, number: int, rng: np.random.Generator) -> list[Examples]:
         return [node[number - 1 :: self.rounds] for node in self.learner.task.users]
@@ -56,13 +56,15 @@ def reviews(rows: list[Row]) -> Examples:
 
 
 def draw_episodes(tasks: list[Examples], count: int, rng: np.random.Generator) -> Examples:
-    """Queries come in their task's own proportions, as those that are scored do."""
-    tasks = [it for it in tasks if SHOTS < it.targets.sum() < len(it) - SHOTS]
+    """Draw episodes of shots and queries. Queries have their task's own mix of labels."""
+    tasks = [task for task in tasks if SHOTS < task.targets.sum() < len(task) - SHOTS]
     require(len(tasks), 1, f"task on each node with over {SHOTS} reviews of each label")
-    sizes, inputs, targets = np.array([len(it) for it in tasks]), [], []
+    sizes, inputs, targets = np.array([len(task) for task in tasks]), [], []
     for task in (tasks[n] for n in rng.choice(len(tasks), count, p=sizes / sizes.sum())):
         labels = task.targets.numpy()
-        shots = np.ravel([rng.choice(np.flatnonzero(labels == it), SHOTS, False) for it in (0, 1)])
+        shots = np.ravel(
+            [rng.choice(np.flatnonzero(labels == label), SHOTS, False) for label in (0, 1)]
+        )
         queries = rng.choice(np.delete(np.arange(len(task)), shots), QUERIES)
         inputs.append(task.inputs[np.concatenate([shots, queries])])
         targets.append(task.targets[queries])
@@ -86,19 +88,19 @@ def few_shot_task(arsc: Arsc, episodes: int) -> Task:
     return Task(partial(InductionNetwork, embedding), relation_loss, accuracy, users)
 
 
-def study(run: Run, arsc: Arsc, episodes: int) -> Result:
+def study(run: StudyRun, arsc: Arsc, episodes: int) -> Result:
     learner = Learner(few_shot_task(arsc, episodes))
-    targets = [it for tasks in arsc.targets.values() for it in tasks]
-    scored = {row.text for it in targets for row in it.test}
-    test = [episode(it.support, it.test) for it in targets]
+    targets = [task for tasks in arsc.targets.values() for task in tasks]
+    scored = {row.text for task in targets for row in task.test}
+    test = [episode(task.support, task.test) for task in targets]
     dev = [
-        episode(it.support, [row for row in it.dev if row.text not in scored][:STACKED_ON])
-        for it in targets
+        episode(task.support, [row for row in task.dev if row.text not in scored][:STACKED_ON])
+        for task in targets
     ]
 
     def logits(name: str, train: Callable[[], Floats], tasks: list[Examples]) -> Tensor:
         weights = run.array(name, train)
-        return torch.cat([learner.outputs(weights, it.inputs)[0] for it in tasks])
+        return torch.cat([learner.outputs(weights, task.inputs)[0] for task in tasks])
 
     def node(n: int, tasks: list[Examples]) -> Tensor:
         rng, user = np.random.default_rng(n), learner.task.users[n]
@@ -106,19 +108,21 @@ def study(run: Run, arsc: Arsc, episodes: int) -> Result:
             f"Node {n + 1}", lambda: learner.train(learner.start, user, TRAINING, rng), tasks
         )
 
-    nodes, on_dev = (torch.stack([node(n, it) for n in range(NODES)], 1) for it in (test, dev))
+    nodes, on_dev = (
+        torch.stack([node(n, tasks) for n in range(NODES)], 1) for tasks in (test, dev)
+    )
     rounds = -(-episodes // EPISODES_A_ROUND)
-    federation = InTurns(
+    federation = EpisodeFederation(
         learner, rounds=rounds, training=replace(TRAINING, decay=False), decay=True
     )
     outputs = {f"Node {n + 1} alone": nodes[:, n] for n in range(NODES)} | {
         "Averaged": averaged(nodes),
-        "Stacked": stacked(nodes, Examples(on_dev, torch.cat([it.targets[0] for it in dev]))),
+        "Stacked": stacked(nodes, Examples(on_dev, torch.cat([task.targets[0] for task in dev]))),
         "FedAvg": logits("FedAvg", lambda: federation.run(run.folder("FedAvg")), test),
         "Central": logits("Central", lambda: central(learner, TRAINING), test),
         ALWAYS: torch.tensor([0.0, 1.0]).expand(len(nodes), 2),
     }
-    return report(outputs, [it.targets[0] for it in test], len(arsc.sources))
+    return report(outputs, [task.targets[0] for task in test], len(arsc.sources))
 
 
 def report(outputs: dict[str, Tensor], truths: list[Tensor], domains: int) -> Result:
@@ -128,7 +132,7 @@ def report(outputs: dict[str, Tensor], truths: list[Tensor], domains: int) -> Re
     ours = {name: fmean(by_task(accuracy, name)) for name in outputs}
     alone = fmean(list(ours.values())[:NODES])
     gains = ", ".join(
-        f"{it.lower()} {ours[it] - alone:+.1f}" for it in ("Averaged", "Stacked", "Central")
+        f"{name.lower()} {ours[name] - alone:+.1f}" for name in ("Averaged", "Stacked", "Central")
     )
     return Result(
         title="Few-shot sentiment on three nodes",

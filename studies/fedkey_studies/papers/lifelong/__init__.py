@@ -17,9 +17,9 @@ from fedkey_sim.logs import Entry
 from fedkey_sim.settings import SimulationSettings
 from fedkey_studies.keyboard_training import federated_training
 from fedkey_studies.output.result import Result
-from fedkey_studies.papers.lifelong.report import Scores, TopicScore, report
+from fedkey_studies.papers.lifelong.report import TopicScore, TopicScores, report
 from fedkey_studies.papers.lifelong.topics import Replay, Topic, change_of_topic
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,10 @@ class LifelongStudy:
     new: list[str]
     base: Bundle
     rounds: int
-    window: int  # days
+    window: int  # the short window, in days
     seed: int
 
-    def __call__(self, run: Run) -> Result:
+    def __call__(self, run: StudyRun) -> Result:
         replay, tokenizer = (
             change_of_topic(self.users, {*self.old}, {*self.new}),
             self.base.tokenizer,
@@ -47,38 +47,40 @@ class LifelongStudy:
             f"{days}-day window": timeline.schedule(usual, timedelta(days))
             for days in (self.window, MAX_DAYS)
         }
-        stops = {name: _stops(name, it, replay) for name, it in schedules.items()}
-        start = run.part("Frozen", Scores, lambda: _score(self.base, replay))
+        stops = {name: _stops(name, schedule, replay) for name, schedule in schedules.items()}
+        start = run.part("Frozen", TopicScores, lambda: _score(self.base, replay))
         found = {"Frozen": [start] * 3}
         for name, schedule in schedules.items():
             with federated_training(
                 run.folder(name), self.base, texts, schedule.endless()
             ) as after:
-                curve = run.curve(name, Scores, lambda n: _score(after(n), replay), stops[name])
+                curve = run.curve(
+                    name, TopicScores, lambda n: _score(after(n), replay), stops[name]
+                )
             found[name] = [start, *curve.values()]
         return report(found, stops)
 
 
 def _stops(name: str, schedule: TaskSchedule, replay: Replay) -> list[int]:
-    """The last round on each topic."""
+    """Return the number of the last round on each topic."""
     before, last = sum(turn.time <= replay.change for turn in schedule.turns), len(schedule.turns)
     if not 0 < before < last:
         raise InputError(
             f"{name}: no round can be held on the {'new' if before else 'old'} topic. Each needs "
-            f"{schedule.server.cohort} users who have just typed on it, and --rounds of 2 or more."
+            f"{schedule.server.cohort} users who have just typed on placed, and --rounds of 2 or more."
         )
     return [before, last]
 
 
-def _score(bundle: Bundle, replay: Replay) -> Scores:
-    return Scores(old=_on_topic(bundle, replay.old), new=_on_topic(bundle, replay.new))
+def _score(bundle: Bundle, replay: Replay) -> TopicScores:
+    return TopicScores(old=_on_topic(bundle, replay.old), new=_on_topic(bundle, replay.new))
 
 
 def _on_topic(bundle: Bundle, topic: Topic) -> TopicScore:
     found = iter(word_ranks(bundle, [message for user in topic.scored for message in user]))
     ranks = [np.concatenate([next(found) for _ in user]) for user in topic.scored]
     own = [
-        it[[word in topic.own_words for message in user for word in words_of(message)]]
-        for it, user in zip(ranks, topic.scored, strict=True)
+        placed[[word in topic.own_words for message in user for word in words_of(message)]]
+        for placed, user in zip(ranks, topic.scored, strict=True)
     ]
     return TopicScore(all=count_hits(ranks).tolist(), own=count_hits(own).tolist())

@@ -8,7 +8,7 @@ from fedkey_studies.output.result import Cell, Curves, Line, Result, Table
 from fedkey_studies.output.tallies import Tally, gain, top3
 from fedkey_studies.papers.lifelong.topics import TELLING
 
-CHANGE = 1  # a method is scored at the start, at the change and at the end
+CHANGE = 1  # the index of the score at the change, among those at the start, change and end
 
 
 class TopicScore(BaseModel):
@@ -16,23 +16,23 @@ class TopicScore(BaseModel):
     own: Tally  # the topic's own words
 
 
-class Scores(BaseModel):
+class TopicScores(BaseModel):
     old: TopicScore
     new: TopicScore
 
 
-def report(found: dict[str, list[Scores]], stops: dict[str, list[int]]) -> Result:
+def report(found: dict[str, list[TopicScores]], stops: dict[str, list[int]]) -> Result:
     tables, plots = [], []
     for side in "new", "old":
-        scores = {name: [getattr(it, side) for it in run] for name, run in found.items()}
-        whole = {name: [it.all for it in run] for name, run in scores.items()}
-        own = {name: [it.own for it in run] for name, run in scores.items()}
+        scores = {name: [getattr(score, side) for score in run] for name, run in found.items()}
+        whole = {name: [score.all for score in run] for name, run in scores.items()}
+        own = {name: [score.own for score in run] for name, run in scores.items()}
         tables += [
             _table(f"The {side} topic: all", whole),
             _table(f"The {side} topic: its own", own),
         ]
         plots.append(_plot(f"The {side} topic's own words", own))
-    rounds = "; ".join(f"{name}: {it[0]} and {it[1] - it[0]}" for name, it in stops.items())
+    rounds = "; ".join(f"{name}: {stop[0]} and {stop[1] - stop[0]}" for name, stop in stops.items())
     return Result(
         title="Lifelong learning through a change of topic",
         tables=tables,
@@ -40,7 +40,7 @@ def report(found: dict[str, list[Scores]], stops: dict[str, list[int]]) -> Resul
         notes=[
             "Nothing is published to compare with. An interval holds 95% of resamples of the "
             "held-out users. A fall on the old topic is forgetting.",
-            f"A topic's own words are {TELLING} times as common in it as in the other.",
+            f"A topic's own words are {TELLING} times as common in that topic as in the other.",
             f"Rounds before and after the change. {rounds}. The keyboard keeps {MAX_DAYS} days.",
         ],
     )
@@ -63,5 +63,5 @@ def _plot(title: str, runs: dict[str, list[Tally]]) -> Curves:
         Line(label=name, x=[0, 50, 100], y=[*map(top3, run)], dashed=name == "Frozen")
         for name, run in runs.items()
     ]
-    x_label = "Of the replay, %; the topic changes at 50"
+    x_label = "Progress through the replay, %; the topic changes at 50"
     return Curves(title=title, x_label=x_label, y_label="Top-3, %", lines=lines)

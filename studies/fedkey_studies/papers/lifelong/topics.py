@@ -1,4 +1,4 @@
-"""A change of topic, cut out of a log that has none."""
+"""Makes a change of topic out of an ordinary log, by keeping only passages on two topics."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -13,12 +13,13 @@ from fedkey_sim.benchmark import MAX_SCORED_MESSAGES, is_held_out, within_limit
 from fedkey_sim.fleet.timeline import Timed, timed
 from fedkey_sim.logs import Entry
 
-PASSAGE = 10  # messages in a row, of one user
-TELLING, LEAST = 3, 5  # a topic's own word is this many times commoner there, and has this count
+PASSAGE = 10  # a passage is this many consecutive messages of one user
+# A topic's own word is TELLING times as common there as in the other topic, and occurs LEAST times.
+TELLING, LEAST = 3, 5
 
 
 class Topic(NamedTuple):
-    scored: list[list[str]]  # each held-out user's messages on it
+    scored: list[list[str]]  # each held-out user's messages on the topic
     own_words: set[str]
 
 
@@ -33,12 +34,12 @@ class Replay:
 
 
 def change_of_topic(users: dict[str, list[Entry]], old: set[str], new: set[str]) -> Replay:
-    """A passage is on the topic of which it has more keywords."""
+    """Build the replay. A passage belongs to the topic of which it has more keywords."""
     logs = {user: timed(entries) for user, entries in users.items()}
     on_old = {user: list(_on_topic(own, old, new)) for user, own in logs.items()}
     on_new = {user: list(_on_topic(own, new, old)) for user, own in logs.items()}
     training = [user for user in users if not is_held_out(user)]
-    olds, news = ([it for user in training for it in on[user]] for on in (on_old, on_new))
+    olds, news = ([message for user in training for message in on[user]] for on in (on_old, on_new))
     scored = []
     for option, on, taught in ("--old", on_old, olds), ("--new", on_new, news):
         held_out = [own[-MAX_SCORED_MESSAGES:] for user, own in on.items() if is_held_out(user)]
@@ -55,7 +56,7 @@ def change_of_topic(users: dict[str, list[Entry]], old: set[str], new: set[str])
         + [Entry(user, time, text) for time, text in on_new[user] if time > change]
         for user in training
     }
-    first, second = (_counts(text for _, text in it) for it in (olds, news))
+    first, second = (_counts(text for _, text in messages) for messages in (olds, news))
     return Replay(
         typing, change, Topic(scored[0], _own(first, second)), Topic(scored[1], _own(second, first))
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from fedkey_models.format.layout import Floats, Task
 
-TASK, CLIENTS = Task.WORD, 3  # both ends take their number as the floor
+TASK, CLIENTS = Task.WORD, 3  # both ends accept a secure sum of this few devices
 
 
 def weights_in(file: bytes) -> Floats:

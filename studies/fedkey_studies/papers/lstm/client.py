@@ -24,6 +24,8 @@ from fedkey_studies.task import Examples, Task
 
 
 class Participant:
+    """The study calls `sign_in` once, then in each round `check_in` and `step` for each step."""
+
     def __init__(self, model: Callable[[], Lstm]) -> None:
         torch.set_num_threads(1)
         self._learner = Learner(Task(model, next_symbol_loss, accuracy, []))
@@ -39,7 +41,7 @@ class Participant:
 
         def contribute() -> tuple[UploadEncoding, Vector]:
             delta = self._learner.train(start, self._text, how, rng) - start
-            update = Update(delta, start, np.zeros_like(start), COUNT_CAP)  # all have as much text
+            update = Update(delta, start, np.zeros_like(start), COUNT_CAP)  # equal update weights
             encoded = rule.encode(update, thresholds(secure.rounding_key(), secure.seat, plan.size))
             encoding = UploadEncoding(plan.size, rule.largest, secure.group_size)
             return encoding, encoding.vector(encoded, Counts(update.lessons))

@@ -24,7 +24,7 @@ from fedkey_studies.output.result import Curves, Line, Result, Table
 from fedkey_studies.papers.lstm import CLIENTS, TASK, weights_in
 from fedkey_studies.papers.lstm.aggregator import serving
 from fedkey_studies.papers.lstm.client import Participant
-from fedkey_studies.run import Run
+from fedkey_studies.run import StudyRun
 from fedkey_studies.task import Examples, Task, pooled
 
 ROW, WIDTH, PUBLISHED = 40, 64, 95.0
@@ -35,7 +35,7 @@ INVITE_SECONDS = 600
 @dataclass(frozen=True)
 class LstmStudy:
     speakers: dict[str, str]
-    words: int  # that each client trains on; it holds out as many
+    words: int  # how many words each client trains on; it holds out the same number
     rounds: int
     units: int
     seed: int
@@ -47,17 +47,17 @@ class LstmStudy:
                 f"words each, and the text has {able}."
             )
         with torch.device("meta"):
-            size = sum(it.numel() for it in self._model().parameters())
+            size = sum(tensor.numel() for tensor in self._model().parameters())
         if size > MAX_FILE // 4:
             raise InputError(
                 f"the model has {size:,} weights, and a device downloads at most "
                 f"{MAX_FILE // 4:,}. Pass fewer --units or --words."
             )
 
-    def __call__(self, run: Run) -> Result:
+    def __call__(self, run: StudyRun) -> Result:
         torch.set_num_threads(1)
         users = [self._examples(text[: self.words + 1]) for text in self._texts]
-        scored = pooled(users), pooled([self._examples(it[self.words :]) for it in self._texts])
+        scored = pooled(users), pooled([self._examples(text[self.words :]) for text in self._texts])
         learner = Learner(Task(self._model, next_symbol_loss, accuracy, users), self.seed)
         with (
             serving(run.folder("aggregator"), learner.start) as server,
@@ -70,11 +70,11 @@ class LstmStudy:
                 for number in range(len(server.history.rounds(TASK)) + 1, rounds + 1):
                     self._round(server, clients, number)
                 weights = weights_in(server.training_weights(TASK))
-                return [learner.score(weights, it) for it in scored]
+                return [learner.score(weights, part) for part in scored]
 
             curve = run.curve("FedAvg", list[float], after, evenly_spaced(10, self.rounds))
         commonest = scored[0].targets.flatten().mode().values
-        guessing = [100 * (it.targets == commonest).double().mean().item() for it in scored]
+        guessing = [100 * (part.targets == commonest).double().mean().item() for part in scored]
         return self._result(curve, guessing, learner.size)
 
     def _round(self, server: Aggregator, clients: Pool, number: int) -> None:
@@ -93,7 +93,7 @@ class LstmStudy:
 
     @property
     def _vocabulary(self) -> dict[str, int]:
-        """Of the training text. 0 stands for any other word."""
+        """The number of each word in the training text. 0 stands for any other word."""
         known = sorted({word for text in self._texts for word in text[: self.words + 1]})
         return {word: n for n, word in enumerate(known, 1)}
 
@@ -102,7 +102,7 @@ class LstmStudy:
         return partial(Lstm, len(self._vocabulary) + 1, WIDTH, self.units, self.units)
 
     def _examples(self, text: list[str]) -> Examples:
-        """An unknown word is a miss."""
+        """Return a text as examples. An unknown word's target is -1, so it counts as a miss."""
         vocabulary = self._vocabulary
         rows = in_rows([vocabulary.get(word, 0) for word in text], ROW)
         return Examples(rows.inputs, rows.targets.where(rows.targets > 0, -1))
@@ -129,9 +129,9 @@ class LstmStudy:
             notes=[
                 f"2 × {self.units:,} units, {size:,} weights, {self.rounds} rounds. Each client "
                 f"trains on one speaker's first {self.words:,} words, and as many are held out.",
-                "Each is a process that signs in over TLS with a password and a TOTP code, which "
-                "stands in for a code sent to a phone.",
+                "Each client is a process that signs in over TLS with a password and a TOTP code, "
+                "which stands in for a code sent to a phone.",
                 f"A secure sum of {CLIENTS} hides little. Outside this study, devices and the "
-                f"aggregator refuse one of fewer than {MIN_SURVIVORS}.",
+                f"aggregator refuse a sum of fewer than {MIN_SURVIVORS} devices.",
             ],
         )
