@@ -163,14 +163,22 @@ def test_the_head_on_cached_activations_is_the_whole_model(bart, monkeypatch):
         Entailment(str(folder.parent))
 
 
-def test_zero_shot(study, tmp_path, bart):
+def test_tuning_teaches_a_model_that_zero_shot_only_guesses(study, tmp_path, bart, monkeypatch):
+    monkeypatch.setattr("fedkey_studies.models.entailment.NATIVE_BFLOAT16", False)
+    # The model is random, so its head needs far more tuning than a pretrained one's.
+    monkeypatch.setattr(zero_shot, "TRAINING", replace(zero_shot.TRAINING, rate=0.2, epochs=15))
     data = write_arsc(tmp_path / "arsc")
     write_lines(data / "dvd.t2.dev", (data / "dvd.t5.test").read_text().splitlines()[:4])
     chosen = zero_shot.choose(read_arsc(data), 10)
     assert [len(it) for it in chosen.values()] == [30, 30, 6 * 3, 60 - 4]
     [table] = study("zero-shot", data, "--model", bart[0], "--sample", 10)
     assert table.cell('Always "positive"', "Accuracy") == "50.0 ± 13.2"
-    assert table.cell("Stacked", "Published") == 86.3
+    guessing = mean(table.cell(zero_shot.ZERO_SHOT, "Accuracy"))
+    assert guessing < 60
+    for way in "Node 1 alone", "Averaged", "Weighted", "FedAvg", "Stacked":
+        assert mean(table.cell(way, "Accuracy")) > 75, table.rows
+        gain = mean(table.cell(way, "Accuracy")) - guessing
+        assert mean(table.cell(way, "Gain")) == pytest.approx(gain, abs=0.11)
 
 
 def test_weighting_and_stacking_find_the_node_that_is_right():
