@@ -67,7 +67,7 @@ def _stops(name: str, schedule: TaskSchedule, replay: Replay) -> list[int]:
     if not 0 < before < last:
         raise InputError(
             f"{name}: no round can be held on the {'new' if before else 'old'} topic. Each needs "
-            f"{schedule.server.cohort} users who have just typed on each, and --rounds of 2 or more."
+            f"{schedule.server.cohort} users who have just typed on it, and --rounds of 2 or more."
         )
     return [before, last]
 
@@ -80,7 +80,7 @@ def _on_topic(bundle: Bundle, topic: Topic) -> TopicScore:
     found = iter(word_ranks(bundle, [message for user in topic.scored for message in user]))
     ranks = [np.concatenate([next(found) for _ in user]) for user in topic.scored]
     own = [
-        each[[word in topic.own_words for message in user for word in words_of(message)]]
-        for each, user in zip(ranks, topic.scored, strict=True)
+        user_ranks[[word in topic.own_words for message in user for word in words_of(message)]]
+        for user_ranks, user in zip(ranks, topic.scored, strict=True)
     ]
     return TopicScore(all=count_hits(ranks).tolist(), own=count_hits(own).tolist())
