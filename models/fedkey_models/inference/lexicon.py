@@ -89,6 +89,6 @@ class Lexicon(WordIndex):
             depth, before = read[unread[0]], node[unread[0]]
             token = tokens[unread[0], depth - 1]
             group = (node == before) & (tokens[:, depth - 1] == token) & (read < lengths)
-            readings.append(network.read_one([token], readings[before]))
+            readings.append(network.read_on(token, readings[before]))
             chance[group] *= softmax(readings[-1].logits[0])[tokens[group, depth]]
             read[group], node[group] = depth + 1, len(readings) - 1

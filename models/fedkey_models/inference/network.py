@@ -46,6 +46,10 @@ class Network:
     def read_one(self, tokens: Sequence[int], after: Reading | None = None) -> Reading:
         return self.read(np.array(tokens, np.int64)[:, None], after)
 
+    def read_on(self, token: int, after: Reading) -> Reading:
+        """Read one more token of a word that may be suggested, to get the chance of its rest."""
+        return self.read_one([token], after)
+
     def read_all(self, texts: Sequence[Sequence[int]]) -> Iterator[tuple[list[int], int, Reading]]:
         """Read many texts in batches, one token at a time.
 

@@ -1,5 +1,6 @@
 package org.fedkey.engine.model;
 
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,7 @@ public final class Network {
       this.state = state;
     }
 
-    float[] chances() {
+    public float[] chances() {
       if (chances == null) {
         chances = Elementwise.softmax(new Tensor(logits, logits.length)).data;
       }
@@ -47,5 +48,10 @@ public final class Network {
     inputs.put("tokens", column);
     Map<String, Tensor> out = session.run(inputs);
     return new Reading(out.get("logits").data, layout.nextState(out));
+  }
+
+  /** Reads one more token of a word that may be suggested, to get the chance of its rest. */
+  public Reading readOn(int token, Reading after) {
+    return read(Collections.singletonList(token), after);
   }
 }

@@ -5,7 +5,6 @@ import static org.fedkey.engine.Constants.Lexicon.UNREAD_TOKEN;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 
 /**
@@ -103,7 +102,7 @@ public final class Search {
 
   private static void readOn(
       Network network, List<Choice> running, Network.Reading before, int token) {
-    Network.Reading after = network.read(Collections.singletonList(token), before);
+    Network.Reading after = network.readOn(token, before);
     for (Choice word : running) {
       boolean beginsSo = word.before == before && word.tokens[word.read - 1] == token;
       if (beginsSo && word.read < word.tokens.length) {
