@@ -4,7 +4,9 @@ A pack is a folder beside this file, named by the language's code. It ships with
 bundle's manifest selects it. Only `language.json` is required. The other files have one entry on
 each line.
 
-- `language.json`: the rows of letter keys, the vowels and the possessive endings.
+- `language.json`: the rows of letter keys, the vowels and the possessive endings, and optionally
+  the ends of the space bar and the accented letters that have no key.
+- `decoder/`: rules and word lists for correction, which `fedkey_device.decoder.pack` describes.
 - `offensive.txt`: regular expressions for words that are offered only if the person allows them.
 - `emoji_names.txt`: an emoji, followed by the words that name it.
 - `guard.txt`: messages on which the aggregator checks that a new model has not got worse.
@@ -24,6 +26,7 @@ from fedkey_common.errors import InputError
 
 DEFAULT = "en"
 OBSCENE_EMOJI = ("🖕", "🍆")  # in every language
+SPACE_BAR = (2.5, 8.5)  # its ends in key widths, unless the pack gives them
 _PACKS, _DESCRIPTION = Path(__file__).parent, "language.json"
 
 
@@ -43,6 +46,9 @@ class Language:
         try:
             given = json.loads(path.read_bytes())
             self.rows = tuple(Row(float(indent), letters) for indent, letters in given["rows"])
+            left, right = given.get("space_bar", SPACE_BAR)
+            self.space_bar = float(left), float(right)
+            self.accented: str = given.get("accented", "")
             self.vowels: str = given["vowels"]
             self.possessives: tuple[str, ...] = tuple(given["possessives"])
         except KeyError as error:

@@ -1,0 +1,134 @@
+"""What the decoder knows of one language, read from the language pack's `decoder` folder.
+
+- `sounds.txt`: spellings that sound alike. A line has the letters meant, the letters typed and the
+  cost in nats. Each side has at most two letters, and `_` stands for none.
+- `typos.txt`: more such rules, learnt from real typos.
+- `slang.txt`: words that are never corrected, although no word list need hold them.
+- `foreign.txt`: common words of other languages.
+- `ordinary.txt`: words that get no capital by themselves, although the word list gives them one.
+- `confusions.txt`: on each line, real words that people write for one another.
+- `contractions.txt`: words that are nearly always meant when their apostrophe is left out.
+- `weights.json`: the tuned weights. A pack without them uses the English ones.
+
+Every file is optional. In the text files, a line that starts with `#` is a comment.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from fedkey_common.errors import InputError
+from fedkey_common.jsonl import read_lines
+from fedkey_device.decoder.evidence import Evidence, TapWeights
+from fedkey_device.decoder.glide import GlideWeights
+from fedkey_device.decoder.keys import Keys
+from fedkey_device.decoder.spelling import Rule
+from fedkey_models.languages import Language, pack_for
+
+FOLDER, WEIGHTS = "decoder", "weights.json"
+NOTHING = "_"
+
+
+class Weights(NamedTuple):
+    keys: TapWeights  # for a word of which only the letters are known
+    touches: TapWeights  # for a word of which the touch points are known too
+    glide: GlideWeights
+
+    @classmethod
+    def from_json(cls, given: Any) -> "Weights":
+        def numbers(named: Any) -> dict[str, float]:
+            return {name: float(value) for name, value in dict(named).items()}
+
+        keys, touches = (
+            TapWeights(*(Evidence(**numbers(given[mode][step])) for step in TapWeights._fields))
+            for mode in ("keys", "touches")
+        )
+        return cls(keys, touches, GlideWeights(**numbers(given["glide"])))
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what `from_json` reads. Evidence with no weight is left out."""
+
+        def steps(weights: TapWeights) -> dict[str, dict[str, float]]:
+            return {
+                step: {name: value for name, value in evidence._asdict().items() if value}
+                for step, evidence in weights._asdict().items()
+            }
+
+        return {
+            "keys": steps(self.keys),
+            "touches": steps(self.touches),
+            "glide": self.glide._asdict(),
+        }
+
+
+@dataclass(frozen=True)
+class Pack:
+    keys: Keys
+    vowels: str
+    possessives: tuple[str, ...]
+    rules: tuple[Rule, ...]
+    slang: frozenset[str]
+    foreign: frozenset[str]
+    ordinary: frozenset[str]
+    confusions: Mapping[str, tuple[str, ...]]  # for each word, the others on its line
+    contractions: Mapping[str, str]  # by their plain letters
+    weights: Weights
+
+    @classmethod
+    def load(cls, language: Language) -> "Pack":
+        path, folder = language.folder / "language.json", language.folder / FOLDER
+        try:
+            keys = Keys(language.rows, language.space_bar, language.accented)
+            path = folder / WEIGHTS
+            path = path if path.exists() else pack_for().folder / FOLDER / WEIGHTS
+            weights = Weights.from_json(json.loads(path.read_bytes()))
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}.") from None
+        except KeyError as error:
+            raise InputError(f"{path}: the field {error} is missing.") from None
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{path}: {error}.") from None
+        rules = (*_rules(folder / "sounds.txt", keys), *_rules(folder / "typos.txt", keys))
+        slang, foreign, ordinary = (
+            _words(folder / f"{name}.txt") for name in ("slang", "foreign", "ordinary")
+        )
+        confusions = {
+            word: tuple(other for other in words if other != word)
+            for _, words in _lines(folder / "confusions.txt")
+            for word in words
+        }
+        contractions = {
+            keys.plain(word.lower()): word
+            for _, words in _lines(folder / "contractions.txt")
+            for word in words
+        }
+        lists = slang, foreign, ordinary, confusions, contractions
+        return cls(keys, language.vowels, language.possessives, rules, *lists, weights)
+
+
+def _lines(path: Path) -> list[tuple[int, list[str]]]:
+    lines = read_lines(path) if path.exists() else ()
+    return [(number, line.split()) for number, line in lines if not line.startswith("#")]
+
+
+def _words(path: Path) -> frozenset[str]:
+    return frozenset(word.lower() for _, words in _lines(path) for word in words)
+
+
+def _rules(path: Path, keys: Keys) -> list[Rule]:
+    rules = []
+    for number, fields in _lines(path):
+        try:
+            meant, typed, cost = fields
+            rule = Rule(meant.strip(NOTHING), typed.strip(NOTHING), float(cost))
+            rule.check(keys)
+        except ValueError:
+            raise InputError(
+                f"{path}, line {number}: expected the letters meant, the letters typed and a cost "
+                f"above 0. A side has one or two letters of the alphabet, or is {NOTHING} "
+                "opposite one letter."
+            ) from None
+        rules.append(rule)
+    return rules

@@ -1,0 +1,99 @@
+"""A list of words with their frequencies, arranged as a trie for the search."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from fedkey_device.decoder.costs import to_costs
+from fedkey_device.decoder.keys import Keys, Reals
+from fedkey_models.text.word_index import WordIndex
+
+MAX_LENGTH = 24  # longer words are known, but the search does not find them
+NO_WORD = -1
+_END = 255  # pads the words' codes to one length
+
+
+def frequencies_by_rank(ranks: Reals) -> Reals:
+    """Estimate each word's share of text from its rank: Zipf's law, with a steeper tail."""
+    return 0.11 / ((ranks + 3) * (1 + ranks / 3000))
+
+
+class Vocabulary:
+    """The trie's nodes are numbered level by level, so the children of a node are consecutive.
+
+    Node 0 is the root. The arrays below have an entry for each node:
+
+    - `letter`: the code of the letter that leads to it
+    - `first_child`: its children run from here to the next node's `first_child`
+    - `word`: the word that ends at it, or NO_WORD
+    - `commonest`: the commonest word that ends at it or below it
+    """
+
+    def __init__(
+        self, keys: Keys, index: WordIndex, spellings: Sequence[str], frequencies: Reals
+    ) -> None:
+        """Take the words in lower case, and in the same order their spellings and frequencies."""
+        self.index, self.spellings, self.frequencies = index, spellings, frequencies
+        self.rarity = to_costs(-np.log(frequencies))
+        codes = np.full((len(index.words), MAX_LENGTH + 1), _END, np.uint8)
+        lengths = np.array([len(word) for word in index.words], np.intp)
+        lengths[lengths > MAX_LENGTH] = 0
+        text = "".join(word for word in index.words if len(word) <= MAX_LENGTH)
+        codes[np.arange(MAX_LENGTH + 1) < lengths[:, None]] = np.frombuffer(
+            bytes(keys.encode(text)), np.uint8
+        )
+        # In this order the first word to reach a node is the commonest.
+        words = np.argsort(self.rarity, kind="stable").astype(np.int32)
+        words = words[lengths[words] > 0]
+        nodes, count = np.zeros(len(words), np.intp), 1
+        root = np.array([NO_WORD], np.int32)
+        parents, letters, ending, commonest = [root], [np.zeros(1, np.uint8)], [root], [root]
+        for depth in range(MAX_LENGTH):
+            edges, first, child = np.unique(
+                nodes * keys.size + codes[words, depth], return_index=True, return_inverse=True
+            )
+            parents.append((edges // keys.size).astype(np.int32))
+            letters.append((edges % keys.size).astype(np.uint8))
+            commonest.append(words[first])
+            ends = lengths[words] == depth + 1
+            ended, first = np.unique(child[ends], return_index=True)
+            ending.append(np.full(len(edges), NO_WORD, np.int32))
+            ending[-1][ended] = words[ends][first]
+            words, nodes, count = words[~ends], child[~ends] + count, count + len(edges)
+        self.letter, self.word = np.concatenate(letters), np.concatenate(ending)
+        self.commonest = np.concatenate(commonest)
+        parent = np.concatenate(parents)
+        self.first_child = np.searchsorted(parent, np.arange(count + 1)).astype(np.int32)
+
+    @classmethod
+    def of(cls, keys: Keys, frequencies: Mapping[str, float]) -> "Vocabulary":
+        """Build from each word's usual spelling and its share of text, which must be above 0."""
+        usual = {spelling.lower(): spelling for spelling in sorted(frequencies)}
+        index = WordIndex(usual)
+        spellings = [usual[word] for word in index.words]
+        return cls(keys, index, spellings, np.array([frequencies[s] for s in spellings], float))
+
+
+class LetterModel:
+    """Letter trigrams of a word list. They tell a name that could be a word from a jumble."""
+
+    SMOOTHING = 5.0  # a context defers to the shorter one as if it had been seen this often
+
+    def __init__(self, keys: Keys, words: Sequence[str]) -> None:
+        self._keys, size = keys, keys.size
+        text = bytes(keys.encode("  " + "  ".join(words) + " "))
+        codes = np.frombuffer(text, np.uint8).astype(np.int32)
+        trigrams = (codes[:-2] * size + codes[1:-1]) * size + codes[2:]
+        counts = np.bincount(trigrams, minlength=size**3).reshape(size, size, size)
+        counts[:, 0, 0] = 0  # the second space between two words is only padding
+        pairs = counts.sum(axis=0) + 0.5
+        shorter = pairs / pairs.sum(axis=1, keepdims=True)
+        chances = (counts + self.SMOOTHING * shorter) / (
+            counts.sum(axis=2, keepdims=True) + self.SMOOTHING
+        )
+        self._costs = to_costs(-np.log(chances))
+
+    def cost(self, word: str) -> int:
+        codes = self._keys.encode(f"  {word} ")
+        return sum(int(self._costs[a, b, c]) for (a, b), (_, c) in pairwise(pairwise(codes)))
