@@ -3,6 +3,8 @@
 Secrets and forgotten words are replaced by a placeholder before a message is written. The store
 keeps a window of recent text, limited by size and by age, and the personal model that was trained
 on that text. Every tenth message is held back from training, so that models can be scored fairly.
+The store also keeps what the person taught the keyboard: added words, shortcuts, the words that
+they insisted on, and the offset of their touches.
 """
 
 import hmac
@@ -21,18 +23,20 @@ from typing import Any, NamedTuple
 from fedkey_common.errors import InputError
 from fedkey_device.store.database import Database, Locked, Unwritable
 from fedkey_device.store.dating import DAY, UNDATED, Calendar
+from fedkey_device.store.entries import Entries
 from fedkey_device.store.forgetting import folded, forgotten_spans, forms
 from fedkey_models.text import Kind, normalize, split
 from fedkey_models.text.redaction import PLACEHOLDER, Span, Typed, hide, refiltered, secret_spans
 
 log = logging.getLogger(__name__)
 
-NAME, VERSION = "store.sqlite", 2
+NAME, VERSION = "store.sqlite", 3
 MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the limits of the window of stored text
 MASK_DAYS = 335  # a mask learns from no older text, so it lasts a month or more
 MAX_MESSAGE = 2_000  # characters; the rest of a longer message was probably pasted
 HOLD_BACK_EVERY = 10
 LOCK_SECONDS = 10.0
+MAX_INSISTED, INSISTED_BYTES = 2_000, 8  # the newest are kept, each as the start of a salted hash
 
 _FORMAT_1 = (
     "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, text TEXT,"
@@ -50,6 +54,13 @@ _FORMAT_2 = (
     "UPDATE messages SET time = latest FROM (SELECT id AS number, max(time) OVER (ORDER BY id)"
     " AS latest FROM messages) WHERE id = number AND time < latest",
     "PRAGMA user_version = 2",
+)
+# Each of these columns holds a checksum and its data. Columns, unlike tables, fit on a full disk.
+_FORMAT_3 = (
+    "ALTER TABLE state ADD COLUMN entries BLOB",
+    "ALTER TABLE state ADD COLUMN insisted BLOB",
+    "ALTER TABLE state ADD COLUMN touch_offset BLOB",
+    "PRAGMA user_version = 3",
 )
 
 
@@ -209,11 +220,65 @@ class Store:
             with self._file.transaction() as db:
                 db.execute("DELETE FROM learnt")
                 self._edit(lambda typed: _without(typed, is_listed), may_grow)
+                if (entries := self.entries()) != (kept := entries.forgetting(is_listed)):
+                    self._keep("entries", kept.encode())
                 hashes = [[_hash(self._state("salt", bytes), word)] for word in listed]
                 db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", hashes)
                 db.execute("UPDATE state SET generation = generation + 1")
 
         self._file.insist(change)
+
+    def entries(self) -> Entries:
+        """Return the words and shortcuts that the person has added."""
+        data = self._kept("entries")
+        return Entries.decode(data) if data else Entries()
+
+    def change_entries(self, change: Callable[[Entries], Entries]) -> None:
+        """Change the added words and shortcuts. To add a forgotten word lets it be learnt again."""
+        with self._file.transaction() as db:
+            entries, salt = change(self.entries()), self._state("salt", bytes)
+            self._keep("entries", entries.encode())
+            hashes = [[_hash(salt, form)] for w in entries.words for form in (w, folded(w))]
+            db.executemany("DELETE FROM forgotten WHERE hash = ?", hashes)
+            db.execute("UPDATE state SET generation = generation + 1")
+
+    def insisted(self) -> Callable[[str], bool]:
+        """Return a test of whether the person has undone a correction of a lower-case word."""
+        data, salt = self._kept("insisted"), self._state("salt", bytes)
+        hashes = {data[n : n + INSISTED_BYTES] for n in range(0, len(data), INSISTED_BYTES)}
+        return lambda word: bool(hashes) and _hash(salt, word)[:INSISTED_BYTES] in hashes
+
+    def insist(self, words: Iterable[str]) -> None:
+        """Note that the person undid the correction of these lower-case words."""
+        with self._file.transaction():
+            salt, is_insisted = self._state("salt", bytes), self.insisted()
+            new = [_hash(salt, word)[:INSISTED_BYTES] for word in words if not is_insisted(word)]
+            data = self._kept("insisted") + b"".join(new)
+            self._keep("insisted", data[-MAX_INSISTED * INSISTED_BYTES :])
+
+    def touch_offset(self) -> tuple[float, float, int]:
+        """Return the mean distance of touches from the keys' centres, and their number."""
+        x, y, touches = json.loads(self._kept("touch_offset") or b"[0.0, 0.0, 0]")
+        return x, y, touches
+
+    def keep_touch_offset(self, offset: tuple[float, float, int], generation: int) -> None:
+        """Store the offset, unless the store has been wiped or changed since that generation."""
+        with self._file.transaction():
+            if generation == self.generation:
+                self._keep("touch_offset", json.dumps(offset).encode())
+
+    def _kept(self, column: str) -> bytes:
+        """Return the data in a column that `_keep` wrote, or nothing if it is damaged."""
+        data = self._state(column, object)
+        if isinstance(data, bytes) and data[:4] == zlib.crc32(data[4:]).to_bytes(4):
+            return data[4:]
+        if data is not None:
+            self._warn(f"the stored {column.replace('_', ' ')} data is damaged, and is left out.")
+        return b""
+
+    def _keep(self, column: str, data: bytes) -> None:
+        with self._file.transaction() as db:
+            db.execute(f"UPDATE state SET {column} = ?", [zlib.crc32(data).to_bytes(4) + data])
 
     def wipe(self) -> None:
         """Delete everything but the settings `joins_rounds` and `offensive`."""
@@ -297,6 +362,9 @@ class Store:
                 if self._edit(lambda typed: _without(refiltered(typed), forgotten), may_grow):
                     db.execute("DELETE FROM learnt")
                     db.execute("UPDATE state SET generation = generation + 1")
+            if version < 3:
+                for statement in _FORMAT_3:
+                    db.execute(statement)
 
     def _edit(self, edited: Callable[[Typed], Typed], may_grow: bool) -> bool:
         """Put each stored message through a filter. Return whether any changed."""
