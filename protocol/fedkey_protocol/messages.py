@@ -9,6 +9,8 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fedkey_protocol.rule_name import RuleName
 
+PROTOCOL = 2  # the version of these messages; version 1 did not name itself
+ROUND_SECONDS = 120.0  # a device that cannot stay this long gets no place in a round
 MAX_GROUP = 1024
 MAX_WEIGHTS = 1 << 26
 
@@ -42,6 +44,7 @@ class Step(StrEnum):
 class Plan(Message):
     """The instructions for one round of one task. It names each model by its weights' hash."""
 
+    protocol: int = Field(default=PROTOCOL, ge=PROTOCOL, le=PROTOCOL)
     id: Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]  # fresh for each attempt
     number: Number
     task: TaskName
@@ -69,7 +72,7 @@ class Latest(Message):
 
 
 class State(StrEnum):
-    """What the aggregator is doing about a task."""
+    """What the aggregator is doing about a task, or why a device gets no place."""
 
     TOO_FEW_DEVICES = "too few devices online"
     GATHERING = "gathering a cohort"
@@ -77,6 +80,10 @@ class State(StrEnum):
     PAUSED = "paused"
     BUDGET_SPENT = "the privacy budget is spent"
     CANNOT_SAVE = "the aggregator cannot save"
+    # These are about one device, and so are never in the status, which version 1 reads too.
+    NEXT_MEETING = "waiting for the next meeting"
+    TOO_LITTLE_TEXT = "too little text"
+    LEFT_OUT = "left out for spoiling sums"
 
 
 class TaskStatus(Message):
@@ -84,7 +91,7 @@ class TaskStatus(Message):
     round: Number
     online: Number  # the devices that have recently checked in for the task
     needed: Number  # the fewest devices that a round starts with
-    min_lessons: Number
+    min_lessons: Number  # the training examples that the aggregator would like a device to have
 
 
 class Status(Message):
@@ -92,7 +99,24 @@ class Status(Message):
 
 
 class CheckIn(Message):
-    tasks: list[TaskName] = Field(min_length=1, max_length=16)  # those it has text for
+    """A device's request for a place in a round."""
+
+    protocol: Number = PROTOCOL
+    tasks: list[TaskName] = Field(max_length=16)  # those for which it has the text asked for
+    # For other tasks, the `coarse_amount` of training examples that it has.
+    less: dict[TaskName, Number] = Field(default={}, max_length=16)
+    stay: Seconds | None = None  # how long it can stay, or None if it does not go by meetings
+
+
+def coarse_amount(held: int, wanted: int, floor: int) -> int:
+    """Return the amount of text to tell the aggregator of, or 0 if it is under the device's floor.
+
+    `wanted` is halved until the device has that many examples, so the exact count stays private.
+    """
+    amount = max(wanted, floor)
+    while amount > max(held, floor):
+        amount = max(floor, amount // 2)
+    return amount if held >= floor else 0
 
 
 class Selected(Message):
@@ -106,13 +130,23 @@ class Later(Message):
     reason: State
     earliest: Seconds
     latest: Seconds
+    leave: bool = False  # whether to end this visit, and come back for the next meeting
+
+
+class Meetings(Message):
+    """When a device is to come. The times are relative, as a phone's clock may be wrong."""
+
+    next: Seconds  # from now until the next meeting starts
+    every: Seconds  # from one meeting to the next
+    open: Seconds  # how long after a meeting's start it is still worth arriving
 
 
 class Selection(Message):
-    """The answer to a check-in. Exactly one of its fields is set."""
+    """The answer to a check-in. Exactly one of `selected` and `later` is set."""
 
     selected: Selected | None = None
     later: Later | None = None
+    meetings: Meetings | None = None
 
 
 class Keys(Message):

@@ -26,6 +26,10 @@ class NameTaken(Refusal):
     """Another account has this name."""
 
 
+class OtherVersion(Refusal):
+    """The device speaks another version of the protocol."""
+
+
 class NotInRound(Refusal):
     """The round, or the step, has gone on without this device."""
 

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Mapping
 from tempfile import TemporaryFile
 from typing import IO
 
-from fastapi import APIRouter, Request
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from fedkey_protocol import digests
 from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import Keys, Revealed, Roster, Shares, Step, UnmaskRequest
+from fedkey_protocol.messages import Keys, Message, Revealed, Roster, Shares, Step, UnmaskRequest
 from fedkey_protocol.steps import ADVERTISE, SHARE, SUBMIT, UNMASK
 from fedkey_server.errors import RateLimited, TooLarge
 from fedkey_server.web.dependencies import Caller, Server
@@ -19,20 +21,35 @@ UPLOADS_AT_ONCE = 3  # for one account, since a retry may overtake a connection 
 router = APIRouter(prefix="/v1/rounds/{plan_id}")
 
 
-@router.put(f"/{ADVERTISE.answer_path}", status_code=204)
+def _check_digest(body: bytes, headers: Mapping[str, str]) -> None:
+    if not digests.is_intact(body, headers.get(digests.HEADER)):
+        raise PeerError("the message was damaged on its way")
+
+
+async def _intact(request: Request, _: Caller) -> None:
+    _check_digest(await request.body(), request.headers)
+
+
+def _with_digest(prompt: Message) -> Response:
+    body = prompt.model_dump_json().encode()
+    headers = {digests.HEADER: digests.content_digest(body)}
+    return Response(body, headers=headers, media_type="application/json")
+
+
+@router.put(f"/{ADVERTISE.answer_path}", status_code=204, dependencies=[Depends(_intact)])
 def advertise(server: Server, account: Caller, plan_id: str, keys: Keys) -> None:
     with server.round(plan_id) as round_:
         round_.advertise(account, keys)
 
 
-@router.get(f"/{SHARE.prompt_path}")
-def roster(server: Server, account: Caller, plan_id: str) -> Roster:
+@router.get(f"/{SHARE.prompt_path}", response_model=Roster)
+def roster(server: Server, account: Caller, plan_id: str) -> Response:
     with server.round(plan_id) as round_:
         group, _ = round_.seat(account, Step.SHARE)
-        return group.roster
+        return _with_digest(group.roster)
 
 
-@router.put(f"/{SHARE.answer_path}", status_code=204)
+@router.put(f"/{SHARE.answer_path}", status_code=204, dependencies=[Depends(_intact)])
 def share(server: Server, account: Caller, plan_id: str, shares: Shares) -> None:
     with server.round(plan_id) as round_:
         if not round_.has_answered(account, Step.SHARE):
@@ -40,11 +57,11 @@ def share(server: Server, account: Caller, plan_id: str, shares: Shares) -> None
             group.take_shares(seat, shares)
 
 
-@router.get(f"/{SUBMIT.prompt_path}")
-def inbox(server: Server, account: Caller, plan_id: str) -> Shares:
+@router.get(f"/{SUBMIT.prompt_path}", response_model=Shares)
+def inbox(server: Server, account: Caller, plan_id: str) -> Response:
     with server.round(plan_id) as round_:
         group, seat = round_.seat(account, Step.SUBMIT)
-        return group.inbox(seat)
+        return _with_digest(group.inbox(seat))
 
 
 @router.put(
@@ -63,10 +80,11 @@ async def submit(server: Server, account: Caller, plan_id: str, request: Request
 
     def take(spool: IO[bytes]) -> None:
         spool.seek(0)
+        _check_digest(upload := spool.read(), request.headers)
         with server.round(plan_id) as round_:
             if not round_.has_answered(account, Step.SUBMIT):
                 group, seat = round_.seat(account, Step.SUBMIT)
-                group.take_upload(seat, spool.read())
+                group.take_upload(seat, upload)
 
     if (size := await run_in_threadpool(expected)) is None:
         return
@@ -96,14 +114,14 @@ def _check_size(found: int, size: int, whole: bool) -> None:
         raise PeerError(f"an upload must have {size} bytes")
 
 
-@router.get(f"/{UNMASK.prompt_path}")
-def survivors(server: Server, account: Caller, plan_id: str) -> UnmaskRequest:
+@router.get(f"/{UNMASK.prompt_path}", response_model=UnmaskRequest)
+def survivors(server: Server, account: Caller, plan_id: str) -> Response:
     with server.round(plan_id) as round_:
         group, _ = round_.seat(account, Step.UNMASK)
-        return group.unmask_request()
+        return _with_digest(group.unmask_request())
 
 
-@router.put(f"/{UNMASK.answer_path}", status_code=204)
+@router.put(f"/{UNMASK.answer_path}", status_code=204, dependencies=[Depends(_intact)])
 def unmask(server: Server, account: Caller, plan_id: str, revealed: Revealed) -> None:
     with server.round(plan_id) as round_:
         group, seat = round_.seat(account, Step.UNMASK)

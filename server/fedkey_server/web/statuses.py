@@ -14,6 +14,7 @@ STATUSES: dict[type[errors.Refusal], HTTPStatus] = {
     errors.NameTaken: HTTPStatus.CONFLICT,
     errors.NotInRound: HTTPStatus.GONE,
     errors.StepNotOpen: HTTPStatus.TOO_EARLY,
+    errors.OtherVersion: HTTPStatus.UPGRADE_REQUIRED,
     errors.TooLarge: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     errors.TooSlow: HTTPStatus.REQUEST_TIMEOUT,
     errors.RateLimited: HTTPStatus.TOO_MANY_REQUESTS,

@@ -41,7 +41,7 @@ public class Phone {
       if (tasks.isEmpty()) {
         return false;
       }
-      Json answer = client.post("check-ins", Json.object("tasks", tasks));
+      Json answer = client.post("check-ins", Json.object("protocol", 2, "tasks", tasks));
       double pause = LEAST_PAUSE;
       if (answer.get("selected").isNull()) {
         Json later = answer.get("later");

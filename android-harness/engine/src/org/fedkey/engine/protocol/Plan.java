@@ -25,7 +25,16 @@ public final class Plan {
 
   public Plan(Json plan) {
     plan.with(
-        "id", "number", "task", "rule", "size", "min_lessons", "training", "release", "candidate");
+        "protocol",
+        "id",
+        "number",
+        "task",
+        "rule",
+        "size",
+        "min_lessons",
+        "training",
+        "release",
+        "candidate");
     id = plan.get("id").hex(16);
     number = plan.get("number").whole();
     task = plan.get("task").text("[a-z]{1,32}");
