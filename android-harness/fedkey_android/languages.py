@@ -2,14 +2,17 @@
 
 import json
 
+from fedkey_android.decoder_packs import describe_decoder
 from fedkey_android.patterns import portable
 from fedkey_models.languages import Language, installed, secret_patterns
 
 
 def language_resources() -> dict[str, str]:
-    """Return one resource for each pack, by name, and an index with what all bundles need."""
+    """Return the resources of each pack, by name, and an index with what all bundles need."""
     index = {"codes": list(installed()), "secrets": list(map(portable, secret_patterns()))}
     packs = {f"languages/{code}.json": _describe(pack) for code, pack in installed().items()}
+    for code, pack in installed().items():
+        packs[f"languages/{code}.decoder.json"] = describe_decoder(pack)
     return {name: json.dumps(value) for name, value in {"languages.json": index, **packs}.items()}
 
 

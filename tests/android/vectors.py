@@ -18,6 +18,7 @@ from fedkey_models.training.batches import pack, sampling_odds
 from fedkey_models.training.withholding import say
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
+from tests.android.decoder_vectors import decoder_vectors
 from tests.android.toy_vectors import write_toy_vectors
 from tests.protocol.vectors import vectors as protocol_vectors
 from tests.samples import SENTENCES
@@ -132,6 +133,7 @@ def write(base, folder):
     history = [*SENTENCES[::2], *HISTORY * 2]
     found = {
         "protocol": protocol_vectors(),
+        "decoder": decoder_vectors(base),
         "texts": [text_vector(text, tokenizer) for text in texts()],
         "any_texts": [list(map(ord, text)) for text in any_texts(150)],
         "lexicon": {

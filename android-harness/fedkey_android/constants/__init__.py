@@ -3,6 +3,8 @@
 Each group becomes a nested class of the generated `org.fedkey.engine.Constants`.
 """
 
-from fedkey_android.constants import federated, keyboard, model, text
+from fedkey_android.constants import decoder, federated, keyboard, model, text
 
-CONSTANTS = federated.CONSTANTS | keyboard.CONSTANTS | model.CONSTANTS | text.CONSTANTS
+CONSTANTS = (
+    decoder.CONSTANTS | federated.CONSTANTS | keyboard.CONSTANTS | model.CONSTANTS | text.CONSTANTS
+)

@@ -11,12 +11,13 @@ from fedkey_models.text.word_index import WordIndex
 
 MAX_LENGTH = 24  # longer words are known, but the search does not find them
 NO_WORD = -1
+ZIPF_SHARE, ZIPF_SHIFT, TAIL_FROM = 0.11, 3.0, 3000.0
 _END = 255  # pads the words' codes to one length
 
 
 def frequencies_by_rank(ranks: Reals) -> Reals:
     """Estimate each word's share of text from its rank: Zipf's law, with a steeper tail."""
-    return 0.11 / ((ranks + 3) * (1 + ranks / 3000))
+    return ZIPF_SHARE / ((ranks + ZIPF_SHIFT) * (1 + ranks / TAIL_FROM))
 
 
 class Vocabulary:

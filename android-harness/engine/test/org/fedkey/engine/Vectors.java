@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.List;
+import org.fedkey.engine.decoder.Point;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
@@ -47,6 +48,19 @@ public final class Vectors {
     List<Typed> messages = new ArrayList<>();
     texts.forEach(text -> messages.add(new Typed(text)));
     return messages;
+  }
+
+  /** Reads a list of an x, a y and perhaps a time. Null stands for an unknown point. */
+  public static Point point(Json point) {
+    if (point.isNull()) {
+      return null;
+    }
+    double[] numbers = point.items().stream().mapToDouble(Json::number).toArray();
+    return new Point(numbers[0], numbers[1], numbers.length > 2 ? numbers[2] : 0);
+  }
+
+  public static List<Point> points(Json points) {
+    return points.items().stream().map(Vectors::point).toList();
   }
 
   public static void assertSame(Json expected, Json found) {

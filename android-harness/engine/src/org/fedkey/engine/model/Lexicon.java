@@ -21,12 +21,16 @@ public final class Lexicon {
   public final String[] spellings;
   public final boolean[] isPolite;
   public final List<String> alphabet;
-  final int[][] tokens;
+  public final int[][] tokens;
+
+  /** For each word, its line in the file, counted from 0. */
+  public final int[] ranks;
 
   /** The file lists spellings, commonest first. */
   Lexicon(byte[] file, Tokenizer tokenizer, Language language) {
     Map<String, String> usual = new LinkedHashMap<>();
-    for (String word : Bytes.text(file).split("\\s+")) {
+    String[] lines = Bytes.text(file).split("\\s+");
+    for (String word : lines) {
       if (!word.isEmpty() && (Letters.isLetters(word) || !Redaction.looksSecret(word))) {
         usual.put(Letters.lower(word), word);
       }
@@ -41,6 +45,13 @@ public final class Lexicon {
       spellings[n] = usual.get(word);
       isPolite[n] = !language.isOffensive(word);
       tokens[n] = tokenizer.encodeWord(word);
+    }
+    ranks = new int[usual.size()];
+    for (int rank = 0; rank < lines.length; rank++) {
+      int number = index.number(Letters.lower(lines[rank]));
+      if (number >= 0) {
+        ranks[number] = rank;
+      }
     }
   }
 

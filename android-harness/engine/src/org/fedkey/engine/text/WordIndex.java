@@ -1,9 +1,12 @@
 package org.fedkey.engine.text;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.IntToDoubleFunction;
 
 /** A sorted list of words, which can be searched by whole word or by prefix. */
 public final class WordIndex {
@@ -31,6 +34,32 @@ public final class WordIndex {
         entries[n] = Math.max(entries[n], value);
       }
     }
+  }
+
+  /** Returns the index of the first word that begins with the prefix, if any does. */
+  public int first(String prefix) {
+    return place(prefix);
+  }
+
+  /** Returns the index after the last word that begins with the prefix. */
+  public int end(String prefix) {
+    return place(prefix + '\uffff');
+  }
+
+  /** Returns the words that begin so and score highest, best first. Ties go to the earlier. */
+  public List<Integer> best(String prefix, int count, IntToDoubleFunction score) {
+    List<Integer> best = new ArrayList<>();
+    for (int n = first(prefix), end = end(prefix); n < end; n++) {
+      int place = best.size();
+      while (place > 0 && score.applyAsDouble(n) > score.applyAsDouble(best.get(place - 1))) {
+        place--;
+      }
+      if (place < count) {
+        best.add(place, n);
+        best.subList(Math.min(count, best.size()), best.size()).clear();
+      }
+    }
+    return best;
   }
 
   private int place(String word) {
