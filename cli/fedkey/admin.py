@@ -1,6 +1,7 @@
 """The operator's commands."""
 
 import json
+import sys
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,7 +15,6 @@ from fedkey.terminal.table import print_table
 from fedkey_common.errors import InputError
 
 if TYPE_CHECKING:
-    from fedkey_protocol.enrolment import Invite
     from fedkey_server.admin.commands import Admin
 
 admin = typer.Typer(
@@ -31,22 +31,92 @@ COLUMNS = {"word": "words"}  # the columns of `releases` that are not named as t
 @admin.command()
 def invite(
     data: Data,
-    count: Annotated[int, Option(min=1, max=100_000)] = 1,
+    count: Annotated[int | None, Option(min=1, max=100_000, show_default="1")] = None,
+    label: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="Whom an invite is for. May be repeated.")
+    ] = None,
+    labels: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A list of people: one on each line, or a CSV with a header."),
+    ] = None,
+    column: Annotated[
+        str | None, Option(metavar="NAME", help="The list's column that holds the labels.")
+    ] = None,
+    encoding: Annotated[
+        str, Option(metavar="NAME", help="The list's text encoding, such as cp1252 or utf-16.")
+    ] = "utf-8",
     hours: Hours = WEEK,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the labels and links as a CSV.")
+    ] = None,
+    sheet: Annotated[
+        Path | None, Option(metavar="FILE", help="Save an HTML page of QR codes, for printing.")
+    ] = None,
     qr: Annotated[Path | None, Option(metavar="FILE", help="Save the QR code as a PNG.")] = None,
+    app_links: Annotated[
+        bool, Option("--app-links", help="Give fedkey:// links, for phones that have the app.")
+    ] = False,
 ) -> None:
-    """Print invite links, one per line. Each admits one account. A single link gets a QR code."""
-    if qr and count > 1:
-        raise InputError("--qr saves one invite. Leave out --count.")
+    """Make invites, each for one account. Print their links, or save them as a CSV or a sheet."""
+    from fedkey_server.admin.handouts import hand_out
+    from fedkey_server.admin.people import People, read_people
+
+    if sum(given is not None for given in (count, label, labels)) > 1:
+        raise InputError("--count, --label and --labels each say whom to invite. Pass only one.")
+    if column and not labels:
+        raise InputError("--column names a column of a list. Pass --labels FILE too.")
+    if labels:
+        people = read_people(labels, column, encoding)
+    else:
+        people = People.labelled(label or [""] * (count or 1))
+    if qr and len(people.labels) > 1:
+        raise InputError("--qr saves one invite. For several, pass --sheet FILE.")
     with _opened(data) as commands:
-        _show(commands.invite(count, hours * 3600), qr)
+        made = hand_out(commands, people, hours * 3600, app_links, csv, sheet)
+    for remark in people.remarks + made.remarks:
+        print(remark, file=sys.stderr)
+    if qr or not (csv or sheet):
+        _show(made.links, qr, people.labels if len(people.labels) > 1 else [""])
 
 
 @admin.command()
-def withdraw(data: Data) -> None:
-    """Withdraw every invite that has not been used."""
+def invites(data: Data, as_json: Json = False) -> None:
+    """List the invites that are open, expired or used."""
     with _opened(data) as commands:
-        print(f"Invites withdrawn: {commands.withdraw_invites()}.")
+        rows = [
+            {
+                "id": found.id,
+                "label": found.label,
+                "state": found.state,
+                "expires": found.expires and _time(found.expires),
+                "account": found.account,
+            }
+            for found in commands.invite_statuses()
+        ]
+    _print(rows, as_json)
+
+
+@admin.command()
+def withdraw(
+    data: Data,
+    named: Annotated[
+        list[str] | None,
+        Argument(metavar="[INVITE]...", help="An invite's id, label or link.", show_default="all"),
+    ] = None,
+) -> None:
+    """Withdraw the invites that are named, or else every invite that has not been used."""
+    with _opened(data) as commands:
+        print(f"Invites withdrawn: {commands.withdraw_invites(named or None)}.")
+
+
+@admin.command()
+def apk(file: Path, data: Data) -> None:
+    """Offer this APK for download on the join page, in place of any earlier one."""
+    from fedkey_server.admin.apk import publish_apk
+
+    with _opened(data):
+        publish_apk(file, data)
+    print(f"The join page now offers {file}.")
 
 
 @admin.command()
@@ -60,6 +130,7 @@ def users(data: Data, as_json: Json = False) -> None:
                 "state": account.state,
                 "created": _time(account.created),
                 "sums": account.sums,
+                "label": account.label,
             }
             for account in commands.accounts()
         ]
@@ -87,12 +158,12 @@ def revoke(name: str, data: Data) -> None:
 def reset(name: str, data: Data, hours: Hours = 24) -> None:
     """Cancel a lost authenticator, and print a link. With their password, it sets up a new one."""
     with _opened(data) as commands:
-        _show([commands.reset(name, hours * 3600)], None)
+        _show([commands.reset(name, hours * 3600).link], None, [""])
 
 
 @admin.command()
 def remove(name: str, data: Data) -> None:
-    """Delete an account."""
+    """Delete an account, and the label that it was invited under."""
     with _opened(data) as commands:
         commands.remove(name)
     print(f"{name} is deleted.")
@@ -234,16 +305,19 @@ def _pause(data: Path, task: str | None, paused: bool) -> None:
     print(f"{'Paused' if paused else 'Running'}: {', '.join(tasks)}.")
 
 
-def _show(invites: list["Invite"], qr: Path | None) -> None:
+def _show(links: list[str], qr: Path | None, labels: list[str]) -> None:
     import segno
 
     from fedkey.terminal.prompts import show_qr
 
-    if len(invites) == 1:
-        show_qr(invites[0].link)
-    print("\n".join(invite.link for invite in invites))
+    if len(links) == 1:
+        show_qr(links[0])
+    for link, label in zip(links, labels, strict=True):
+        # A label that the output cannot encode must not cost the links that follow it.
+        shown = label.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding)
+        print(f"{link}\t{shown}" if label else link)
     if qr:
-        segno.make(invites[0].link, error="L").save(str(qr), kind="png", scale=8)
+        segno.make(links[0], error="L").save(str(qr), kind="png", scale=8)
 
 
 def _time(seconds: float) -> str:
@@ -255,6 +329,10 @@ def _print(rows: list[dict[str, Any]], as_json: bool) -> None:
         return print(json.dumps(rows, indent=1))
     if not rows:
         return print("None yet.")
-    words = {True: "yes", False: "no"}
-    cells = [[words[v] if isinstance(v, bool) else str(v) for v in row.values()] for row in rows]
-    print_table(list(rows[0]), cells)
+    print_table(list(rows[0]), [[_cell(value) for value in row.values()] for row in rows])
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "" if value is None else str(value)

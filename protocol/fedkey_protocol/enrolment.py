@@ -8,7 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
 from fedkey_protocol.messages import Hex32, Message
 
-LINK = "fedkey://join#"
+LINK = "fedkey://join#"  # begins a link that opens the app
+PAGE = "/join"  # the aggregator's page for the person invited
 MIN_PASSWORD = 10
 
 
@@ -57,15 +58,27 @@ class Invite(Server):
 
     @property
     def link(self) -> str:
-        """The invite as a link. Its fields are in the fragment, which no browser sends."""
+        """A link to the join page. The secret is in the fragment, which no browser sends."""
+        fields = self.model_dump(exclude={"server"}, exclude_none=True)
+        return f"{self.server}{PAGE}#{urlencode(fields)}"
+
+    @property
+    def app_link(self) -> str:
+        """A link that opens the app, if it is installed, without a browser."""
         return LINK + urlencode(self.model_dump(exclude_none=True))
 
     @classmethod
     def parse(cls, link: str) -> Self:
+        """Read either kind of link. A link to the join page names its server by its address."""
         link = link.strip()
+        address, _, fragment = link.partition("#")
+        fields = dict(parse_qsl(fragment))
         if not link.startswith(LINK):
-            raise ValueError(f"an invite begins with {LINK}")
-        fields = dict(parse_qsl(link.removeprefix(LINK)))
+            # Mail programs add queries of their own to the links that they pass on.
+            page = address.partition("?")[0]
+            if not (page.endswith(PAGE) and fragment):
+                raise ValueError(f"an invite is like https://keys.example.org{PAGE}#key=...")
+            fields["server"] = page.removesuffix(PAGE)
         return cls.model_validate({k: v for k, v in fields.items() if k in cls.model_fields})
 
 

@@ -27,7 +27,7 @@ def test_invites():
     for case in VECTORS["invites"]["accepted"]:
         assert {"link": case["link"], **Invite.parse(case["link"]).model_dump()} == case
     for link in VECTORS["invites"]["refused"]:
-        with pytest.raises(ValueError, match=r"begins with|validation error"):
+        with pytest.raises(ValueError, match=r"an invite is like|validation error"):
             Invite.parse(link)
 
 

@@ -53,7 +53,11 @@ def invites():
         Invite(server="https://[2001:db8::1]:8000", pin=pinning()["pin"], **known),
         Invite(server="http://127.0.0.1:8000", **known),
     ]
-    link = good[0].link
+    link, page = good[0].app_link, good[0].link
+    accepted = [(form, invite) for invite in good for form in (invite.app_link, invite.link)]
+    accepted.sort(key=lambda case: not case[0].startswith("fedkey:"))
+    accepted.append((page.replace("#", "?from=mail#"), good[0]))
+    accepted.append((f"{page}&server=https%3A%2F%2Fother.example.org", good[0]))
     bad = [
         link.replace("https", "http"),
         link.replace("#", "?"),
@@ -61,8 +65,15 @@ def invites():
         link.replace("keys.", "me%40keys."),
         link.replace("&key=", "&other="),
         link[:-1],
+        page.replace("https", "http"),
+        page.replace("#", "?"),
+        page.replace("/join", "/path/join"),
+        page.replace("/join", "/"),
+        page.replace("keys.", "me@keys."),
+        page.partition("#")[0],
+        page[:-1],
     ]
-    return {"accepted": [{"link": invite.link, **plain(invite)} for invite in good], "refused": bad}
+    return {"accepted": [{"link": form, **plain(it)} for form, it in accepted], "refused": bad}
 
 
 def pinning():

@@ -1,5 +1,6 @@
 import os
 import secrets
+import shutil
 from contextlib import ExitStack
 
 import pytest
@@ -44,3 +45,19 @@ def database(request):
 def stored(database, start):
     """A service on each kind of database."""
     return start(database=database)
+
+
+@pytest.fixture
+def page():
+    """A page in Chromium. Any complaint about the content security policy fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium; .ci/run installs it")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as driver:
+        browser, said = driver.chromium.launch(executable_path=chromium, args=quiet), []
+        opened = browser.new_page(ignore_https_errors=True)
+        opened.on("console", lambda message: said.append(message.text))
+        yield opened
+    assert not [text for text in said if "Content Security Policy" in text]

@@ -15,7 +15,7 @@ from fedkey_device.store import round_text
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, Step
-from fedkey_server.accounts.accounts import create_invites
+from fedkey_server.accounts.invites import create_invites
 from fedkey_server.admin.commands import Admin
 from fedkey_server.aggregator import Aggregator, open_aggregator
 from fedkey_server.hooks import CHEAP_PASSWORDS, SimulationHooks
@@ -50,7 +50,7 @@ class Service:
 
     def invite(self, seconds=3600):
         with self.aggregator.storage.write() as db:
-            return create_invites(db, 1, self.clock() + seconds)[0]
+            return create_invites(db, [""], self.clock() + seconds)[0]
 
     def register(self, name):
         return pyotp.parse_uri(self.client().register(self.invite(), name, PASSWORD).uri)

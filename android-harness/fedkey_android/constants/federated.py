@@ -23,6 +23,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "Enrolment": {
         "LINK": enrolment.LINK,
         "MIN_PASSWORD": enrolment.MIN_PASSWORD,
+        "PAGE": enrolment.PAGE,
     },
     "Floats": {
         "CLIP": floats.CLIP,

@@ -22,6 +22,7 @@ from fedkey_server.accounts.credentials import (
     recovery_code,
     step_of_code,
 )
+from fedkey_server.accounts.invites import delete_expired, delete_invites_of, id_of
 from fedkey_server.accounts.throttle import Throttle
 from fedkey_server.clocks import Clock
 from fedkey_server.errors import NameTaken, NotAllowed, NotAuthenticated, Refusal
@@ -42,14 +43,6 @@ WRONG_CODES = 10  # on one account, with the right password and a wrong code
 _BY_TOKEN = select(Account.name, Account.role, Account.logged_in).filter_by(token=bindparam("hash"))
 
 
-def create_invites(db: Session, count: int, expires: float, resets: str | None = None) -> list[str]:
-    invites = [secrets.token_hex(16) for _ in range(count)]
-    db.add_all(
-        InviteRecord(hash=hashed(invite), expires=expires, resets=resets) for invite in invites
-    )
-    return invites
-
-
 def new_authenticator(account: Account, storage: Storage) -> Authenticator:
     """Give the account a new TOTP secret and new recovery codes, and log it out."""
     secret, codes = pyotp.random_base32(), [recovery_code() for _ in range(RECOVERY_CODES)]
@@ -60,9 +53,10 @@ def new_authenticator(account: Account, storage: Storage) -> Authenticator:
     return Authenticator(secret=secret, uri=uri, recovery_codes=codes)
 
 
-def delete_account(db: Session, name: str) -> None:
+def delete_account(db: Session, name: str, now: float) -> None:
+    if account := db.get(Account, name):
+        delete_invites_of(db, account, now)
     db.execute(delete(Account).filter_by(name=name))
-    db.execute(delete(InviteRecord).filter_by(resets=name))
 
 
 class Accounts:
@@ -86,7 +80,7 @@ class Accounts:
             else:
                 password = hash_password(request.password, self._hooks.password_cost)
             with self._storage.write() as db:
-                self._open_invite(db, invite)
+                label = self._open_invite(db, invite).label
                 deleted = not resets and self._delete_unfinished(db, invite)
                 if resets:
                     account = db.get(Account, resets)
@@ -94,6 +88,7 @@ class Accounts:
                         raise _wrong()
                 else:
                     account = self._create(db, name, password)
+                    account.invite_id, account.label = id_of(invite), label
                 account.invite = invite
                 authenticator = new_authenticator(account, self._storage)
         if deleted:
@@ -138,7 +133,7 @@ class Accounts:
 
     def delete(self, name: str) -> None:
         with self._storage.write() as db:
-            delete_account(db, name)
+            delete_account(db, name, self._clock())
         self._storage.scrub()
 
     @contextmanager
@@ -177,8 +172,9 @@ class Accounts:
 
     def _delete_unfinished(self, db: Session, invite: str) -> bool:
         """Delete the unused accounts of this invite and of lapsed ones. Return whether any was."""
-        db.execute(delete(InviteRecord).where(InviteRecord.expires < self._clock()))
-        lapsed = Account.invite.is_not(None) & Account.invite.not_in(select(InviteRecord.hash))
+        delete_expired(db, self._clock())
+        valid = select(InviteRecord.hash).where(InviteRecord.expires >= self._clock())
+        lapsed = Account.invite.is_not(None) & Account.invite.not_in(valid)
         never_used = Account.logged_in.is_(None)
         unfinished = delete(Account).where(never_used, lapsed | (Account.invite == invite))
         return bool(db.scalars(unfinished.returning(Account.name)).all())

@@ -9,8 +9,8 @@ import pyotp
 from sqlalchemy import insert, select, update
 from sqlalchemy.orm import Session
 
-from fedkey_server.accounts.accounts import create_invites
 from fedkey_server.accounts.credentials import hashed
+from fedkey_server.accounts.invites import create_invites
 from fedkey_server.storage.tables import Account, Role
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def issue_tokens(aggregator: "Aggregator", names: Collection[str]) -> dict[str, 
 def issue_invites(aggregator: "Aggregator", count: int) -> list[str]:
     """Return the secrets of new invites that never expire."""
     with aggregator.storage.write() as db:
-        return create_invites(db, count, math.inf)
+        return create_invites(db, [""] * count, math.inf)
 
 
 def current_codes(admin: "Admin") -> dict[str, str]:

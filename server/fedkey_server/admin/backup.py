@@ -19,7 +19,7 @@ from fedkey_common.errors import InputError
 from fedkey_models.bundle import digest
 from fedkey_server.privacy.ledger import WRITTEN_OFF
 from fedkey_server.storage import pairing
-from fedkey_server.storage.database import schema_of
+from fedkey_server.storage.database import schema_of, tables_at
 from fedkey_server.storage.file_store import write_durably
 from fedkey_server.storage.keyring import KEYS, Keyring
 from fedkey_server.storage.storage import Storage
@@ -81,10 +81,7 @@ def restore(storage: Storage, path: Path, overwrite: bool, is_last: bool = False
         try:
             with zipfile.ZipFile(path) as archive, storage.write() as db:
                 found = _unpack(archive, storage, Path(staged))
-                if found["schema"] == "0001":
-                    _add_privacy_budget(found["tables"])
-                elif found["schema"] != schema_of(db.connection()):
-                    raise InputError(f"{path}: made by a newer fedkey. Upgrade fedkey.")
+                _upgrade(found["tables"], found["schema"], path)
                 written_off = _keep_spending(db, found["tables"], is_last)
                 _replace_rows(db, found["tables"])
                 if not _is_whole(db, storage, Path(staged), set(archive.namelist())):
@@ -127,6 +124,16 @@ def _is_whole(db: Session, storage: Storage, staged: Path, members: set[str]) ->
         return False
     needed = {f"files/{name}" for name in files} | {f"masters/{name}" for name in masters}
     return needed <= members and key == db.scalar(select(Service.key))
+
+
+def _upgrade(tables: Rows, schema: str, path: Path) -> None:
+    """Bring an older backup's rows up to date. A column that they lack takes its default."""
+    expected = tables_at(schema)
+    if expected is None:
+        raise InputError(f"{path}: made by a newer fedkey. Upgrade fedkey.")
+    if schema == "0001":
+        _add_privacy_budget(tables)
+    tables.update({name: [] for name in TableBase.metadata.tables if name not in expected})
 
 
 def _add_privacy_budget(tables: Rows) -> None:

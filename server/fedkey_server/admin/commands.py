@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,8 +17,10 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.format.validation import check
 from fedkey_protocol import enrolment
-from fedkey_server.accounts.accounts import create_invites, delete_account, new_authenticator
+from fedkey_server.accounts import invites
+from fedkey_server.accounts.accounts import delete_account, new_authenticator
 from fedkey_server.accounts.credentials import PASSWORD_COST, hash_password, hashed
+from fedkey_server.accounts.invites import InviteStatus
 from fedkey_server.admin import backup
 from fedkey_server.admin.release_stats import ReleaseFigures, by_release, stored_tasks
 from fedkey_server.configuration import Configuration
@@ -101,12 +103,24 @@ class Admin:
         return cls(aggregator.storage, aggregator.settings, aggregator.clock, cost)
 
     def invite(self, count: int, seconds: float) -> list[enrolment.Invite]:
-        with self.storage.write() as db:
-            return self._links(db, create_invites(db, count, self.clock() + seconds))
+        return self.invite_each([""] * count, seconds)
 
-    def withdraw_invites(self) -> int:
+    def invite_each(self, labels: Sequence[str], seconds: float) -> list[enrolment.Invite]:
+        """Return a new invite for each label, in the same order."""
         with self.storage.write() as db:
-            return len(db.scalars(delete(InviteRecord).returning(InviteRecord.hash)).all())
+            invites.delete_expired(db, self.clock())
+            return self._links(db, invites.create_invites(db, labels, self.clock() + seconds))
+
+    def invite_statuses(self) -> list[InviteStatus]:
+        with self.storage.read() as db:
+            return invites.statuses(db, self.clock())
+
+    def withdraw_invites(self, named: Sequence[str] | None = None) -> int:
+        """Withdraw the unused invites with these ids, labels or links, or else all of them."""
+        with self.storage.write() as db:
+            count = invites.withdraw(db, named, self.clock())
+        self.storage.scrub()
+        return count
 
     def accounts(self) -> list[Account]:
         return History(self.storage).accounts()
@@ -144,7 +158,7 @@ class Admin:
 
     def remove(self, name: str) -> None:
         with self.storage.write() as db:
-            delete_account(db, self._account(db, name).name)
+            delete_account(db, self._account(db, name).name, self.clock())
         if not self.storage.scrub():
             raise InputError(
                 f"{name} is deleted, but traces stay in the database's files, as another program "
@@ -163,7 +177,8 @@ class Admin:
             account.secret = account.token = account.invite = None
             account.recovery = ""
             db.execute(delete(InviteRecord).filter_by(resets=account.name))
-            return self._links(db, create_invites(db, 1, self.clock() + seconds, account.name))[0]
+            made = invites.create_invites(db, [""], self.clock() + seconds, account.name)
+            return self._links(db, made)[0]
 
     def metrics_token(self) -> str:
         token = secrets.token_urlsafe(32)
@@ -226,7 +241,7 @@ class Admin:
             return account
         raise InputError(f"no account is named {name!a}. See `fedkey admin users`.")
 
-    def _links(self, db: Session, invites: list[str]) -> list[enrolment.Invite]:
+    def _links(self, db: Session, made: list[str]) -> list[enrolment.Invite]:
         service = db.scalars(select(Service)).one()
         if not service.url:
             raise InputError(
@@ -235,5 +250,5 @@ class Admin:
         pin = self.storage.keys.pin if service.pinned else None
         return [
             enrolment.Invite(server=service.url, key=service.key, pin=pin, invite=invite)
-            for invite in invites
+            for invite in made
         ]

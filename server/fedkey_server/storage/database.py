@@ -12,7 +12,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from fedkey_common.errors import InputError
@@ -30,13 +30,10 @@ def open_database(data: Path, url: str | None, may_create: bool) -> Engine | Non
         return None
     engine = _postgresql(url) if url else _sqlite(data / NAME)
     place = engine.url.set(query={}).render_as_string() if url else data / NAME
-    config = Config()
-    config.set_main_option("script_location", "fedkey_server.storage:migrations")
     try:
         with engine.begin() as connection:
             if may_create or schema_of(connection):
-                config.attributes["connection"] = connection
-                command.upgrade(config, "head")
+                _migrate(connection, "head")
                 return engine
     except DBAPIError as error:
         raise InputError(f"{place}: {cause(error)}.") from None
@@ -44,6 +41,26 @@ def open_database(data: Path, url: str | None, may_create: bool) -> Engine | Non
         raise InputError(f"{place}: written by a newer fedkey. Upgrade fedkey.") from None
     engine.dispose()
     return None
+
+
+def tables_at(schema: str) -> dict[str, list[str]] | None:
+    """Return each table's columns in this version of the schema, or None if it is unknown."""
+    engine = create_engine("sqlite://")
+    try:
+        with engine.begin() as connection:
+            _migrate(connection, schema)
+            found = inspect(connection).get_multi_columns()
+    except CommandError:
+        return None
+    finally:
+        engine.dispose()
+    return {name: [column["name"] for column in columns] for (_, name), columns in found.items()}
+
+
+def _migrate(connection: Connection, schema: str) -> None:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", "fedkey_server.storage:migrations")
+    command.upgrade(config, schema)
 
 
 def schema_of(connection: Connection) -> str | None:

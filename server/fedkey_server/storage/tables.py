@@ -35,6 +35,7 @@ class InviteRecord(TableBase):
     hash: Mapped[str] = mapped_column(primary_key=True)
     expires: Mapped[float]
     resets: Mapped[str | None] = mapped_column(default=None)  # the account that it resets, if any
+    label: Mapped[str] = mapped_column(default="")  # the operator's note of whom it is for
 
 
 class Account(TableBase):
@@ -52,6 +53,9 @@ class Account(TableBase):
     logged_in: Mapped[float | None] = mapped_column(default=None)
     sums: Mapped[int] = mapped_column(default=0)  # the number of sums that hold its update
     spent: Mapped[float] = mapped_column(default=0.0)  # of its privacy budget
+    # The id and the label of the invite that it came from. They are deleted with the account.
+    invite_id: Mapped[str | None] = mapped_column(default=None)
+    label: Mapped[str] = mapped_column(default="")
 
     @property
     def state(self) -> str:
@@ -106,6 +110,8 @@ class RoundRecord(TableBase):
     hits: Mapped[int]
     shown: Mapped[int]
     picked: Mapped[int]
+    # The part of `scored` from the groups whose wins and losses the gate counted, if it is known.
+    compared: Mapped[int | None] = mapped_column(default=None)
 
 
 class Decision(TableBase):

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from fedkey_common.errors import first_problem
 from fedkey_protocol.errors import PeerError
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.web import dashboard, prometheus, round_routes, routes
+from fedkey_server.web import dashboard, join, prometheus, round_routes, routes
 from fedkey_server.web.dependencies import HASHING_AT_ONCE
 from fedkey_server.web.middleware import RequestChecks
 
@@ -47,8 +47,8 @@ def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
     app.state.aggregator, app.state.uploading = aggregator, Counter()
     app.state.encrypted = url.startswith("https")
     app.state.hashing, app.state.logins = CapacityLimiter(HASHING_AT_ONCE), 0
-    for router in (round_routes.router, routes.router, dashboard.router, prometheus.router):
-        app.include_router(router)
+    for module in (round_routes, routes, dashboard, join, prometheus):
+        app.include_router(module.router)
     app.state.metrics = prometheus.PrometheusMetrics(aggregator)
     app.add_middleware(RequestChecks, aggregator, app.state.metrics)
 

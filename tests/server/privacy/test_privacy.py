@@ -24,8 +24,9 @@ from fedkey_server.configuration import Configuration
 from fedkey_server.privacy import ledger
 from fedkey_server.privacy.mechanism import Privacy, Seeded
 from fedkey_server.settings import TaskSettings
+from fedkey_server.storage.database import tables_at
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, InviteRecord, RoundRecord, Service
+from fedkey_server.storage.tables import Account, InviteRecord, RoundRecord, Service, TableBase
 from tests.protocol.secure_sum.cohorts import PLAN, Cohort
 from tests.server.service import advance, running, taking_part
 
@@ -200,22 +201,26 @@ def test_noise_that_wraps_around_does_not_cost_an_honest_round(start):
 def test_a_database_and_a_backup_of_the_first_release_open_whole(stored, tmp_path):
     stored.run_round(stored.devices(12))
     storage, settings = stored.aggregator.storage, stored.aggregator.settings
-    before = stored.rows(Account), stored.rows(Service)
+    before = [replace(row, invite_id=None) for row in stored.rows(Account)], stored.rows(Service)
     config = Config()
     config.set_main_option("script_location", "fedkey_server.storage:migrations")
     back_up(storage, 10, tmp_path / "new.zip")
-    added = {"accounts": ["spent"], "service": ["spent", "budget", "bare_sums"]}
+    first = tables_at("0001")
     with (
         zipfile.ZipFile(tmp_path / "new.zip") as new,
         zipfile.ZipFile(tmp_path / "old.zip", "w") as old,
     ):
         rows = json.loads(new.read(ROWS)) | {"schema": "0001"}
         with storage.engine.begin() as config.attributes["connection"]:
-            for table, columns in added.items():
-                for column in columns:
-                    drop = f"ALTER TABLE {table} DROP COLUMN {column}"
-                    config.attributes["connection"].exec_driver_sql(drop)
-                    [row.pop(column) for row in rows["tables"][table]]
+            execute = config.attributes["connection"].exec_driver_sql
+            for table in reversed(TableBase.metadata.sorted_tables):
+                if table.name not in first:
+                    execute(f"DROP TABLE {table.name}")
+                    del rows["tables"][table.name]
+                    continue
+                for column in set(table.columns.keys()) - set(first[table.name]):
+                    execute(f"ALTER TABLE {table.name} DROP COLUMN {column}")
+                    [row.pop(column) for row in rows["tables"][table.name]]
             command.stamp(config, "0001")
         for name in new.namelist():
             old.writestr(name, json.dumps(rows) if name == ROWS else new.read(name))

@@ -1,9 +1,5 @@
-import os
-import shutil
-
 import pyotp
 import pytest
-from playwright.sync_api import sync_playwright
 from prometheus_client.parser import text_string_to_metric_families
 
 from fedkey_protocol.messages import Step
@@ -11,9 +7,9 @@ from fedkey_server.accounts.accounts import SESSION_SECONDS
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.tables import Account, Decision, Role, RoundRecord
 from tests.server.service import PASSWORD
+from tests.server.web.screens import fits_each_screen
 
 HOSTILE = '<img src=x onerror="document.title=1"></td>{{7*7}}'
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 @pytest.fixture
@@ -30,14 +26,6 @@ def busy(start, database):
     return service
 
 
-@pytest.fixture
-def page():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs Chromium; .ci/run installs it")
-    with sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium, args=QUIET).new_page()
-
-
 def log_in(page, name, code):
     for label, value in (("Name", name), ("Password", PASSWORD), ("Code", code)):
         page.get_by_label(label).fill(value)
@@ -51,8 +39,7 @@ def cells(page, table):
 
 
 def test_an_operator_logs_in_and_sees_the_service(busy, page):
-    complaints, now = [], int(busy.clock())
-    page.on("console", lambda message: complaints.append(message.text))
+    now = int(busy.clock())
     user, totp = busy.register("ann"), pyotp.TOTP(busy.admin.add_operator("root", PASSWORD).secret)
     with busy.aggregator.storage.write() as db:  # the API would not take such a name
         db.add(Account(name=HOSTILE, role=Role.USER, created=now + 1, password=""))
@@ -76,9 +63,7 @@ def test_an_operator_logs_in_and_sees_the_service(busy, page):
     assert page.locator("svg circle").count() == 4
     assert cells(page, "accounts")[0][0] == HOSTILE
     assert (page.locator("img").count(), page.title()) == (0, "fedkey aggregator")
-    assert not [text for text in complaints if "Content Security Policy" in text]
-    if folder := os.environ.get("TEST_SCREENSHOTS"):
-        page.screenshot(path=f"{folder}/dashboard.png", full_page=True)
+    fits_each_screen(page, "dashboard")
 
     (cookie,) = page.context.cookies()
     assert (cookie["httpOnly"], cookie["sameSite"]) == (True, "Strict")

@@ -1,15 +1,12 @@
 """The operator's dashboard. It only reads, and its pages hold no script."""
 
-from datetime import UTC, datetime
 from functools import partial
 from http import HTTPStatus
-from importlib.resources import files
 from typing import Any
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import HTMLResponse, RedirectResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from fastapi.responses import RedirectResponse
 from pydantic import ValidationError
 from sqlalchemy import func, select
 
@@ -22,18 +19,13 @@ from fedkey_server.privacy import ledger
 from fedkey_server.storage.tables import Account, Decision, Progress, Role, RoundRecord
 from fedkey_server.web.dashboard.trend import trend
 from fedkey_server.web.dependencies import Server, hashing
+from fedkey_server.web.pages import page
 from fedkey_server.web.statuses import status_of
 
 HOME, COOKIE = "/dashboard", "fedkey_session"
 ROWS, CHARTED = 12, 100
-POLICY = "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'none'"
 
 router = APIRouter(include_in_schema=False)
-_pages = Environment(
-    loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined
-)
-_pages.filters["when"] = lambda time: f"{datetime.fromtimestamp(time, UTC):%Y-%m-%d %H:%M}"
-_STYLE = (files(__name__) / "style.css").read_bytes()
 
 
 @router.get("/")
@@ -41,16 +33,11 @@ async def root() -> Response:
     return RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
 
 
-@router.get(f"{HOME}/style.css")
-async def style() -> Response:
-    return Response(_STYLE, media_type="text/css")
-
-
 @router.get(HOME)
 def overview(server: Server, request: Request) -> Response:
     if operator := _operator(server, request):
-        return _page("overview", operator=operator, **_overview(server))
-    return _page("login", problem=None)
+        return page("overview", operator=operator, **_overview(server))
+    return page("login", problem=None)
 
 
 @router.post(f"{HOME}/login")
@@ -61,9 +48,9 @@ async def log_in(server: Server, request: Request) -> Response:
         login = Login.model_validate(form | {"name": form.get("name", "").strip()})
         found = await hashing(request, partial(server.accounts.log_in, login, role=Role.OPERATOR))
     except ValidationError:
-        return _page("login", HTTPStatus.UNAUTHORIZED, problem="wrong name, password or code")
+        return page("login", HTTPStatus.UNAUTHORIZED, problem="wrong name, password or code")
     except Refusal as refusal:
-        return _page("login", status_of(refusal), problem=str(refusal))
+        return page("login", status_of(refusal), problem=str(refusal))
     response = RedirectResponse(HOME, HTTPStatus.SEE_OTHER)
     guarded = {"secure": request.app.state.encrypted, "httponly": True, "samesite": "strict"}
     response.set_cookie(COOKIE, found.token, SESSION_SECONDS, path=HOME, **guarded)
@@ -87,11 +74,6 @@ def _operator(server: Aggregator, request: Request) -> str | None:
 def _refuse_other_sites(request: Request) -> None:
     if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
         raise NotAllowed("this form was sent from another site")
-
-
-def _page(name: str, code: int = HTTPStatus.OK, **values: Any) -> Response:
-    text = _pages.get_template(f"{name}.html.j2").render(values)
-    return HTMLResponse(text, code, {"content-security-policy": POLICY})
 
 
 def _overview(server: Aggregator) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 package org.fedkey.engine.protocol;
 
 import static org.fedkey.engine.Constants.Enrolment.LINK;
+import static org.fedkey.engine.Constants.Enrolment.PAGE;
 
 import java.io.UnsupportedEncodingException;
 import java.net.URLDecoder;
@@ -10,17 +11,29 @@ import java.util.List;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 
-/** An invite link. Its fields are in the fragment, which no browser sends to a server. */
+/**
+ * An invite: a link to an aggregator's join page, or a link that opens the app. Its secret is in
+ * the fragment, which no browser sends to a server.
+ */
 public final class Invite {
   public final Server server;
   public final String secret;
 
   public Invite(String link) {
-    Malformed.unless(link.trim().startsWith(LINK), "an invite begins with " + LINK);
+    String[] parts = link.trim().split("#", 2);
+    boolean opensApp = link.trim().startsWith(LINK);
+    // Mail programs add queries of their own to the links that they pass on.
+    String page = parts[0].split("\\?", 2)[0];
+    Malformed.unless(
+        opensApp || (page.endsWith(PAGE) && parts.length == 2),
+        "an invite is like https://keys.example.org" + PAGE + "#key=...");
     List<String> pairs = new ArrayList<>();
-    for (String field : link.trim().substring(LINK.length()).split("&")) {
+    if (!opensApp) {
+      Collections.addAll(pairs, "server", page.substring(0, page.length() - PAGE.length()));
+    }
+    for (String field : parts[1].split("&")) {
       String[] pair = field.split("=", 2);
-      if (pair.length == 2) {
+      if (pair.length == 2 && (opensApp || !pair[0].equals("server"))) {
         Collections.addAll(pairs, pair[0], decode(pair[1]));
       }
     }
