@@ -2,6 +2,7 @@
 
 import hashlib
 from bisect import bisect_left
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from fedkey_common.errors import InputError
 from fedkey_common.files import write_atomically
+from fedkey_models.format.fleet_words import FLEET_WORDS, read_fleet_words
 from fedkey_models.format.layout import Floats, Layout, Task, TaskLayout
 from fedkey_models.format.manifest import (
     DICTIONARY,
@@ -126,6 +128,11 @@ class Bundle:
     @property
     def lexicon(self) -> Lexicon:
         return _lexicon(self.files[WORDS], self.tokenizer, self.language)
+
+    @property
+    def fleet_words(self) -> Mapping[str, float]:
+        """Map each word that the operator has accepted from the fleet to its share of text."""
+        return read_fleet_words(self.files.get(FLEET_WORDS, b""))
 
     def in_dictionary(self, word: str) -> bool:
         """Look the word up by a binary search of the file, which needs no memory for a set."""

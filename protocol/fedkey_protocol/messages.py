@@ -13,6 +13,7 @@ PROTOCOL = 2  # the version of these messages; version 1 did not name itself
 ROUND_SECONDS = 120.0  # a device that cannot stay this long gets no place in a round
 MAX_GROUP = 1024
 MAX_WEIGHTS = 1 << 26
+MAX_PREFIXES = 8  # of one word in a ballot; each one more would tell more about the word
 
 Hex32 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 Share = Annotated[str, StringConstraints(pattern="^[0-9a-f]{66}$")]
@@ -41,6 +42,13 @@ class Step(StrEnum):
     UNMASK = "unmask"
 
 
+class Ballot(Message):
+    """A vote on new words, which `ballots/` explains. Several rounds may carry the same ballot."""
+
+    id: Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]
+    prefixes: list[Number] = Field(max_length=MAX_PREFIXES)  # their lengths, in code points
+
+
 class Plan(Message):
     """The instructions for one round of one task. It names each model by its weights' hash."""
 
@@ -54,6 +62,8 @@ class Plan(Message):
     training: Hex32  # the model to train from
     release: Hex32  # the model in use, which the candidate is compared with
     candidate: Hex32 | None  # the model that may be released next, if there is one to score
+    # If this is present, devices send `size` cells of this ballot, and neither train nor score.
+    ballot: Ballot | None = Field(default=None, exclude_if=lambda ballot: ballot is None)
 
 
 class Release(Message):

@@ -3,8 +3,13 @@
 Each group becomes a nested class of the generated `org.fedkey.engine.Constants`.
 """
 
-from fedkey_android.constants import decoder, federated, keyboard, model, text
+from fedkey_android.constants import decoder, federated, keyboard, model, text, words
 
 CONSTANTS = (
-    decoder.CONSTANTS | federated.CONSTANTS | keyboard.CONSTANTS | model.CONSTANTS | text.CONSTANTS
+    decoder.CONSTANTS
+    | federated.CONSTANTS
+    | keyboard.CONSTANTS
+    | model.CONSTANTS
+    | text.CONSTANTS
+    | words.CONSTANTS
 )

@@ -16,6 +16,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from fedkey_common.errors import InputError
+from fedkey_models.format.fleet_words import FLEET_WORDS
 from fedkey_models.format.layout import (
     Description,
     Layout,
@@ -166,6 +167,8 @@ def _read_fields(given: dict[str, Any], only: Collection[Task] | None) -> dict[s
         read["tasks"] = _read_tasks(given, read["vocabulary"], only)
     read["emoji_prior"] = _get(given, "emoji_prior", "a list of shares above 0", _are_shares)
     names, files = bundle_files(read.get("tasks", list(Task))), given.get("files", {})
+    if type(files) is dict and FLEET_WORDS in files:
+        names = (*names, FLEET_WORDS)
     if only is not None and type(files) is dict:
         files = {name: sha256 for name, sha256 in files.items() if name in names}
     is_whole = _has_keys(files, names) and all(map(_matches("[0-9a-f]{64}"), files.values()))

@@ -7,6 +7,7 @@ import numpy as np
 
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
+from fedkey_models.format.fleet_words import FLEET_WORDS
 from fedkey_models.format.layout import Floats, Task
 from fedkey_models.format.manifest import DICTIONARY, TOKENIZER, WORDS
 from fedkey_models.scoring import SHOWN, hits
@@ -31,6 +32,9 @@ def check(bundle: Bundle) -> None:
         stream = pack([bundle.tokenizer.encode(message) for message in _MESSAGES])
     with _blaming(WORDS):
         _check_words(bundle)
+    with _blaming(FLEET_WORDS):
+        _require(bundle.files.get(FLEET_WORDS, b"")[-1:] in b"\n", "its last line must end.")
+        bundle.fleet_words  # noqa: B018
     with _blaming(DICTIONARY):
         _check_dictionary(bundle.files[DICTIONARY].decode())
     for task in bundle.tasks:

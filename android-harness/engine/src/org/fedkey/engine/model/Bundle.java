@@ -3,6 +3,7 @@ package org.fedkey.engine.model;
 import static org.fedkey.engine.Constants.Bundle.DICTIONARY;
 import static org.fedkey.engine.Constants.Bundle.TOKENIZER;
 import static org.fedkey.engine.Constants.Bundle.WORDS;
+import static org.fedkey.engine.Constants.FleetWords.FLEET_WORDS;
 
 import java.io.IOException;
 import java.util.ArrayList;
@@ -30,6 +31,9 @@ public final class Bundle {
   public final Tokenizer tokenizer;
   public final Lexicon lexicon;
 
+  /** The share of running text of each word that the operator has accepted from the fleet. */
+  public final Map<String, Double> fleetWords;
+
   private final Manifest manifest;
   private final Manifest installed; // the manifest that the graphs came with
   private final Map<String, byte[]> files;
@@ -55,6 +59,8 @@ public final class Bundle {
     boolean sameWords =
         shares(earlier, TOKENIZER) && shares(earlier, WORDS) && earlier.language == language;
     lexicon = sameWords ? earlier.lexicon : new Lexicon(files.get(WORDS), tokenizer, language);
+    fleetWords =
+        shares(earlier, FLEET_WORDS) ? earlier.fleetWords : FleetWords.read(files.get(FLEET_WORDS));
   }
 
   /** Returns the bundle that comes with the program. */
@@ -83,6 +89,9 @@ public final class Bundle {
     Map<String, byte[]> found = new HashMap<>(files);
     for (String name : next.dataFiles()) {
       found.put(name, file(name, next.hashOf(name), source));
+    }
+    if (!next.dataFiles().contains(FLEET_WORDS)) {
+      found.remove(FLEET_WORDS);
     }
     return new Bundle(next, found, this);
   }
@@ -171,7 +180,8 @@ public final class Bundle {
   }
 
   private byte[] file(String name, String sha256, Source source) throws IOException {
-    return Bytes.hash(files.get(name)).equals(sha256) ? files.get(name) : checked(source, sha256);
+    byte[] held = files.get(name);
+    return held != null && Bytes.hash(held).equals(sha256) ? held : checked(source, sha256);
   }
 
   private static byte[] checked(Source source, String sha256) throws IOException {

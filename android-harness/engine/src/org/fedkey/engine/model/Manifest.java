@@ -3,6 +3,7 @@ package org.fedkey.engine.model;
 import static org.fedkey.engine.Constants.Bundle.DICTIONARY;
 import static org.fedkey.engine.Constants.Bundle.TOKENIZER;
 import static org.fedkey.engine.Constants.Bundle.WORDS;
+import static org.fedkey.engine.Constants.FleetWords.FLEET_WORDS;
 import static org.fedkey.engine.Constants.Manifest.FORMAT;
 import static org.fedkey.engine.Constants.Manifest.FORMAT_1_LANGUAGE;
 import static org.fedkey.engine.Constants.Manifest.FORMAT_1_RECIPES;
@@ -67,6 +68,9 @@ final class Manifest {
   /** Returns the names of the files that a release brings, which are all but the graphs. */
   List<String> dataFiles() {
     List<String> names = new ArrayList<>(Arrays.asList(TOKENIZER, WORDS, DICTIONARY));
+    if (!files.get(FLEET_WORDS).isNull()) {
+      names.add(FLEET_WORDS);
+    }
     for (Task task : layouts.keySet()) {
       Collections.addAll(names, task.weightsFile(), task.stepsFile());
     }
