@@ -116,7 +116,7 @@ def apk(file: Path, data: Data) -> None:
 
     with _opened(data):
         publish_apk(file, data)
-    print(f"The join page now offers {file}.")
+    print("The join page now offers this APK.")
 
 
 @admin.command()

@@ -39,7 +39,11 @@ def serve(data: Path, first: Bundle | None, config: Configuration) -> None:
     with listen(config.host, config.port) as listener:
         bound, port = listener.getsockname()[:2]
         address = ipaddress.ip_address(bound)
-        encrypted = config.tls or bool(config.certificate) or not address.is_loopback
+        # Beyond loopback, plain HTTP has to be asked for, and only the proxies may then connect.
+        asked_for_plain = "tls" in config.model_fields_set and not config.tls
+        may_be_plain = address.is_loopback or (asked_for_plain and bool(config.proxies))
+        encrypted = config.tls or bool(config.certificate) or not may_be_plain
+        proxies_only = not (encrypted or address.is_loopback)
         host = bound if address.is_loopback else config.host
         url = config.url or origin(
             socket.gethostname() if address.is_unspecified else host, port, encrypted
@@ -54,7 +58,7 @@ def serve(data: Path, first: Bundle | None, config: Configuration) -> None:
             pinned = isinstance(certificate, OwnCertificate) and not config.proxies
             tls, proxies = certificate.context if certificate else None, [*map(str, config.proxies)]
             record_address(aggregator.storage, url, pinned)
-            with hosted(create_app(aggregator, url), listener, tls, proxies) as local:
+            with hosted(create_app(aggregator, url), listener, tls, proxies, proxies_only) as local:
                 fields = {"url": url, "listening": local}
                 invites = "" if url == local else f"; invites name {url}"
                 log.info(f"listening on {local}{invites}", extra={"fields": fields})

@@ -9,6 +9,7 @@ import socket
 import ssl
 import subprocess
 import time
+import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -263,6 +264,30 @@ def test_behind_nginx_with_a_certificate_from_an_authority(tmp_path, tiny_folder
         with http, pytest.raises(LoggedOut):
             Client(http, link.key).log_in("ann", "a wrong guess", "000000")
         assert json.loads(read_until(server, "refused").splitlines()[-1])["address"] == "127.0.0.2"
+
+
+def test_a_proxy_in_another_container_gets_plain_http_and_nobody_else_does(tmp_path, tiny_folder):
+    def sent_from(address):
+        transport = httpx.HTTPTransport(local_address=address)
+        with httpx.Client(transport=transport, headers={"x-forwarded-for": "192.0.2.1"}) as http:
+            login = {"name": "ann", "password": PASSWORD, "code": "000000"}
+            return http.post(f"{server.url.replace('0.0.0.0', '127.0.0.1')}/v1/tokens", json=login)
+
+    settings = 'host = "0.0.0.0"\nurl = "https://keys.example.org"\nproxies = ["127.0.0.2"]'
+    with serve(tmp_path, tiny_folder, f"{settings}\ntls = false") as server:
+        assert invite(tmp_path).link.startswith("https://keys.example.org/join#key=")
+        assert invite(tmp_path).pin is None
+        for sender, believed in (("127.0.0.2", "192.0.2.1"), ("127.0.0.1", "127.0.0.1")):
+            assert sent_from(sender).status_code == 401
+            assert json.loads(read_until(server, "refused").splitlines()[-1])["address"] == believed
+        with pytest.raises(httpx.TransportError):
+            sent_from("127.0.0.3")
+
+
+def test_the_image_is_built_from_every_package():
+    wheel = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"]["build"]
+    copied = (ROOT / ".dockerignore").read_text("utf-8").split()
+    assert not [it for it in wheel["targets"]["wheel"]["packages"] if f"!{it}" not in copied]
 
 
 def test_rounds_go_on_after_no_file_could_be_written(tmp_path, tiny):

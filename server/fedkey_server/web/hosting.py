@@ -1,10 +1,13 @@
 """Running the application on uvicorn."""
 
 import asyncio
+import ipaddress
+import logging
 import socket
 import ssl
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from threading import Thread
 
 import uvicorn
@@ -12,6 +15,8 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from fedkey_common.errors import InputError
+
+log = logging.getLogger(__name__)
 
 MAX_CONNECTIONS = 4000
 HEAD_SECONDS, REQUEST_SECONDS = 20.0, 3000.0
@@ -49,6 +54,25 @@ class _TimedProtocol(H11Protocol):
             self._timer.cancel()
 
 
+class _ProxiesOnly(_TimedProtocol):
+    """For plain HTTP beyond loopback. It accepts only the proxies, and the machine itself."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        if not (self.client and self.server):
+            return transport.abort()
+        peer = ipaddress.ip_address(self.client[0])
+        proxies = map(ipaddress.ip_network, self.config.forwarded_allow_ips)
+        if self.client[0] != self.server[0] and not any(peer in proxy for proxy in proxies):
+            _warn_once(str(peer))
+            transport.abort()
+
+
+@lru_cache(maxsize=64)
+def _warn_once(address: str) -> None:
+    log.warning(f"refused a connection from {address}, which is not in the setting `proxies`")
+
+
 def listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
@@ -61,6 +85,12 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _as_ipv6(proxies: Sequence[str]) -> list[str]:
+    """Return the IPv4 networks in the form in which a socket that listens on `::` sees them."""
+    networks = (network for network in map(ipaddress.ip_network, proxies) if network.version == 4)
+    return [f"::ffff:{it.network_address}/{96 + it.prefixlen}" for it in networks]
+
+
 def origin(host: str, port: int, encrypted: bool) -> str:
     return f"{'https' if encrypted else 'http'}://{f'[{host}]' if ':' in host else host}:{port}"
 
@@ -71,17 +101,18 @@ def hosted(
     listener: socket.socket | None = None,
     tls: ssl.SSLContext | None = None,
     proxies: Sequence[str] = (),
+    proxies_only: bool = False,
 ) -> Iterator[str]:
     """Serve from a thread of this process, by default on a free loopback port. Yield the URL."""
     config = uvicorn.Config(
         app,
-        http=_TimedProtocol,
+        http=_ProxiesOnly if proxies_only else _TimedProtocol,
         ws="none",
         log_config=None,
         access_log=False,
         server_header=False,
         proxy_headers=bool(proxies),
-        forwarded_allow_ips=list(proxies),
+        forwarded_allow_ips=[*proxies, *_as_ipv6(proxies)],
         limit_concurrency=MAX_CONNECTIONS,
         timeout_keep_alive=int(HEAD_SECONDS),
         timeout_graceful_shutdown=2,
