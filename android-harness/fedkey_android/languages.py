@@ -5,6 +5,7 @@ import json
 from fedkey_android.decoder_packs import describe_decoder
 from fedkey_android.patterns import portable
 from fedkey_models.languages import Language, installed, secret_patterns
+from fedkey_models.languages.phrases import sections
 
 
 def language_resources() -> dict[str, str]:
@@ -24,4 +25,6 @@ def _describe(pack: Language) -> dict[str, object]:
         "possessives": pack.possessives,
         "offensive": portable(pack.offensive.pattern),
         "emoji_names": pack.emoji_names,
+        "emoji_phrases": sections(pack.lines("emoji_phrases.txt")),
+        "emoji_tact": sections(pack.lines("emoji_tact.txt")),
     }

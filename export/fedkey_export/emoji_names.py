@@ -1,12 +1,15 @@
-"""Prints the English pack's `emoji_names.txt`. Each line has an emoji and the words that name it.
+"""Prints the English pack's `emoji_names.txt`. Each line has an emoji and its names.
 
-The names are Unicode's (CLDR) and the usual short codes, as the `emoji` package has them.
+The names are Unicode's (CLDR) and the usual short codes, as the `emoji` package has them. Everyday
+words that these lack are in the pack's `emoji_phrases.txt`.
 """
 
 from collections import defaultdict
 
 import regex
 from emoji import EMOJI_DATA, STATUS
+
+from fedkey_models.languages.emoji_rules import LONGEST_NAME
 
 NEWEST = 13  # a version of Unicode's emoji that older phones still draw
 _NOT_A_PICTURE = regex.compile(r"button|arrow|keycap|_mark|_sign$|skin_tone|_square|_circle")
@@ -15,14 +18,15 @@ _AMBIGUOUS = {"man", "men", "woman", "person", "child", "adult", "link", "watch"
 _AMBIGUOUS |= {"see", "back", "end", "free", "new", "one", "two", "three", "four", "ten", "top"}
 _AMBIGUOUS |= {"fly", "saw", "hit", "run", "ram", "dash", "bow", "guard", "lying", "post"}
 _AMBIGUOUS |= {"sound", "pick", "plus", "minus", "information", "metal", "georgia", "stars"}
-_AMBIGUOUS |= {"cancer", "jordan", "chad", "leo", "jersey", "coffin", "dizzy"}
-# Everyday words that Unicode's names lack. Model-labelled.
-_EVERYDAY = {"❤️": "love", "😊": "happy", "😢": "sad", "🍷": "wine", "🎉": "party congrats"}
-_EVERYDAY |= {"🌧️": "rain", "💰": "money", "🎄": "christmas", "🎵": "music", "🍔": "burger"}
+_AMBIGUOUS |= {"cancer", "jordan", "chad", "leo", "jersey", "coffin", "dizzy", "couple", "thread"}
+# A plain name has few words, and is not one of the many kinds of person.
+_PLAIN = regex.compile(
+    rf"(?!(wo)?m[ae]n_|person_|people_|family_|flag_)\p{{L}}+(_\p{{L}}+){{,{LONGEST_NAME - 1}}}"
+)
 
 
 def table() -> str:
-    best = {word: (3, emoji) for emoji, words in _EVERYDAY.items() for word in words.split()}
+    best: dict[str, tuple[int, str]] = {}
     for emoji, data in EMOJI_DATA.items():
         name = data["en"].strip(":").lower()
         usable = data["status"] == STATUS["fully_qualified"] and data["E"] <= NEWEST
@@ -31,7 +35,7 @@ def table() -> str:
         codes = [code.strip(":").lower() for code in data.get("alias", [])]
         ranked = [(0, name), *((1, code) for code in codes), (2, name.removesuffix("_face"))]
         for rank, word in ranked:
-            if word.isalpha() and len(word) > 2 and word not in _AMBIGUOUS:
+            if _PLAIN.fullmatch(word) and len(word) > 2 and word not in _AMBIGUOUS:
                 best[word] = min((rank, emoji), best.get(word, (rank, emoji)))
     words = defaultdict(list)
     for word, (_, emoji) in sorted(best.items()):

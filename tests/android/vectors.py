@@ -20,6 +20,7 @@ from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
 from tests.android.decoder_vectors import decoder_vectors
 from tests.android.toy_vectors import write_toy_vectors
+from tests.emoji_cases import TEXTS as EMOJI_TEXTS
 from tests.protocol.vectors import vectors as protocol_vectors
 from tests.samples import SENTENCES
 from tests.texts import ANNOUNCED, LONG_WORDS, ORDINARY, any_texts
@@ -83,6 +84,15 @@ def text_vector(text, tokenizer):
     }
 
 
+def emoji_vector(text, rules):
+    return {
+        "text": text,
+        "grave": rules.is_grave(text),
+        "called_for": rules.called_for(split(text)),
+        "negated": sorted(rules.negated(split(text))),
+    }
+
+
 def person(typing, history=(), forgotten=(), offensive=False):
     rng = random.Random(2)
     asked = [text[:end] for text in typing for end in range(len(text) + 1)]
@@ -93,7 +103,7 @@ def person(typing, history=(), forgotten=(), offensive=False):
         keyboard.learn(*history)
         for word in forgotten:
             keyboard.forget(word)
-        strips = [(text, keyboard.suggest(text)) for text in [*asked, *AWKWARD, *OWN]]
+        strips = [(text, keyboard.suggest(text)) for text in [*asked, *AWKWARD, *OWN, *EMOJI_TEXTS]]
         return {
             **{"history": history, "forgotten": forgotten, "offensive": offensive},
             **{"stored": keyboard.store.texts(), "own": list(keyboard.learnt().words)},
@@ -135,6 +145,10 @@ def write(base, folder):
         "protocol": protocol_vectors(),
         "decoder": decoder_vectors(base),
         "texts": [text_vector(text, tokenizer) for text in texts()],
+        "emoji_rules": [
+            emoji_vector(text, base.language.emoji_rules)
+            for text in (*EMOJI_TEXTS, *SENTENCES, *AWKWARD)
+        ],
         "any_texts": [list(map(ord, text)) for text in any_texts(150)],
         "lexicon": {
             "tokens": {word: tokenizer.encode_word(word) for word in lexicon.words},

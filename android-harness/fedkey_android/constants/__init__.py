@@ -3,10 +3,11 @@
 Each group becomes a nested class of the generated `org.fedkey.engine.Constants`.
 """
 
-from fedkey_android.constants import decoder, federated, keyboard, model, text, words
+from fedkey_android.constants import decoder, emoji, federated, keyboard, model, text, words
 
 CONSTANTS = (
     decoder.CONSTANTS
+    | emoji.CONSTANTS
     | federated.CONSTANTS
     | keyboard.CONSTANTS
     | model.CONSTANTS

@@ -4,7 +4,7 @@ from fedkey_android.java_source import Pattern
 from fedkey_device import draft, store
 from fedkey_device.personal import model, word_counts
 from fedkey_device.store import dating, forgetting
-from fedkey_device.suggest import emoji, predictor, strip
+from fedkey_device.suggest import predictor, strip
 
 CONSTANTS: dict[str, dict[str, object]] = {
     "Dating": {
@@ -19,10 +19,6 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "CLOSERS": draft.CLOSERS,
         "ENDS_A_WORD": draft.ENDS_A_WORD,
         "OPENERS": draft.OPENERS,
-    },
-    "Emoji": {
-        "MAX_OWN_SHARE": emoji.MAX_OWN_SHARE,
-        "MODEL_WORTH": emoji.MODEL_WORTH,
     },
     "Forgetting": {
         "IGNORED": Pattern(forgetting.IGNORED),

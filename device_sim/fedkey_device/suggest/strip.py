@@ -40,7 +40,7 @@ def suggest(predictor: Predictor, text: str) -> Suggestions:
         words = [sure, *(word for word in words if word != sure)][: len(words) or 1]
     words = [_capitals(word, typed, opens) for word in words]
     finished = units and (not typed or predictor.is_spelt_right(typed.lower()))
-    emoji = choose_emoji(predictor, _recent(predictor, units)) if finished else []
+    emoji = choose_emoji(predictor, _recent(predictor, units), text) if finished else []
     return Suggestions(words, emoji, words[0] if sure else None, _as_given(line, typed))
 
 

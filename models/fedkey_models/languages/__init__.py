@@ -8,7 +8,9 @@ each line.
   the ends of the space bar and the accented letters that have no key.
 - `decoder/`: rules and word lists for correction, which `fedkey_device.decoder.pack` describes.
 - `offensive.txt`: regular expressions for words that are offered only if the person allows them.
-- `emoji_names.txt`: an emoji, followed by the words that name it.
+- `emoji_names.txt`: an emoji, followed by its names. `_` joins the words of a longer name.
+- `emoji_phrases.txt`: everyday names and exclamations, with their emoji (see `phrases.py`).
+- `emoji_tact.txt`: the phrases of bad news and of negation, which hold emoji back.
 - `guard.txt`: messages on which the aggregator checks that a new model has not got worse.
 - `secrets.txt`: regular expressions for secrets that show by the language's own words. People mix
   languages, so the patterns of every pack apply, whichever bundle is in use.
@@ -23,6 +25,8 @@ from typing import NamedTuple
 import regex
 
 from fedkey_common.errors import InputError
+from fedkey_models.languages.emoji_rules import EmojiRules
+from fedkey_models.languages.phrases import sections
 
 DEFAULT = "en"
 OBSCENE_EMOJI = ("🖕", "🍆")  # in every language
@@ -73,9 +77,14 @@ class Language:
 
     @cached_property
     def emoji_names(self) -> Mapping[str, str]:
-        """Map each word to the emoji that it names."""
+        """Map each name to its emoji."""
         rows = map(str.split, self.lines("emoji_names.txt"))
         return {word: emoji for emoji, *words in rows for word in words}
+
+    @cached_property
+    def emoji_rules(self) -> EmojiRules:
+        phrases, tact = (sections(self.lines(f"emoji_{it}.txt")) for it in ("phrases", "tact"))
+        return EmojiRules(self.emoji_names, phrases, tact)
 
     @property
     def guard(self) -> Path:

@@ -23,13 +23,14 @@ public final class Language {
   /** The letters of each row of keys, from the top. */
   public final List<String> rows;
 
+  public final EmojiRules emojiRules;
+
   /** For each letter, its key's distance from the left in key widths, and its row. */
   final Map<String, float[]> keys = new HashMap<>();
 
   final String vowels;
   private final List<String> possessives;
   private final Pattern offensive;
-  private final Map<String, Json> emojiNames;
 
   private Language(String code) {
     this.code = code;
@@ -39,7 +40,8 @@ public final class Language {
     vowels = pack.get("vowels").text();
     possessives = pack.get("possessives").texts();
     offensive = Pattern.compile(pack.get("offensive").text(), Pattern.UNICODE_CASE);
-    emojiNames = pack.get("emoji_names").fields();
+    emojiRules =
+        new EmojiRules(pack.get("emoji_names"), pack.get("emoji_phrases"), pack.get("emoji_tact"));
   }
 
   /**
@@ -61,12 +63,6 @@ public final class Language {
   /** Returns whether a word in lower case, or a bare emoji, is offensive. */
   public boolean isOffensive(String word) {
     return offensive.matcher(word).matches();
-  }
-
-  /** Returns the emoji that a word in lower case names, or null. */
-  public String emojiNamed(String word) {
-    Json emoji = emojiNames.get(word);
-    return emoji == null ? null : emoji.text();
   }
 
   /** Returns the word without its possessive ending, if it has one. */

@@ -1,5 +1,6 @@
 package org.fedkey.engine.typing;
 
+import static org.fedkey.engine.Constants.Emoji.CANDIDATES;
 import static org.fedkey.engine.Constants.Emoji.MAX_OWN_SHARE;
 import static org.fedkey.engine.Constants.Emoji.MODEL_WORTH;
 
@@ -8,16 +9,21 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.fedkey.engine.graph.Elementwise;
 import org.fedkey.engine.graph.Tensor;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.model.Ranking;
 import org.fedkey.engine.model.Reader;
 import org.fedkey.engine.model.Task;
+import org.fedkey.engine.text.EmojiRules;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Unit;
 
-/** Chooses the emoji to offer: the one that the last word names, then the emoji model's best. */
+/**
+ * Chooses the emoji to offer: those that the last words call for, then the emoji model's best.
+ * After bad news, only sympathetic emoji are left.
+ */
 final class EmojiChooser {
   private final Predictor predictor;
   private final Bundle bundle;
@@ -30,25 +36,29 @@ final class EmojiChooser {
   }
 
   /**
-   * Returns the emoji to offer after these units, best first. There may be no units, as when the
-   * last word alone is too long to be the context.
+   * Returns the emoji to offer after a text, best first. The model reads the text's last units.
+   * There may be none, as when the last word alone is too long to be the context.
    */
-  List<String> choose(List<Unit> units) {
+  List<String> choose(List<Unit> units, String text) {
     if (units.isEmpty()) {
       return new ArrayList<>();
     }
-    String word = units.get(units.size() - 1).text;
+    EmojiRules rules = bundle.language.emojiRules;
     Map<String, String> found = new LinkedHashMap<>(); // from the bare emoji to its form
-    String named = bundle.language.emojiNamed(word);
-    if (named != null && predictor.mayOffer(word)) {
-      found.put(Text.bareEmoji(named), named);
+    rules.calledFor(units).forEach(emoji -> found.put(Text.bareEmoji(emoji), emoji));
+    if (!found.isEmpty() && !predictor.mayOffer(lastWord(units))) {
+      found.clear();
     }
-    float[] logits = reader.read(bundle.tokenizer.encode(units)).logits;
-    if (Ranking.offersEmoji(logits)) {
-      for (int n : Ranking.emoji(withWordCounts(logits), bundle.emojiPrior, 3 * Ranking.SHOWN)) {
-        found.computeIfAbsent(bundle.tokenizer.emoji.get(n), Text::emojiForm);
-      }
+    List<String> predicted = predicted(units);
+    if (!(found.isEmpty() && predicted.isEmpty()) && rules.isGrave(text)) {
+      found.keySet().removeIf(bare -> !rules.sad.contains(bare) && !rules.kind.contains(bare));
+      predicted.retainAll(rules.sad);
     }
+    if (!predicted.isEmpty()) {
+      Set<String> negated = rules.negated(units);
+      predicted.removeIf(bare -> rules.contradicts(bare, negated));
+    }
+    predicted.forEach(bare -> found.computeIfAbsent(bare, Text::emojiForm));
     List<String> chosen = new ArrayList<>();
     found.forEach(
         (bare, form) -> {
@@ -57,6 +67,24 @@ final class EmojiChooser {
           }
         });
     return chosen;
+  }
+
+  /** Returns the model's best bare emoji, or none if it does not expect an emoji here. */
+  private List<String> predicted(List<Unit> units) {
+    List<String> predicted = new ArrayList<>();
+    float[] logits = reader.read(bundle.tokenizer.encode(units)).logits;
+    if (Ranking.offersEmoji(logits)) {
+      for (int n : Ranking.emoji(withWordCounts(logits), bundle.emojiPrior, CANDIDATES)) {
+        predicted.add(bundle.tokenizer.emoji.get(n));
+      }
+    }
+    return predicted;
+  }
+
+  private static String lastWord(List<Unit> units) {
+    return units.stream()
+        .filter(unit -> unit.kind == Unit.Kind.WORD)
+        .reduce("", (earlier, unit) -> unit.text, (earlier, later) -> later);
   }
 
   /** Returns the model's logits, shifted towards the emoji that this person has used. */

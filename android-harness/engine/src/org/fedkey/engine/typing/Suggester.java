@@ -54,7 +54,8 @@ final class Suggester {
     words.replaceAll(word -> withCapitals(word, typed, opens));
     boolean finished =
         !units.isEmpty() && (typed.isEmpty() || predictor.isSpeltRight(Letters.lower(typed)));
-    List<String> emoji = finished ? chooser.choose(recent(units)) : Collections.emptyList();
+    List<String> emoji =
+        finished ? chooser.choose(recent(units), text) : Collections.emptyList();
     return new Suggestions(words, emoji, sure != null, asGiven(line, typed));
   }
 
