@@ -124,7 +124,7 @@ def _as_text(cell: str) -> str:
 def _sheet(cards: list[Card], warns: bool) -> str:
     source = (files(__package__) / "sheet.html.j2").read_text("utf-8")
     template = Template(source, autoescape=True, undefined=StrictUndefined)
-    return template.render(cards=cards, warns=warns, qr=_qr)
+    return str(template.render(cards=cards, warns=warns, qr=_qr))
 
 
 def _qr(link: str) -> str:

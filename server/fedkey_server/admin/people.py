@@ -25,8 +25,10 @@ SEPARATORS = ",;\t|"
 HEADINGS = [
     ["label labels"],
     ["fullname displayname"],
-    ["firstname givenname forename first", "lastname familyname surname last"],
+    ["firstname givenname forename first name", "lastname familyname surname last"],
     ["name names person people participant participants invitee invitees member members"],
+    ["firstname givenname forename first"],
+    ["lastname familyname surname last"],
     ["email emails emailaddress emailaddresses mail"],
     ["username user nickname"],
     ["phone phonenumber mobile"],
@@ -128,8 +130,12 @@ def _header(text: str, separator: str, headings: set[str]) -> tuple[tuple[int, i
 
     The score is its number of known headings, whether it has several cells, and how many.
     """
+    rows = _rows(text, separator, strict=False, most=TITLE_ROWS)
+    # A word that recurs in different rows, such as "member" as a role, is a value.
+    wide = {tuple(map(_plain, row.cells)) for row in rows if len(row.cells) > 1}
+    headings = {word for word in headings if sum(word in cells for cells in wide) < 2}
     best, line = (0, 0, 0), 0
-    for row in _rows(text, separator, strict=False, most=TITLE_ROWS):
+    for row in rows:
         known = len(headings.intersection(map(_plain, row.cells)))
         width = sum(map(bool, row.cells))
         if known and (known, width > 1) > best[:2]:
@@ -140,14 +146,8 @@ def _header(text: str, separator: str, headings: set[str]) -> tuple[tuple[int, i
 def _table(path: Path, rows: list[_Row], column: str | None) -> People:
     header, *body = rows
     names = [_plain(cell) for cell in header.cells]
-    sources = [
-        [place for part in entry for place, name in enumerate(names) if name in part.split()]
-        for entry in ([[_plain(column)]] if column else HEADINGS)
-    ]
-    # "Name" beside "Surname" is the first name.
-    if not column and "name" in names and len(sources[2]) == 1:
-        sources[2] = sorted([names.index("name"), *sources[2]])
-    used = next(filter(None, sources))
+    sources = [[names.index(_plain(column))]] if column else _label_columns(names)
+    used = sources[0]
     others = [place for place, name in enumerate(names) if name and [place] != used]
     people = People([], [header.cells[place] for place in others])
     for line, cells in body:
@@ -172,6 +172,18 @@ def _table(path: Path, rows: list[_Row], column: str | None) -> People:
     return people
 
 
+def _label_columns(names: list[str]) -> list[list[int]]:
+    """Return the places of the columns that a label can be made from, best first."""
+
+    def place_of(part: str) -> list[int]:
+        return [names.index(spelling) for spelling in part.split() if spelling in names][:1]
+
+    found = [[place for part in entry for place in place_of(part)] for entry in HEADINGS]
+    return [
+        places for places, entry in zip(found, HEADINGS, strict=True) if len(places) == len(entry)
+    ]
+
+
 def _lines(path: Path, text: str, header_line: int) -> People:
     """Read a list in which each row is a label, such as `Lee, Ann`, whatever separates it."""
     separator = max(SEPARATORS, key=text.count)
@@ -182,6 +194,8 @@ def _lines(path: Path, text: str, header_line: int) -> People:
         rows = [_Row(number, [line]) for number, line in lines if not _NOT_A_PERSON.match(line)]
     header = next((row.cells for row in rows if row.line == header_line), None)
     people = People([])
+    if header:
+        people.remarks.append(f"The labels are from {header[0]!r}, below line {header_line}.")
     for line, cells in rows:
         if line <= header_line or cells == header:
             continue

@@ -27,6 +27,8 @@ def read(folder, text, **options):
         ("sep=;\nE-mail;Name\na@example.org;Ann Lee\nE-mail;Name\nj@example.org;José Ruiz", BOTH),
         ("Participants\nNo.\tLast name\tFirst name\n1\tLee\tAnn\n2\tRuiz\tJosé\n", BOTH),
         ("Name, Surname\nAnn, Lee\nJosé, Ruiz\n", BOTH),
+        ("First name,Name,Member\nAnn,Ann Lee,yes\nJosé,José Ruiz,no", BOTH),
+        ("Ann,member\nBo,member", ["Ann, member", "Bo, member"]),
         ('name,note\nAnn Lee,"two\nlines"\n,\nJosé Ruiz\n', BOTH),
         ("name,email\nAnn Lee,\n,j@example.org\n", ["Ann Lee", "j@example.org"]),
         ('Lee, Ann\n"Ruiz, José"\n', ["Lee, Ann", "Ruiz, José"]),
