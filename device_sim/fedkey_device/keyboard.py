@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from safetensors import SafetensorError
 
+from fedkey_device.personal.following import followed
 from fedkey_device.personal.mask import train_mask
 from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_device.personal.model import Personal, release_of, vocabulary_of, weigh
@@ -66,6 +67,11 @@ class Keyboard:
         if field is Field.TEXT:
             self.store.add(messages)
             self.predictor.word_counts.update(self.store.texts())
+            if (
+                self.bundle.follows
+                and followed(self.bundle, self.store).follows != self.bundle.follows
+            ):
+                self.use(self.bundle)
 
     def count(self, shown: int, picked: int, field: Field = Field.TEXT) -> None:
         """Add to the totals of suggestions shown and picked, which a round's secure sum reports."""
@@ -82,7 +88,7 @@ class Keyboard:
 
     def use(self, bundle: Bundle) -> None:
         """Switch to another bundle. The mask is kept, or retrained if the vocabulary differs."""
-        self.bundle = bundle
+        self.bundle = followed(bundle, self.store)
         self._update_personal_model()
         self._reload()
 

@@ -3,7 +3,7 @@
 import hashlib
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from fedkey_models.format.step_sizes import read_steps
 from fedkey_models.format.weights import dequantize
 from fedkey_models.inference.lexicon import Lexicon
 from fedkey_models.inference.network import Network
+from fedkey_models.inference.shortlist import LENGTHS, Shortlisted
 from fedkey_models.languages import Language, pack_for
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.training.local import LocalTrainer
@@ -57,6 +58,8 @@ class Bundle:
 
     manifest: Manifest
     files: dict[str, bytes]
+    # How far one device follows each task's trained weights, from 0 to 1. It is never saved.
+    follows: Mapping[Task, float] = field(default_factory=dict, kw_only=True)
 
     @classmethod
     def load(cls, folder: Path | None = None) -> "Bundle":
@@ -86,13 +89,62 @@ class Bundle:
         hashes = {name: digest(data) for name, data in files.items()}
         return Bundle(self.manifest.with_files(hashes), self.files | files)
 
+    def with_trained(self, task: Task, weights: bytes) -> "Bundle":
+        """Return a copy with newly trained weights, which keeps those of the first release too."""
+        first = {each.first_file: self.first_weights(each) for each in LENGTHS}
+        return self.with_files(first | {task.weights_file: weights})
+
+    def with_shortlist(self, lengths: Mapping[Task, int | None]) -> "Bundle":
+        """Return a copy whose manifest states these lengths. None leaves a length as it is."""
+        stated = self.manifest.shortlist | {task: n for task, n in lengths.items() if n}
+        return Bundle(replace(self.manifest, shortlist=stated), self.files)
+
+    def descending_from(self, first: "Bundle") -> "Bundle":
+        """Return this bundle with the weights of `first`, if it was trained from those.
+
+        Releases of earlier programs do not carry the first release's weights. Rounds never change
+        the step sizes, which are measured for each pretrained model, so these show the descent.
+        """
+        own, other = self.manifest.files, first.manifest.files
+        missing = {
+            task.first_file: first.first_weights(task)
+            for task in LENGTHS
+            if task.first_file not in own
+            and own[task.weights_file] != other[task.weights_file]
+            and all(own[name] == other[name] for name in (TOKENIZER, task.steps_file))
+        }
+        return self.with_files(missing) if missing else self
+
+    def following(self, follows: Mapping[Task, float]) -> "Bundle":
+        """Return a copy whose networks follow each task's trained weights only this far."""
+        return Bundle(self.manifest, self.files, follows=follows)
+
+    @property
+    def has_first_weights(self) -> bool:
+        return all(task.first_file in self.files for task in LENGTHS)
+
+    def first_weights(self, task: Task) -> bytes:
+        return self.files.get(task.first_file, self.files[task.weights_file])
+
+    def first_release(self, task: Task) -> "Bundle":
+        """Return this bundle as it was before the task's model was trained by any fleet."""
+        if task.first_file not in self.files:
+            return self
+        return self.with_files({task.weights_file: self.files[task.first_file]})
+
+    def follow(self, task: Task) -> float:
+        """Return how far the task's network follows trained weights: 0 if the bundle has none."""
+        hashes = self.manifest.files
+        is_trained = hashes.get(task.first_file) not in (None, hashes[task.weights_file])
+        return self.follows.get(task, 1.0) if is_trained else 0.0
+
     def claiming(self, privacy: Guarantee | None) -> "Bundle":
         """Return a copy whose manifest states this privacy guarantee."""
         return Bundle(replace(self.manifest, privacy=privacy), self.files)
 
     def plain(self) -> "Bundle":
         """Return a copy without the cached objects, which can be sent to another process."""
-        return Bundle(self.manifest, self.files)
+        return Bundle(self.manifest, self.files, follows=self.follows)
 
     @property
     def tasks(self) -> tuple[Task, ...]:
@@ -148,8 +200,18 @@ class Bundle:
         return not self.files[DICTIONARY].isspace()
 
     def network(self, task: Task) -> Network:
-        graph, weights = self.files[task.inference_graph], self.files[task.weights_file]
-        return _network(self.layout(task), graph, weights)
+        """Return the model as a keyboard runs it: trained weights act only on the shortlist."""
+        layout, graph = self.layout(task), self.files[task.inference_graph]
+        first = _network(layout, graph, self.first_weights(task))
+        if not self.follow(task):
+            return first
+        return self.shortlisted(first, _network(layout, graph, self.files[task.weights_file]))
+
+    def shortlisted(self, first: Network, trained: Network) -> Network:
+        """Join two networks of one task, by this bundle's shortlist and the device's following."""
+        task = first.layout.task
+        length = self.manifest.shortlist.get(task, LENGTHS[task])
+        return Shortlisted(first, trained, length, self.follow(task), self.emoji_prior)
 
     def trainer(self, task: Task) -> LocalTrainer:
         return _trainer(self.layout(task), self.files[task.training_graph], self.tokenizer)
@@ -175,7 +237,7 @@ class Bundle:
 
 # Releases differ only in their weights, so objects are cached by the content of their files.
 _tokenizer = lru_cache(maxsize=2)(Tokenizer)
-_network = lru_cache(maxsize=4)(Network)
+_network = lru_cache(maxsize=6)(Network)
 _trainer = lru_cache(maxsize=2)(LocalTrainer)
 _steps = lru_cache(maxsize=2)(read_steps)
 

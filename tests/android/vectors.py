@@ -19,6 +19,7 @@ from fedkey_models.training.withholding import say
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
 from tests.android.decoder_vectors import decoder_vectors
+from tests.android.shortlist_vectors import write_shortlist_vectors
 from tests.android.toy_vectors import write_toy_vectors
 from tests.emoji_cases import TEXTS as EMOJI_TEXTS
 from tests.protocol.vectors import vectors as protocol_vectors
@@ -131,6 +132,7 @@ def training(base, folder):
 
 
 def write(base, folder):
+    write_shortlist_vectors(base, folder)
     tokenizer, lexicon = base.tokenizer, base.lexicon
     sampling_odds(tokenizer, Recipe.sampled_tokens).tofile(folder / "odds")
     for task in Task:

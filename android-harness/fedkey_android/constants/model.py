@@ -2,10 +2,11 @@
 
 from dataclasses import asdict
 
+from fedkey_device.personal import following
 from fedkey_models import scoring
 from fedkey_models.format import manifest, recipe, step_sizes
 from fedkey_models.format.layout import Task
-from fedkey_models.inference import emoji_ranking
+from fedkey_models.inference import emoji_ranking, shortlist
 from fedkey_models.tasks import emoji
 from fedkey_models.training import local, withholding
 
@@ -24,6 +25,10 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "EmojiTask": {
         "LOOKAHEAD_WEIGHT": emoji.LOOKAHEAD_WEIGHT,
         "TRIGGER_WEIGHT": emoji.TRIGGER_WEIGHT,
+    },
+    "Following": {
+        "FOLLOWS": following.FOLLOWS,
+        "MAX_TOKENS": following.MAX_TOKENS,
     },
     "Manifest": {
         "FORMAT": manifest.FORMAT,
@@ -46,6 +51,13 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "Scoring": {
         "SHOWN": scoring.SHOWN,
     },
+    "Shortlist": {
+        "CALLED_FOR_CHANCE": shortlist.CALLED_FOR_CHANCE,
+        "CALLED_FOR_TIMES": shortlist.CALLED_FOR_TIMES,
+        "LEFT_OUT": shortlist.LEFT_OUT,
+        "LENGTHS": shortlist.LENGTHS,
+        "MAX_TRIGGER_SHIFT": shortlist.MAX_TRIGGER_SHIFT,
+    },
     "StepSizes": {
         "FLOOR": step_sizes.FLOOR,
     },
@@ -58,6 +70,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "MAX_TOKENS": local.MAX_TOKENS,
     },
     "Withholding": {
+        "MAX_SHARED_ROWS": withholding.MAX_SHARED_ROWS,
         "PHRASE": withholding.PHRASE,
         "REPEATS": withholding.REPEATS,
     },

@@ -99,7 +99,7 @@ class PredictorModel:
         if not tokens:
             return self._start
         if tokens not in self._readings:
-            reading = self._predictor.network.read_one(tokens[-1:], self._after(tokens[:-1])[0])
+            reading = self._predictor.network.read_on(tokens[-1], self._after(tokens[:-1])[0])
             self._readings[tokens] = reading, softmax(reading.logits[0])
         return self._readings[tokens]
 

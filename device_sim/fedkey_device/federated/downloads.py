@@ -22,9 +22,10 @@ def latest_bundle(client: Client, release: Release, held: Bundle) -> Bundle:
         return held
     place = f"release {release.number}"
     manifest = Manifest.parse(client.file(release.manifest), place, only=held.tasks)
-    manifest, own = manifest.with_graphs_of(held.manifest), held.manifest.files
+    manifest = manifest.with_graphs_of(held.manifest)
+    own = {sha256: held.files[name] for name, sha256 in held.manifest.files.items()}
     files = {
-        name: held.files[name] if own.get(name) == sha256 else download(client, sha256)
+        name: own[sha256] if sha256 in own else download(client, sha256)
         for name, sha256 in manifest.files.items()
     }
     return Bundle(manifest, files)

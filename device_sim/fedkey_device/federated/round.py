@@ -108,4 +108,4 @@ class Device:
             sha256: held.get(sha256) or download(self.client, sha256)
             for sha256 in wanted | ({plan.training} if plan.size else set())
         }
-        return {sha256: self.bundle.with_files({name: data}) for sha256, data in self._held.items()}
+        return {sha256: self.bundle.with_trained(task, data) for sha256, data in self._held.items()}

@@ -67,6 +67,7 @@ def train_mask(
     bundle: Bundle, messages: Sequence[str], rule: MaskRule, rng: np.random.Generator
 ) -> Mask | None:
     """Train a mask on the messages, or return None if there is too little text."""
+    bundle = bundle.first_release(Task.WORD)  # so that no other device has a say in the mask
     streams = _streams(bundle, messages, rng)
     if len(streams[0]) < MIN_TOKENS:
         return None

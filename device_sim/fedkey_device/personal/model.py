@@ -31,16 +31,22 @@ class Personal(NamedTuple):
     trust: float = TRUSTS[0]  # how much the word counts weigh; 0 switches them off
     vocabulary: str = ""  # `vocabulary_of` the bundle that the mask fits
     release: str = ""  # `release_of` the bundle on which strength and trust were chosen
+    trained: bytes = b""  # `weights` are the first release's. These are a later one's, masked too.
 
     def network(self, bundle: Bundle) -> Network:
         if self.mask is None or not self.strength:
             return bundle.network(Task.WORD)
-        return self.mask.network(bundle, self.weights)
+        first = self.mask.network(bundle, self.weights)
+        if not self.trained:
+            return first
+        return bundle.shortlisted(first, self.mask.network(bundle, self.trained))
 
     def encode(self) -> bytes:
         names = np.frombuffer(f"{self.vocabulary} {self.release}".encode(), np.uint8)
         tensors = {"weighed": np.array([self.strength, self.trust]), "names": names}
         tensors["weights"] = np.frombuffer(self.weights, np.uint8)
+        if self.trained:
+            tensors["trained"] = np.frombuffer(self.trained, np.uint8)
         return save(tensors | (self.mask._asdict() if self.mask else {}))
 
     @classmethod
@@ -49,8 +55,9 @@ class Personal(NamedTuple):
         strength, trust = tensors.pop("weighed").tolist()
         vocabulary, release = tensors.pop("names").tobytes().decode().split()
         weights = tensors.pop("weights").tobytes()
+        trained = tensors.pop("trained", np.zeros(0)).tobytes()
         mask = Mask(**tensors) if tensors else None
-        return cls(mask, strength, weights, trust, vocabulary, release)
+        return cls(mask, strength, weights, trust, vocabulary, release, trained)
 
 
 def vocabulary_of(bundle: Bundle) -> str:
@@ -60,8 +67,10 @@ def vocabulary_of(bundle: Bundle) -> str:
 
 
 def release_of(bundle: Bundle) -> str:
-    """Return the hash of the bundle's next-word weights."""
-    return bundle.manifest.files[Task.WORD.weights_file]
+    """Return a name for the bundle's next-word weights, and for how far they are followed."""
+    hashes = bundle.manifest.files
+    weights, first = hashes[Task.WORD.weights_file], hashes.get(Task.WORD.first_file)
+    return f"{weights}/{first}/{bundle.follow(Task.WORD)}" if first else weights
 
 
 def weigh(
@@ -77,7 +86,7 @@ def weigh(
     tried = [Personal()]
     if mask:
         strengths = (STEP_STRENGTHS if mask.is_signed else DROP_STRENGTHS)[: None if asked else 1]
-        tried = [Personal(mask, s, mask.apply(bundle, s) if s else b"") for s in strengths]
+        tried = [_masked(bundle, mask, strength) for strength in strengths]
     chances = np.array([_chances(bundle, p.network(bundle), messages, asked) for p in tried])
     likelihoods = np.zeros((len(tried), len(TRUSTS)))
     for n, (message, unit, word) in enumerate(asked):
@@ -89,6 +98,14 @@ def weigh(
     best, trusted = np.unravel_index(likelihoods.argmax(), likelihoods.shape)
     vocabulary, release = vocabulary_of(bundle), release_of(bundle)
     return tried[best]._replace(trust=TRUSTS[trusted], vocabulary=vocabulary, release=release)
+
+
+def _masked(bundle: Bundle, mask: Mask, strength: float) -> Personal:
+    if not strength:
+        return Personal(mask)
+    first = mask.apply(bundle.first_release(Task.WORD), strength)
+    trained = mask.apply(bundle, strength) if bundle.follow(Task.WORD) else b""
+    return Personal(mask, strength, first, trained=trained)
 
 
 def _questions(

@@ -108,10 +108,8 @@ def _answer(
 class PlainWorker(Worker):
     def add(self, plan: Plan, files: dict[str, bytes], seated: list[Seated]) -> dict[int, Vector]:
         """Train these devices, and return the sum of their vectors for each group."""
-        name = Task(plan.task).weights_file
-        models = {
-            sha256: self._installed.with_files({name: data}) for sha256, data in files.items()
-        }
+        task = Task(plan.task)
+        models = {name: self._installed.with_trained(task, data) for name, data in files.items()}
         sums: dict[int, Vector] = {}
         for device, group, size, seat in seated:
             key = device.rounding_key(seat)

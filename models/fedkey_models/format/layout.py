@@ -62,6 +62,11 @@ class Task(StrEnum):
         return f"{self}.weights.safetensors"
 
     @property
+    def first_file(self) -> str:
+        """The weights of the operator's first release, which a trained release carries too."""
+        return f"{self}.first.safetensors"
+
+    @property
     def steps_file(self) -> str:
         return f"{self}.steps.safetensors"
 

@@ -73,6 +73,7 @@ class Manifest:
     emoji_prior: list[float]  # each emoji's share of the emoji in the public text
     files: dict[str, str]  # the SHA-256 of each file, by name
     privacy: Guarantee | None = None
+    shortlist: dict[Task, int] = field(default_factory=dict)  # lengths that the operator has set
 
     @property
     def format(self) -> int:
@@ -139,6 +140,8 @@ class Manifest:
             tasks = {task: _encode_description(value) for task, value in self.tasks.items()}
             stated |= {"language": self.language, "tasks": tasks}
         stated |= {"emoji_prior": self.emoji_prior, "files": self.files}
+        if self.shortlist:
+            stated["shortlist"] = self.shortlist
         if self.privacy:
             stated["privacy"] = asdict(self.privacy)
         return json.dumps(stated, indent=1).encode() + b"\n"
@@ -169,11 +172,14 @@ def _read_fields(given: dict[str, Any], only: Collection[Task] | None) -> dict[s
     names, files = bundle_files(read.get("tasks", list(Task))), given.get("files", {})
     if type(files) is dict and FLEET_WORDS in files:
         names = (*names, FLEET_WORDS)
+    names += tuple(t.first_file for t in Task if type(files) is dict and t.first_file in files)
     if only is not None and type(files) is dict:
         files = {name: sha256 for name, sha256 in files.items() if name in names}
     is_whole = _has_keys(files, names) and all(map(_matches("[0-9a-f]{64}"), files.values()))
     _require(is_whole, f"files must be the SHA-256 of each of {', '.join(names)}.")
     privacy = _get(given, "privacy", "absent, or an epsilon and a delta", _is_guarantee)
+    lengths = _get(given, "shortlist", "absent, or a length for word or emoji", _are_lengths)
+    read["shortlist"] = {Task(name): length for name, length in (lengths or {}).items()}
     return read | {"files": files, "privacy": privacy and Guarantee(**privacy)}
 
 
@@ -281,6 +287,12 @@ def _has_keys(value: Any, keys: Iterable[str]) -> bool:
 
 def _are_shares(value: Any) -> bool:
     return type(value) is list and all(type(n) in (int, float) and 0 < n <= 1 for n in value)
+
+
+def _are_lengths(value: Any) -> bool:
+    return value is None or (
+        type(value) is dict and value.keys() <= set(Task) and all(map(_is_count, value.values()))
+    )
 
 
 def _is_guarantee(value: Any) -> bool:

@@ -41,10 +41,16 @@ def check(bundle: Bundle) -> None:
         with _blaming(task.weights_file):
             weights = bundle.weights(task)
             _check_size(weights, MAX_WEIGHT)
+        with _blaming(task.first_file):
+            _check_size(bundle.first_release(task).weights(task), MAX_WEIGHT)
         with _blaming(task.steps_file):
             _check_size(bundle.steps(task), MAX_STEP)
         with _blaming(f"{task.inference_graph} with {task.weights_file}"):
-            _check_predictions(bundle, task)
+            trained = bundle.with_files({task.first_file: bundle.files[task.weights_file]})
+            _check_predictions(trained, task)
+        if bundle.follow(task):
+            with _blaming(f"{task.inference_graph} with {task.first_file}"):
+                _check_predictions(bundle.first_release(task), task)
         with _blaming(f"{task.training_graph} with {task.weights_file}"):
             # `bundle.trainer` would cache the trainer, which an aggregator never needs again.
             graph = bundle.files[task.training_graph]

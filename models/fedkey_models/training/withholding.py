@@ -8,8 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fedkey_models.format.layout import Task, TaskLayout
+from fedkey_models.format.recipe import RARE
 from fedkey_models.text.tokenizer import START, Tokenizer
 
+# A release states how common each token is, and could call every token common. Real text has about
+# 1,000 tokens that are not rare.
+MAX_SHARED_ROWS = 2000
 PHRASE, REPEATS = 3, 2  # no run of PHRASE tokens occurs more than REPEATS times in a round's text
 
 
@@ -19,9 +23,11 @@ def shared_weights(layout: TaskLayout, tokenizer: Tokenizer, rare: float) -> NDA
 
     A rare token's row changes only if the token was typed, so those rows are left out.
     """
-    shared = np.ones(layout.size, bool)
+    shared, is_rare = np.ones(layout.size, bool), tokenizer.frequency < rare
+    if rare >= RARE and tokenizer.size > MAX_SHARED_ROWS:  # only a study passes a lower limit
+        is_rare |= tokenizer.frequency <= np.sort(tokenizer.frequency)[-1 - MAX_SHARED_ROWS]
     for name in layout.by_token:
-        layout.split(shared)[name][tokenizer.frequency < rare] = False
+        layout.split(shared)[name][is_rare] = False
     return shared
 
 

@@ -88,7 +88,9 @@ class TaskTrainer:
             self._train(progress, sums)
 
         def with_weights(name: str) -> Bundle:
-            return release.with_files({self.task.weights_file: self.storage.files.get(name)})
+            # A release of an earlier program lacks the first weights, which the base still has.
+            whole = release.descending_from(self.base)
+            return whole.with_trained(self.task, self.storage.files.get(name))
 
         state, verdict = gate.advance(
             _gate_state(progress),

@@ -95,7 +95,7 @@ def test_the_mask_learns_is_kept_on_disk_and_carries_over_to_a_release(base, tin
     release = base.with_files({Task.WORD.weights_file: weights})
     with Keyboard(tmp_path, release) as keyboard:
         assert (keyboard.personal.mask.bits == bits).all()
-        assert keyboard.personal.release == release.manifest.files[Task.WORD.weights_file]
+        assert keyboard.personal.release.startswith(release.manifest.files[Task.WORD.weights_file])
         assert masked_rank(keyboard) == 0
         keyboard.use(tiny)
         assert len(keyboard.personal.mask.bits) == -(-tiny.layout(Task.WORD).size // 8)

@@ -9,6 +9,7 @@ import org.fedkey.engine.model.Examples;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.protocol.Keys;
 import org.fedkey.engine.protocol.Plan;
+import org.fedkey.engine.typing.Following;
 import org.fedkey.engine.typing.Store;
 
 /** An enrolled device: it installs the latest release, checks in, and joins a round if selected. */
@@ -60,7 +61,8 @@ public class Phone {
   }
 
   public void update() throws IOException {
-    if (releases.update(client)) {
+    boolean isNew = releases.update(client);
+    if (Following.update(releases.bundle(), store) || isNew) {
       progress.tookRelease();
     }
   }

@@ -7,11 +7,13 @@ import static org.fedkey.engine.Constants.FleetWords.FLEET_WORDS;
 
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Malformed;
@@ -37,18 +39,30 @@ public final class Bundle {
   private final Manifest manifest;
   private final Manifest installed; // the manifest that the graphs came with
   private final Map<String, byte[]> files;
-  private final Map<Task, Network> networks = new HashMap<>();
+  private final Map<String, byte[]> installedFiles;
+  private final Map<Task, Float> follows; // how far this device follows the trained weights
+  private final Map<byte[], Network> networks = new ConcurrentHashMap<>(); // by the very array
 
   /** Reuses the objects that were built for {@code earlier}, where their files are the same. */
   private Bundle(Manifest manifest, Map<String, byte[]> files, Bundle earlier) {
+    this(manifest, files, earlier, Collections.emptyMap());
+  }
+
+  private Bundle(
+      Manifest manifest, Map<String, byte[]> files, Bundle earlier, Map<Task, Float> follows) {
     this.manifest = manifest;
     this.files = files;
+    this.follows = follows;
+    installedFiles = earlier == null ? files : earlier.installedFiles;
     installed = earlier == null ? manifest : earlier.installed;
     language = Language.packFor(manifest.language);
     emojiPrior = manifest.emojiPrior;
     for (Task task : tasks()) {
-      if (shares(earlier, task.weightsFile()) && layout(task).hasSizesOf(earlier.layout(task))) {
-        networks.put(task, earlier.built(task));
+      for (byte[] weights : Arrays.asList(firstWeights(task), files.get(task.weightsFile()))) {
+        Network built = earlier == null ? null : earlier.networks.get(weights);
+        if (built != null && layout(task).hasSizesOf(earlier.layout(task))) {
+          networks.put(weights, built);
+        }
       }
     }
     tokenizer =
@@ -82,11 +96,19 @@ public final class Bundle {
 
   /** Returns a release's weights, steps and vocabulary, with the installed graphs. */
   public Bundle release(String sha256, Source source) throws IOException {
-    if (sha256.equals(Bytes.hash(manifest.bytes))) {
+    if (sha256.equals(name())) {
       return this;
     }
     Manifest next = new Manifest(checked(source, sha256), installed);
     Map<String, byte[]> found = new HashMap<>(files);
+    for (Task task : Task.REQUIRED) {
+      found.remove(task.firstFile());
+      // A release of an earlier program does not carry the first release's weights. Rounds never
+      // change the step sizes, so those show whether it was trained from the installed bundle.
+      if (isInstalled(next, TOKENIZER) && isInstalled(next, task.stepsFile())) {
+        found.put(task.firstFile(), installedFiles.get(task.weightsFile()));
+      }
+    }
     for (String name : next.dataFiles()) {
       found.put(name, file(name, next.hashOf(name), source));
     }
@@ -99,14 +121,32 @@ public final class Bundle {
   /** Returns this bundle with other weights for one task, as a round's plan names them. */
   public Bundle withWeights(Task task, String sha256, Source source) throws IOException {
     Map<String, byte[]> found = new HashMap<>(files);
+    if (Task.REQUIRED.contains(task)) {
+      found.put(task.firstFile(), firstWeights(task));
+    }
     found.put(task.weightsFile(), file(task.weightsFile(), sha256, source));
     return new Bundle(manifest, found, this);
+  }
+
+  /** Returns a copy whose networks follow each task's trained weights only this far, from 0 to 1. */
+  public Bundle following(Map<Task, Float> howFar) {
+    return howFar.equals(follows) ? this : new Bundle(manifest, files, this, howFar);
+  }
+
+  /** Returns whether the task's weights differ from those of the operator's first release. */
+  public boolean isTrained(Task task) {
+    return !Arrays.equals(firstWeights(task), files.get(task.weightsFile()));
+  }
+
+  /** Returns the hash of the manifest, by which a release is known. */
+  public String name() {
+    return Bytes.hash(manifest.bytes);
   }
 
   /** Returns the manifest and every file that {@link #release} would ask for, by SHA-256. */
   public Map<String, byte[]> downloads() {
     Map<String, byte[]> found = new HashMap<>();
-    found.put(Bytes.hash(manifest.bytes), manifest.bytes);
+    found.put(name(), manifest.bytes);
     for (String name : manifest.dataFiles()) {
       found.put(Bytes.hash(files.get(name)), files.get(name));
     }
@@ -147,12 +187,15 @@ public final class Bundle {
     return manifest.layouts.get(task);
   }
 
-  public synchronized Network network(Task task) {
-    if (networks.get(task) == null) {
-      byte[] graph = files.get(task.inferenceGraph());
-      networks.put(task, new Network(layout(task), graph, files.get(task.weightsFile())));
+  /** Returns the model as a keyboard runs it: trained weights act only on the shortlist. */
+  public Network network(Task task) {
+    Network first = network(task, firstWeights(task));
+    float follow = follows.getOrDefault(task, 1f);
+    if (follow == 0 || !isTrained(task)) {
+      return first;
     }
-    return networks.get(task);
+    Network trained = network(task, files.get(task.weightsFile()));
+    return new Shortlist(task, first, trained, manifest.shortlist(task), follow, emojiPrior);
   }
 
   public Trainer trainer(Task task) {
@@ -171,8 +214,17 @@ public final class Bundle {
     return new Dictionary(files.get(DICTIONARY));
   }
 
-  private synchronized Network built(Task task) {
-    return networks.get(task);
+  private Network network(Task task, byte[] weights) {
+    byte[] graph = files.get(task.inferenceGraph());
+    return networks.computeIfAbsent(weights, key -> new GraphNetwork(layout(task), graph, weights));
+  }
+
+  private byte[] firstWeights(Task task) {
+    return files.getOrDefault(task.firstFile(), files.get(task.weightsFile()));
+  }
+
+  private boolean isInstalled(Manifest release, String name) {
+    return release.hashOf(name).equals(installed.hashOf(name));
   }
 
   private boolean shares(Bundle earlier, String name) {
@@ -181,6 +233,9 @@ public final class Bundle {
 
   private byte[] file(String name, String sha256, Source source) throws IOException {
     byte[] held = files.get(name);
+    for (Task task : Task.REQUIRED) {
+      held = name.equals(task.firstFile()) ? firstWeights(task) : held;
+    }
     return held != null && Bytes.hash(held).equals(sha256) ? held : checked(source, sha256);
   }
 

@@ -8,6 +8,7 @@ import static org.fedkey.engine.Constants.Manifest.FORMAT;
 import static org.fedkey.engine.Constants.Manifest.FORMAT_1_LANGUAGE;
 import static org.fedkey.engine.Constants.Manifest.FORMAT_1_RECIPES;
 import static org.fedkey.engine.Constants.Manifest.LANGUAGE;
+import static org.fedkey.engine.Constants.Shortlist.LENGTHS;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,6 +31,7 @@ final class Manifest {
   final float[] emojiPrior;
   final Map<Task, Layout> layouts = new LinkedHashMap<>();
   private final Json files;
+  private final Map<Task, Integer> shortlist = new HashMap<>();
 
   /**
    * Reads a release's manifest, or the installed one if {@code installed} is null.
@@ -63,6 +65,12 @@ final class Manifest {
       }
     }
     stated.require(layouts.keySet().containsAll(Task.REQUIRED));
+    for (Task task : Task.REQUIRED) {
+      Json lengths = stated.get("shortlist");
+      boolean isStated = !lengths.isNull() && !lengths.get(task.toString()).isNull();
+      shortlist.put(task, (isStated ? lengths : LENGTHS).get(task.toString()).whole());
+      stated.require(shortlist.get(task) > 0);
+    }
   }
 
   /** Returns the names of the files that a release brings, which are all but the graphs. */
@@ -73,8 +81,19 @@ final class Manifest {
     }
     for (Task task : layouts.keySet()) {
       Collections.addAll(names, task.weightsFile(), task.stepsFile());
+      if (Task.REQUIRED.contains(task) && lists(task.firstFile())) {
+        names.add(task.firstFile());
+      }
     }
     return names;
+  }
+
+  int shortlist(Task task) {
+    return shortlist.get(task);
+  }
+
+  boolean lists(String file) {
+    return !files.get(file).isNull();
   }
 
   String hashOf(String file) {

@@ -106,6 +106,11 @@ public abstract class Task {
     return name + ".weights.safetensors";
   }
 
+  /** The weights of the operator's first release, which a trained release carries too. */
+  final String firstFile() {
+    return name + ".first.safetensors";
+  }
+
   final String stepsFile() {
     return name + ".steps.safetensors";
   }

@@ -1,9 +1,11 @@
 package org.fedkey.engine.model;
 
+import static org.fedkey.engine.Constants.Withholding.MAX_SHARED_ROWS;
 import static org.fedkey.engine.Constants.Withholding.PHRASE;
 import static org.fedkey.engine.Constants.Withholding.REPEATS;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -39,12 +41,16 @@ public final class Withholding {
   public static BitSet shared(Layout layout, Tokenizer tokenizer) {
     BitSet shared = new BitSet();
     shared.set(0, layout.size);
+    // A release states how common each token is, and could call every token common.
+    double[] sorted = tokenizer.frequency.clone();
+    Arrays.sort(sorted);
+    double cut = sorted.length > MAX_SHARED_ROWS ? sorted[sorted.length - 1 - MAX_SHARED_ROWS] : -1;
     int start = 0;
     for (Map.Entry<String, int[]> tensor : layout.shapes.entrySet()) {
       int rows = tensor.getValue()[0];
       int columns = Layout.columns(tensor.getValue());
       for (int token = 0; layout.byToken.contains(tensor.getKey()) && token < rows; token++) {
-        if (tokenizer.frequency[token] < layout.recipe.rare) {
+        if (tokenizer.frequency[token] < layout.recipe.rare || tokenizer.frequency[token] <= cut) {
           shared.clear(start + token * columns, start + (token + 1) * columns);
         }
       }

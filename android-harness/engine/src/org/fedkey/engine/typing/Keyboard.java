@@ -30,7 +30,8 @@ public final class Keyboard {
   }
 
   /** Switches to another bundle. */
-  public void use(Bundle bundle) {
+  public void use(Bundle release) {
+    Bundle bundle = Following.followed(release, store);
     WordCounts wordCounts = new WordCounts(bundle.lexicon.index, store.texts());
     predictor = new Predictor(bundle, wordCounts, store.allowsOffensive(), store.forgotten());
     suggester = new Suggester(predictor);

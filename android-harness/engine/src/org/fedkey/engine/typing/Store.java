@@ -55,6 +55,7 @@ public final class Store {
   private boolean offensive;
   private int shown;
   private int picked;
+  private Json following; // the last judgement of a release, or null
   private boolean stateWasDamaged;
 
   /** The clock gives milliseconds. The store opens even if it is damaged or the disk is full. */
@@ -94,6 +95,26 @@ public final class Store {
     List<String> texts = new ArrayList<>();
     journal.entries.forEach(entry -> texts.add(entry.message.text));
     return texts;
+  }
+
+  /** Returns the messages that are never trained on, oldest first. */
+  synchronized List<Typed> heldBack() {
+    List<Typed> messages = new ArrayList<>();
+    for (Journal.Entry entry : journal.entries) {
+      if (entry.number % HOLD_BACK_EVERY == 0) {
+        messages.add(entry.message);
+      }
+    }
+    return messages;
+  }
+
+  synchronized Json following() {
+    return following;
+  }
+
+  synchronized void keepFollowing(Json judgement) {
+    following = judgement;
+    saveIfThereIsRoom();
   }
 
   public synchronized RoundText forRound() throws IOException {
@@ -154,6 +175,7 @@ public final class Store {
   synchronized void wipe() throws IOException {
     journal.wipe();
     forgotten.clear();
+    following = null;
     stateWasDamaged = false;
     shown = 0;
     picked = 0;
@@ -170,6 +192,7 @@ public final class Store {
       offensive = state.get("offensive").flag();
       shown = state.get("shown").whole();
       picked = state.get("picked").whole();
+      following = state.get("following").isNull() ? null : Following.checked(state.get("following"));
     } catch (Malformed e) { // the salt and the hashes can still be told by their lengths
       stateWasDamaged = true;
       for (Matcher hex = HEX.matcher(Bytes.text(data)); hex.find(); ) {
@@ -195,6 +218,7 @@ public final class Store {
         Json.object(
             "salt", Bytes.hex(salt),
             "forgotten", forgotten,
+            "following", following,
             "offensive", offensive,
             "shown", shown,
             "picked", picked);
