@@ -1,4 +1,4 @@
-"""The two ways in which a round goes wrong."""
+"""The ways in which a round goes wrong."""
 
 
 class PeerError(Exception):
@@ -7,3 +7,7 @@ class PeerError(Exception):
 
 class Abandoned(Exception):  # noqa: N818
     """A group cannot finish its sum. Nothing about it is revealed."""
+
+
+class Spoilt(Abandoned):
+    """A device in the group sent a false share, or an upload that no honest device could send."""

@@ -8,7 +8,7 @@ open rounds are dropped, and devices are turned away until a trial save works.
 import logging
 import math
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from threading import Event, RLock
@@ -16,26 +16,19 @@ from threading import Event, RLock
 from fedkey_common.run_folder import exclusively
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_protocol.messages import (
-    Later,
-    Plan,
-    Selected,
-    Selection,
-    State,
-    Status,
-    Step,
-    TaskStatus,
-)
-from fedkey_protocol.signing import sign
+from fedkey_protocol.messages import Plan, Selection, State, Status, Step, TaskStatus
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.accounts.accounts import Accounts
 from fedkey_server.clocks import Clock, NeverBackwards
 from fedkey_server.errors import NotFound, NotInRound
 from fedkey_server.history import History
 from fedkey_server.hooks import NO_HOOKS, SimulationHooks
+from fedkey_server.overview import Overview, overview_of
 from fedkey_server.privacy import ledger
-from fedkey_server.rounds.round import Round, RoundEvent
-from fedkey_server.rounds.selection import Presence
+from fedkey_server.rounds import spoilers
+from fedkey_server.rounds.attendance import Standing
+from fedkey_server.rounds.reception import OpenRounds, Reception
+from fedkey_server.rounds.round import Experience, Round, RoundEvent
 from fedkey_server.settings import Settings
 from fedkey_server.storage.file_store import DamagedFileError
 from fedkey_server.storage.storage import FAILURES, Storage
@@ -45,8 +38,6 @@ from fedkey_server.training.state import TrainingState, begin
 
 log = logging.getLogger(__name__)
 
-LONGEST_RETRY = 900.0  # seconds between a device's check-ins
-NO_BUDGET = Later(reason=State.BUDGET_SPENT, earliest=LONGEST_RETRY / 2, latest=LONGEST_RETRY)
 RETRIES_BETWEEN_CHECKS = 6  # the pause between checks of the storage, in `retry_seconds`
 
 
@@ -66,7 +57,12 @@ def open_aggregator(
     with closing(Storage(settings.data, settings.database)) as storage, exclusively(settings.data):
         begin(storage, first, settings.privacy, clock())
         storage.scrub()  # a kill may have come between a deletion and its scrub
-        yield Aggregator(storage, settings, clock, steady, hooks)
+        aggregator = Aggregator(storage, settings, clock, steady, hooks)
+        try:
+            yield aggregator
+        finally:
+            with suppress(*FAILURES):
+                aggregator.save_attendance(at_once=True)
 
 
 class Aggregator:
@@ -89,10 +85,12 @@ class Aggregator:
             if hooks.own_model
             else TrainingState(storage, settings, hooks, clock)
         )
-        self._lock, self._presence = RLock(), Presence()
-        self._rounds: dict[Task, Round] = {}  # the longest open first
-        self._committing: Task | None = None
-        self._cannot_save, self._next_check = False, -math.inf
+        self._lock, self._current, self._experience = RLock(), OpenRounds(), Experience()
+        self._rounds = self._current.rounds
+        self._reception = Reception(
+            storage, settings, hooks.min_survivors, self._current, clock, self.steady
+        )
+        self._next_check = -math.inf
         self.request_failed = Event()  # when set, the next tick checks the storage
         self._file = lru_cache(maxsize=8)(storage.files.get)
         releases.tidy(storage, settings.keep_releases)
@@ -149,7 +147,14 @@ class Aggregator:
             if plan := self.committed.next_plan(task):
                 release, cohort = self.committed.latest.release, self.settings.tasks[task].cohort
                 self._rounds[task] = Round(
-                    plan, release.number, cohort, self.settings, self.hooks, resting, earlier
+                    plan,
+                    release.number,
+                    cohort,
+                    self.settings,
+                    self.hooks,
+                    self._experience,
+                    resting,
+                    earlier,
                 )
 
     @contextmanager
@@ -165,23 +170,40 @@ class Aggregator:
         with self._lock:
             return Status(tasks={task: self._status(task) for task in self.tasks})
 
-    def check_in(self, account: str, offered: Collection[str]) -> Selection:
-        """Give the account a place in a round of an offered task, or say when to ask again."""
+    def check_in(
+        self,
+        account: str,
+        offered: Collection[str],
+        less: Mapping[str, int] | None = None,
+        stay: float | None = None,
+    ) -> Selection:
+        """Give the account a place in a round, or say when to come back. See `messages.CheckIn`."""
         tasks = [task for task in self.tasks if task in offered]
-        if not tasks:
+        amounts = {task: less[task] for task in self.tasks if less and task in less}
+        if offered and not tasks and not amounts:
             raise NotFound("this aggregator runs none of these tasks")
         with self._lock:
-            now = self.steady()
-            if not self._has_budget(account):
-                self._presence.note_spent(account, now + LONGEST_RETRY)
-                return Selection(later=NO_BUDGET)
-            later = self._later(tasks[0])
-            self._presence.note(account, tasks, now + later.latest)
-            for round_ in self._rounds_for(account, tasks):
-                if self._has_budget(account, beside=round_) and round_.select(account, now):
-                    signature = sign(self.storage.keys.signing, round_.plan)
-                    return Selection(selected=Selected(plan=round_.plan, signature=signature))
-            return Selection(later=later)
+            return self._reception.check_in(account, tasks, amounts, stay)
+
+    def note_outdated(self, account: str) -> None:
+        """Count a device that speaks an older version of the protocol."""
+        with self._lock:
+            self._reception.attendance.note(account, Standing.OUTDATED)
+
+    def note_upload(self, account: str) -> None:
+        """Record how long the device took to train, even if its upload comes too late."""
+        with self._lock:
+            self._experience.upload_times.note(account, self.steady())
+
+    def overview(self) -> Overview:
+        with self._lock, self.storage.read() as db:
+            suspects, date = self._experience.search.suspects, self.clock()
+            return overview_of(db, self._reception, self.settings, self.tasks, suspects, date)
+
+    def save_attendance(self, at_once: bool = False) -> None:
+        with self._lock:
+            records = self._reception.attendance.take_unsaved(at_once)
+        self._reception.attendance.save(records)
 
     def out_of_budget(self) -> set[str]:
         """Return the accounts whose privacy budget allows no further round."""
@@ -190,35 +212,24 @@ class Aggregator:
         with self.storage.read() as db:
             return ledger.out_of_budget(db, self.settings.privacy)
 
-    def _has_budget(self, account: str, beside: Round | None = None) -> bool:
-        """Return whether the account's privacy budget allows one more sum.
-
-        If that sum is the round `beside`, the account's places in other rounds count as spent.
-        """
-        if not (privacy := self.settings.privacy):
-            return True
-        others = (other for other in self._rounds.values() if beside and other is not beside)
-        held = sum(other.may_yet_reveal(account) for other in others)
-        with self.storage.read() as db:
-            return privacy.allows(ledger.spent_by(db, account), 1 + held)
-
     def tick(self) -> None:
         """Follow the operator's commands, and move each round on by a step if that is due."""
-        if self._cannot_save and self.steady() < self._next_check:
+        if self._current.cannot_save and self.steady() < self._next_check:
             return
         try:
             self._check_storage()
             for task in self.committed.refresh():
                 self.open_round(task)
-            if self._cannot_save:
-                self._cannot_save = False
+            if self._current.cannot_save:
+                self._current.cannot_save = False
                 log.info("saving works again")
             for task in self.tasks:
                 self._advance(task)
+            self.save_attendance()
         except BaseException:
             with self._lock:
                 self._rounds.clear()
-                self._committing, self._cannot_save = None, True
+                self._current.committing, self._current.cannot_save = None, True
             self._put_off_next_check()
             self.committed.distrust()
             with suppress(*FAILURES):
@@ -228,7 +239,11 @@ class Aggregator:
     def _check_storage(self) -> None:
         """If there is reason to doubt that a round can be saved, find out before phones work."""
         is_due = self.steady() >= self._next_check
-        if self._cannot_save or self.request_failed.is_set() or (is_due and self._lacks_room()):
+        if (
+            self._current.cannot_save
+            or self.request_failed.is_set()
+            or (is_due and self._lacks_room())
+        ):
             self.request_failed.clear()
             self._put_off_next_check()
             self.committed.rehearse()
@@ -248,11 +263,15 @@ class Aggregator:
     def _advance(self, task: Task) -> None:
         with self._lock:
             round_ = self._rounds.get(task)
-            if round_ is None or (event := round_.tick(self.steady())) is None:
+            if round_ is None:
+                return
+            self._reception.presence.renew(round_.active, self.steady())
+            if (event := round_.tick(self.steady())) is None:
                 return
             if event is RoundEvent.UNMASKING:
                 try:
-                    return self.committed.spend(task, round_.contributors())
+                    round_.privacy = self.committed.spend(task, round_.contributors())
+                    return
                 except BaseException:
                     del self._rounds[task]  # before any device can see the step
                     raise
@@ -264,63 +283,45 @@ class Aggregator:
                 log.info(f"{task}: {State.TOO_FEW_DEVICES}", extra={"fields": fields})
                 return self.open_round(task)
             del self._rounds[task]
-            self._committing = task
+            self._current.committing = task
         self.committed.commit(task, round_)
+        self._learn_from(round_)
         with self._lock:
             # Devices that have just finished would be the first to check in, round after round.
             # So they rest, if enough others are online.
-            spare = self._presence.online(task, self.steady()) - round_.gathering.places
+            online = self._reception.presence.online(task, self.steady())
+            spare = online - round_.gathering.places
             self.open_round(task, round_.active if spare >= len(round_.active) else ())
-            self._committing = None
+            self._current.committing = None
         releases.tidy(self.storage, self.settings.keep_releases)
 
-    def _rounds_for(self, account: str, tasks: list[Task]) -> list[Round]:
-        """Return the rounds that the account may join, best first.
-
-        A small fleet must not be split between two rounds that both then lack devices. So a round
-        in which the account has a place comes first, and then the fullest round.
-        """
-        running = [task for task in tasks if task in self._rounds or task is self._committing]
-        now = self.steady()
-        viable = [t for t in running if self._presence.online(t, now) >= self._quorum(t)]
-        held = [t for t, round_ in self._rounds.items() if account in round_.gathering.selected]
-        wanted = {*(viable or running[:1]), *(task for task in held if task in tasks)}
-        return sorted(
-            (round_ for task, round_ in self._rounds.items() if task in wanted),
-            key=lambda round_: (
-                account not in round_.gathering.selected and account not in round_.gathering.only,
-                -len(round_.gathering.selected),
-            ),
-        )
-
-    def _quorum(self, task: Task) -> int:
-        return self.settings.quorum(self.settings.tasks[task].cohort, self.hooks.min_survivors)
-
-    def _later(self, task: Task) -> Later:
-        """Return when to check in again. The more devices per place, the wider the window."""
-        status, least = self._status(task), self.settings.retry_seconds
-        crowd = status.online / self.settings.tasks[task].cohort
-        latest = max(least, min(LONGEST_RETRY, least * (2 + 2 * crowd)))
-        return Later(reason=status.state, earliest=least, latest=latest)
+    def _learn_from(self, round_: Round) -> None:
+        """Give back the budget that a spoilt sum did not use, and leave out known spoilers."""
+        with self._lock:
+            self._experience.search.saw_dropouts = round_.had_dropouts
+            found = self._experience.search.record(round_.outcomes)
+            finished = any(not outcome.spoilt for outcome in round_.outcomes)
+            self._reception.attendance.note_round(finished)
+        if round_.privacy and round_.unread:
+            with self.storage.write() as db:
+                ledger.refund(db, round_.unread, round_.privacy)
+        if not found:
+            return
+        with self.storage.write() as db:
+            spoilers.leave_out(db, found)
+        with self._lock:
+            self._reception.left_out.update(found)
+            for account in found:
+                self._reception.presence.leave(account)
+                for other in self._rounds.values():
+                    other.expel(account)
+        log.warning("a device keeps spoiling sums, and is left out; the dashboard names it")
 
     def _status(self, task: Task) -> TaskStatus:
-        progress, round_ = self.committed.progress[task], self._rounds.get(task)
-        online = self._presence.online(task, self.steady())
-        if self._cannot_save:
-            state = State.CANNOT_SAVE
-        elif task is self._committing or (round_ and round_.step is not Step.ADVERTISE):
-            state = State.SUMMING
-        elif round_ is None:
-            state = State.PAUSED
-        elif online >= self._quorum(task):
-            state = State.GATHERING
-        else:
-            spent = online + self._presence.spent(self.steady()) >= self._quorum(task)
-            state = State.BUDGET_SPENT if spent else State.TOO_FEW_DEVICES
         return TaskStatus(
-            state=state,
-            round=progress.round + 1,
-            online=online,
-            needed=self._quorum(task),
+            state=self._reception.state(task),
+            round=self.committed.progress[task].round + 1,
+            online=self._reception.presence.online(task, self.steady()),
+            needed=self._reception.quorum(task),
             min_lessons=self.settings.tasks[task].min_lessons,
         )

@@ -17,6 +17,7 @@ from fedkey_protocol.enrolment import Origin
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName, rule_for
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
+from fedkey_protocol.vectors import COUNT_CAP
 from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.rounds.steps import DEADLINES
 from fedkey_server.settings import DirectSettings, Seconds, Settings, TaskSettings, default_tasks
@@ -38,6 +39,9 @@ class Configuration(BaseSettings, DirectSettings):
     key: Path | None = None
     proxies: Annotated[list[IPvAnyNetwork], NoDecode] = []
     cohort: int | None = Field(None, ge=MIN_SURVIVORS, le=MAX_COHORT)
+    # The tokens and the emoji that a device needs. If they are not set, they follow the fleet.
+    min_words: int | None = Field(None, ge=0, le=COUNT_CAP)
+    min_emoji: int | None = Field(None, ge=0, le=COUNT_CAP)
     rule: RuleName | None = None
     epsilon: float | None = Field(None, gt=0)
     delta: float = Privacy.delta
@@ -90,6 +94,9 @@ class Configuration(BaseSettings, DirectSettings):
             for task, usual in default_tasks().items()
         }
         tasks[Task.WORD] = replace(tasks[Task.WORD], guard_margin=self.guard_margin / 100)
+        for task, least in (Task.WORD, self.min_words), (Task.EMOJI, self.min_emoji):
+            if least is not None:
+                tasks[task] = replace(tasks[task], min_lessons=least, follows_fleet=False)
         return Settings(
             data,
             rule_for(self.rule, bool(self.epsilon)),

@@ -14,6 +14,7 @@ from fedkey_protocol.robust import FEWEST_GROUPS, Combine
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_server.privacy.mechanism import Privacy
+from fedkey_server.rounds.meetings import MEETING_MINUTES
 from fedkey_server.rounds.steps import DEADLINES
 
 Seconds = Annotated[float, Field(gt=0, le=3000)]  # a device waits an hour for a step to open
@@ -25,12 +26,13 @@ class TaskSettings:
     """How one task is trained. The task's `ServerDefaults` explain pace, anchor and margin."""
 
     cohort: int = FEWEST_GROUPS * SMALLEST_GROUP  # the devices that a round aims for
-    min_lessons: int = 0  # the examples that a device needs, unless its own minimum is higher
+    min_lessons: int = 0  # the examples asked of a device, unless its own minimum is higher
     rounds: int | None = None  # a simulation stops training after this many; a service never does
     pace: float = ServerDefaults.pace
     anchor: float = ServerDefaults.anchor
     gate_rounds: int = 5  # a candidate is scored in this many rounds
     guard_margin: float = ServerDefaults.guard_margin
+    follows_fleet: bool = True  # whether fewer examples do, if too few devices have `min_lessons`
 
     @classmethod
     def default_for(cls, task: Task) -> Self:
@@ -41,6 +43,11 @@ class TaskSettings:
             anchor=usual.anchor,
             guard_margin=usual.guard_margin,
         )
+
+    @property
+    def least_lessons(self) -> int:
+        """The examples below which a device is never selected."""
+        return 0 if self.follows_fleet else self.min_lessons
 
     def rounds_past_the_end(self, number: int) -> int:
         """Return how far round `number` lies after the last training round, or 0."""
@@ -81,6 +88,7 @@ class DirectSettings:
     # The places in a round for each device of its cohort, to allow for dropouts.
     over_selection: Annotated[float, Field(ge=1, le=2)] = 1.3
     retry_seconds: Seconds = 5.0  # the least that a device waits between check-ins
+    meeting_minutes: Annotated[float, Field(ge=1, le=240)] = MEETING_MINUTES
     # The files of older releases are deleted.
     keep_releases: Annotated[int, Field(ge=2, le=100_000)] = 100
     # A PostgreSQL URL. Without one, the database is an SQLite file in the data folder.

@@ -76,6 +76,13 @@ class Rule(ABC):
         """Return whether honest devices could have made this sum, whose values are all in range."""
         return True
 
+    def excess(self, total: Total) -> float:
+        """Return how far a sum without noise lies beyond any that honest devices could make.
+
+        One device must not be able to change this by more than `sensitivity`.
+        """
+        return 0.0
+
     def sensitivity(self, size: int) -> float:
         """Return the greatest Euclidean distance between the integers that two devices send."""
         return self.largest * math.sqrt(size)

@@ -12,11 +12,15 @@ LENGTH = 2**15  # the greatest Euclidean length of the integers sent, whatever t
 RADIUS = 0.7  # the clipping bound, as a share of the typical length of δ
 
 
-def _centred(total: Total) -> Floats:
+def _signed(total: Total) -> Whole:
     """Return the sum as signed numbers. Noise may have wrapped a value around the modulus."""
     half = total.modulus // 2
-    centred = (total.values.astype(np.int64) - total.voters * LENGTH + half) % total.modulus - half
-    return centred.astype(np.float32)
+    signed: Whole = (total.values.astype(np.int64) - total.voters * LENGTH + half) % total.modulus
+    return signed - half
+
+
+def _centred(total: Total) -> Floats:
+    return _signed(total).astype(np.float32)
 
 
 class Clipped(Rule):
@@ -40,6 +44,9 @@ class Clipped(Rule):
         # The noise is longer than this once in 10¹⁰ sums.
         noise = total.deviation * (math.sqrt(len(total.values)) + 7)
         return length(_centred(total)) <= total.voters * LENGTH + noise + 1
+
+    def excess(self, total: Total) -> float:
+        return length(_signed(total)) - total.voters * LENGTH
 
     def sensitivity(self, size: int) -> float:
         return 2 * LENGTH

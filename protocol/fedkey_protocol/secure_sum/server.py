@@ -12,7 +12,7 @@ from collections.abc import Collection
 import numpy as np
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
-from fedkey_protocol.errors import Abandoned, PeerError
+from fedkey_protocol.errors import Abandoned, PeerError, Spoilt
 from fedkey_protocol.keys import agree, commit, derive, public
 from fedkey_protocol.messages import Plan, Revealed, Roster, Shares, UnmaskRequest
 from fedkey_protocol.secure_sum import shamir
@@ -82,7 +82,7 @@ class SecureSum:
         total.update[:] &= (1 << self.encoding.bits) - 1
         too_large = total.update.max(initial=0) > count * self.encoding.largest
         if not noise and (too_large or (total.counts > count * np.array(CAPS)).any()):
-            raise Abandoned("the sum is out of range")
+            raise Spoilt("the sum is out of range")
         return total
 
     def _remove_pads(self, total: Vector) -> None:
@@ -120,4 +120,4 @@ class SecureSum:
 
 def _check(matches: bool) -> None:
     if not matches:
-        raise Abandoned("a share is false")
+        raise Spoilt("a share is false")

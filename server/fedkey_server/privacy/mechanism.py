@@ -5,7 +5,7 @@ al. 2022). The aggregator knows who checks in, so nothing is claimed for samplin
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -19,7 +19,10 @@ from fedkey_server.privacy.budget import DELTA, TURNS
 from fedkey_server.privacy.gaussian import epsilon_for, sigma_for
 from fedkey_server.privacy.randomness import RandomSource
 
-COUNTS_SHARE = 0.1  # the share of a sum's cost that goes to the counts; the update has the rest
+COUNTS_SHARE = 0.1  # the share of a sum's cost that goes to the counts
+CHECK_SHARE = 0.002  # the share that goes to the check for a spoilt sum; the update has the rest
+CHECK_DEVIATIONS = 6.5  # an honest sum fails that check once in 10¹⁰ times
+LEAST_TURN = 0.9  # an account may join a sum while it has this share of a turn's cost left
 SIGNAL_SIZE = 0.5  # the expected size of a weight's mean update, in units of its step size
 # It outweighs every rounding error, always towards more noise. Stored budgets include it.
 SIGMA_MARGIN = 1 + 1e-6
@@ -42,6 +45,7 @@ class Privacy:
     delta: float = DELTA
     turns: int = TURNS  # the number of sums that one account may be in, over all tasks
     seeded: Seeded | None = None
+    portion: float = 1.0  # of a turn's cost; `affordable` lowers it, for more noise
 
     def __post_init__(self) -> None:
         for name, (least, most) in LIMITS.items():
@@ -56,18 +60,38 @@ class Privacy:
     @property
     def cost(self) -> float:
         """The cost of being in one sum."""
-        return self.budget / self.turns
+        return self.portion * self.budget / self.turns
 
     def allows(self, spent: float, sums: int = 1) -> bool:
         """Return whether an account that has spent this much can be in `sums` more sums."""
-        return spent + sums * self.cost <= self.budget * (1 + 1e-9)
+        return spent + (sums - 1 + LEAST_TURN) * self.cost <= self.budget * (1 + 1e-9)
+
+    def affordable(self, spent: float) -> "Privacy":
+        """Return the mechanism of a sum whose accounts have spent this much at the most.
+
+        Checks of spoilt sums leave an account a little short for its last turn, which then gets
+        a little more noise.
+        """
+        is_short = spent + self.cost > self.budget * (1 + 1e-9)
+        return replace(self, portion=(self.budget - spent) / self.cost) if is_short else self
 
     def epsilon_of(self, spent: float) -> float:
         """Return the ε, at this δ, of an account that has spent this much."""
         return epsilon_for(spent**-0.5, self.delta) if spent else 0.0
 
     def update_deviation(self, plan: Plan) -> float:
-        return self._deviation(RULES[plan.rule].sensitivity(plan.size), 1 - COUNTS_SHARE)
+        share = 1 - COUNTS_SHARE - CHECK_SHARE
+        return self._deviation(RULES[plan.rule].sensitivity(plan.size), share)
+
+    def finds_spoilt(self, plan: Plan, group: int, excess: float) -> bool:
+        """Return whether a sum is plainly spoilt, given the rule's `excess` of it without noise.
+
+        This is a Gaussian mechanism of its own. If the answer is yes, nothing else of the sum is
+        read, so its accounts pay for the check alone.
+        """
+        deviation = self._deviation(RULES[plan.rule].sensitivity(plan.size), CHECK_SHARE)
+        noise = self._source(plan).normal(f"check {group}", 1)[0]
+        return bool(excess / deviation + noise > CHECK_DEVIATIONS)
 
     def count_deviation(self, cap: int) -> float:
         return self._deviation(cap, COUNTS_SHARE / len(CAPS))
@@ -77,13 +101,16 @@ class Privacy:
 
         The noise wraps around as the sum does, so a cheat gains nothing by making the sum wrap.
         """
-        source = RandomSource(self.seeded.seed if self.seeded else None, plan.task, plan.number)
+        source = self._source(plan)
         update = source.normal(f"update {group}", encoding.size) * self.update_deviation(plan)
         counts = source.normal(f"counts {group}", len(CAPS)) * [*map(self.count_deviation, CAPS)]
         return Vector(
             np.rint(update).astype(np.int64).astype(encoding.dtype),
             np.rint(counts).astype(np.int64).astype(np.uint32),
         )
+
+    def _source(self, plan: Plan) -> RandomSource:
+        return RandomSource(self.seeded.seed if self.seeded else None, plan.task, plan.number)
 
     def _deviation(self, sensitivity: float, share: float) -> float:
         scale = self.seeded.scale if self.seeded else 1

@@ -6,9 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fedkey_protocol.errors import Spoilt
+from fedkey_protocol.messages import Plan
 from fedkey_protocol.robust import FEWEST_GROUPS, Combine, suspects
-from fedkey_protocol.rules.base import Total
+from fedkey_protocol.rules.base import Rule, Total
+from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import Counts, UploadEncoding, Vector, Whole
+from fedkey_server.privacy.mechanism import Privacy
 
 MAX_COUNT = 1 << 23  # above any honest group's, and low enough to add up in the database
 
@@ -28,6 +32,21 @@ class GroupSum(NamedTuple):
         return cls(
             Total(vector.update, voters, counts.lessons, deviation, 1 << encoding.bits), counts
         )
+
+
+def read_sum(
+    group: SecureSum, number: int, plan: Plan, rule: Rule, privacy: Privacy | None
+) -> GroupSum:
+    """Unmask a round's group with this number. Raise Spoilt if its sum is thrown away unread."""
+    encoding, voters = group.encoding, len(group.survivors)
+    if not privacy:
+        return GroupSum.of(group.finish(), encoding, voters, 0.0)
+    noise = privacy.noise(plan, encoding, number)
+    found = GroupSum.of(group.finish(noise), encoding, voters, privacy.update_deviation(plan))
+    bare = found.total._replace(values=found.total.values - noise.update)
+    if privacy.finds_spoilt(plan, number, rule.excess(bare)):
+        raise Spoilt("the sum is out of range")
+    return found
 
 
 def fingerprint(values: Whole) -> str:

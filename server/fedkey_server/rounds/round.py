@@ -13,23 +13,30 @@ returns.
 
 import math
 from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from fedkey_protocol.errors import Abandoned, PeerError
-from fedkey_protocol.messages import Keys, Plan, Roster, Step
+from fedkey_protocol.errors import Abandoned, PeerError, Spoilt
+from fedkey_protocol.messages import ROUND_SECONDS, Keys, Plan, Roster, Step
 from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.errors import NotInRound, StepNotOpen
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.randomness import RandomSource
-from fedkey_server.rounds.group_sums import GroupSum, pooled
+from fedkey_server.rounds.deadlines import GRACE, Deadline, UploadTimes
+from fedkey_server.rounds.group_sums import GroupSum, pooled, read_sum
 from fedkey_server.rounds.selection import Gathering
+from fedkey_server.rounds.spoilers import SpoilerSearch, SumOutcome
 from fedkey_server.rounds.steps import STEPS, comes_after
 from fedkey_server.settings import Settings
 from fedkey_server.storage.tables import RoundRecord
 
 HOLD = 1 / 3  # the share of the first step for which a selected device's place is held
-GRACE = 1 / 5  # the share of a step that stragglers get, once the round can do without them
+# The rest apply to a round at a meeting, whose devices have said how long they can stay.
+SPARE_DEVICES = 2  # with this many beyond the quorum, it starts at the first lull in arrivals
+LULL_SECONDS = 15.0
+LEAST_STAY = 0.75 * ROUND_SECONDS  # a device with less time left than this is not seated
+UNMASK_SECONDS = 15.0  # uploads close this long before the devices begin to leave
 
 
 class RoundEvent(Enum):
@@ -39,6 +46,14 @@ class RoundEvent(Enum):
     REDRAW = auto()  # a group lost too many before sharing, but enough stayed for a new roster
     UNMASKING = auto()  # the privacy cost must be committed before any device sees the last step
     OVER = auto()  # the sums can be unmasked, or every group was abandoned
+
+
+@dataclass
+class Experience:
+    """What earlier rounds have shown about the devices. All rounds share it."""
+
+    search: SpoilerSearch = field(default_factory=SpoilerSearch)
+    upload_times: UploadTimes = field(default_factory=UploadTimes)
 
 
 class Round:
@@ -51,11 +66,14 @@ class Round:
         cohort: int,
         settings: Settings,
         hooks: SimulationHooks,
+        experience: Experience,
         resting: Collection[str] = (),
         earlier: "Round | None" = None,  # the attempt that this one redraws
     ) -> None:
         self.plan, self._release, self._cohort, self._settings = plan, release, cohort, settings
         self._hooks, self._rule, self._floor = hooks, hooks.rule(settings.rule), hooks.min_survivors
+        self._experience = experience
+        self.privacy = settings.privacy  # the aggregator replaces it by what the accounts paid for
         self.step = Step.ADVERTISE
         self.gathering = Gathering(
             math.ceil(cohort * settings.over_selection),
@@ -64,21 +82,26 @@ class Round:
             barred=resting,
         )
         self._first: Gathering = earlier._first if earlier else self.gathering
-        self._deadline = math.inf  # until the first check-in
-        self._hurried = False  # whether the deadline has been brought forward
+        self._deadline = Deadline(settings.deadlines[self.step])  # it runs from the first check-in
+        self._most_keys, self._last_keys = 0, -math.inf  # and when that many had come
         self._places: dict[str, tuple[SecureSum, int]] = {}  # each account's group and seat
         self._groups: list[SecureSum] = []
         self._abandoned: dict[SecureSum, str] = {}  # with the reason
         self.active: set[str] = set()  # the accounts that are still in a live group
         self.stayed: set[str] = set()  # the accounts that answered the step that closed last
+        self.outcomes: list[SumOutcome] = []  # of the sums that were found sound or spoilt
+        self.unread: list[str] = []  # the accounts whose sum was thrown away before it was read
 
-    def select(self, account: str, now: float) -> bool:
+    def select(self, account: str, now: float, leaves: float = math.inf) -> bool:
         """Give the account a place if there is one, and return whether it has a place."""
         if self.step is not Step.ADVERTISE:
             return False
         # Even a refused check-in starts the clock: the devices with places may never come.
-        self._deadline = min(self._deadline, now + self._settings.deadlines[self.step])
-        return self.gathering.select(account, now)
+        self._deadline.start(now)
+        is_selected = self.gathering.select(account, now)
+        if is_selected and leaves < math.inf:
+            self.gathering.leaves[account] = leaves
+        return is_selected
 
     def advertise(self, account: str, keys: Keys) -> None:
         """Take a device's public keys. Sending the same keys again always succeeds."""
@@ -113,31 +136,36 @@ class Round:
 
     def tick(self, now: float) -> RoundEvent | None:
         """Close the open step if all have answered or time is up."""
-        if not self._hurried and self._can_go_on():
-            self._hurried = True
-            self._deadline = min(self._deadline, now + GRACE * self._settings.deadlines[self.step])
-        if now < self._deadline and not self._all_answered():
+        if not self._deadline.is_hurried(GRACE) and self._can_go_on():
+            self._deadline.hurry(now, GRACE)
+        if self.step is Step.ADVERTISE:
+            if now < self._end_of_gathering(now) and not self.gathering.complete:
+                return None
+        elif now < self._end_of_step(now):
             return None
         following = STEPS[self.step].following
         if following is None:
             return RoundEvent.OVER
         if self.step is Step.ADVERTISE:
-            if len(self.gathering.keys) < self._settings.quorum(self._cohort, self._floor):
+            if not (accounts := self._draw_accounts()):
                 return RoundEvent.STARVED
-            self._form_groups()
+            self._form_groups(accounts)
         else:
             self._close_groups()
         if self.step is Step.SHARE and self._abandoned and len(self.stayed) >= self._floor:
             return RoundEvent.REDRAW
         if not self.active:
             return RoundEvent.OVER
-        self.step, self._hurried = following, False
-        self._deadline = now + self._settings.deadlines[self.step]
+        self.step, self._deadline = following, Deadline(self._settings.deadlines[following], now)
+        if self.step is Step.SUBMIT:
+            self._experience.upload_times.ask(self.active & self.gathering.leaves.keys(), now)
         return RoundEvent.UNMASKING if self.step is Step.UNMASK else None
 
     def may_yet_reveal(self, account: str) -> bool:
         """Return whether this round may still be charged to the account's privacy budget."""
-        return self.step is not Step.UNMASK and account in self.gathering.selected
+        if self.step is Step.ADVERTISE:
+            return account in self.gathering.selected
+        return self.step is not Step.UNMASK and account in self._places
 
     def contributors(self) -> list[str]:
         """Return the accounts whose uploads are in a live group's sum."""
@@ -148,6 +176,10 @@ class Round:
         ]
 
     @property
+    def had_dropouts(self) -> bool:
+        return any(len(group.survivors) < len(group.roster.keys) for group in self._groups)
+
+    @property
     def abandoned(self) -> list[str]:
         """The reason for each abandoned group."""
         return list(self._abandoned.values())
@@ -155,6 +187,10 @@ class Round:
     def finish(self, now: float) -> tuple[list[GroupSum], RoundRecord]:
         """Unmask the live groups, which is slow. Return their sums and the round's record."""
         sums: list[GroupSum] = []
+        for group in self._abandoned:
+            # A device that seals false shares makes all the others refuse, and alone uploads.
+            if len(group.survivors) == 1:
+                self.outcomes.append(SumOutcome(self._accounts(group, group.shared), spoilt=True))
         self._in_live_groups(lambda group: sums.append(self._unmask(group)))
         counts = pooled(sums)
         if not self.plan.candidate:  # nothing was scored, so these hold only noise or lies
@@ -178,39 +214,93 @@ class Round:
         )
 
     def _unmask(self, group: SecureSum) -> GroupSum:
-        noise, deviation = None, 0.0
-        if privacy := self._settings.privacy:
-            noise = privacy.noise(self.plan, group.encoding, self._groups.index(group))
-            deviation = privacy.update_deviation(self.plan)
-        found = GroupSum.of(group.finish(noise), group.encoding, len(group.survivors), deviation)
-        if not self._rule.is_possible(found.total):
-            raise Abandoned("the sum is out of range")
+        """Return the group's sum, and note for the search whether it was sound or spoilt."""
+        survivors = self._accounts(group, group.survivors)
+        try:
+            found = read_sum(group, self._groups.index(group), self.plan, self._rule, self.privacy)
+        except Spoilt:
+            self.unread += survivors
+            self.outcomes.append(SumOutcome(survivors, spoilt=True))
+            raise
+        is_possible = self._rule.is_possible(found.total)
+        self.outcomes.append(SumOutcome(survivors, spoilt=not is_possible))
+        if not is_possible:
+            raise Spoilt("the sum is out of range")
         return found
 
-    def _all_answered(self) -> bool:
-        if self.step is Step.ADVERTISE:
-            return self.gathering.complete
-        return all(self.has_answered(account, self.step) for account in self.active)
+    def _accounts(self, group: SecureSum, seats: Collection[int]) -> frozenset[str]:
+        places = self._places.items()
+        return frozenset(name for name, (its, seat) in places if its is group and seat in seats)
+
+    def _draw_accounts(self) -> list[str]:
+        """Return the accounts to seat, in random order, or none if the round cannot begin."""
+        if len(self.gathering.keys) < self._quorum:
+            return []
+        # Groups are drawn after check-in, so a cheat cannot choose one by its name or its timing.
+        source = RandomSource(self._hooks.seed, self.plan.task, self.plan.number)
+        accounts = source.shuffled("groups", sorted(self.gathering.keys))
+        search, least = self._experience.search, max(self._floor, self._quorum // 2)
+        sitting_out = search.sitting_out(accounts, least)
+        if self.privacy and not sitting_out and search.keeps_failing(accounts):
+            return []  # each spoilt sum costs a little budget, and this one would tell nothing
+        return [account for account in accounts if account not in sitting_out]
+
+    @property
+    def _quorum(self) -> int:
+        return self._settings.quorum(self._cohort, self._floor)
+
+    def _end_of_gathering(self, now: float) -> float:
+        """Return when the first step closes. Send away those who can no longer stay for a round."""
+        keys, leaves, end = self.gathering.keys, self.gathering.leaves, self._deadline.end()
+        if not leaves:
+            return end
+        if len(keys) > self._most_keys:
+            self._most_keys, self._last_keys = len(keys), now
+        going = [account for account in keys if leaves.get(account, math.inf) < now + LEAST_STAY]
+        if going and self._quorum <= len(keys) < self._cohort:
+            return now
+        for account in going:
+            self.gathering.expel(account)
+        lull = self._last_keys + LULL_SECONDS
+        return min(end, lull) if len(keys) >= self._quorum + SPARE_DEVICES else max(end, lull)
+
+    def _end_of_step(self, now: float) -> float:
+        """Return when a later step closes, which is now if no answer is still to be expected."""
+        leaves, deadline = self.gathering.leaves, self._deadline
+        awaited = [
+            account
+            for account in self.active
+            if not self.has_answered(account, self.step) and leaves.get(account, math.inf) > now
+        ]
+        if not awaited:
+            return now
+        if not leaves:
+            return deadline.end()
+        if 2 * len(awaited) <= len(self.active):
+            deadline.hurry(now, 2 * GRACE)
+        if self.step is not Step.SUBMIT:
+            return deadline.end()
+        end = deadline.end(self._experience.upload_times.slowest(awaited, deadline.seconds))
+        if deadline.is_hurried(GRACE):  # unmasking can do without a fifth of the devices
+            going = sorted(leaves.get(account, math.inf) for account in self.active)
+            return min(end, going[len(going) // 5] - UNMASK_SECONDS)
+        return end
 
     def _can_go_on(self) -> bool:
         """Return whether the stragglers can be left behind, with room for later dropouts."""
         if self.step is Step.ADVERTISE:
             return len(self.gathering.keys) >= self._cohort
         rules = STEPS[self.step]
+        # At a meeting there is no time to wait for more than the group needs.
+        share = 0 if self.gathering.leaves else 1 - rules.may_be_missing
         for group in self._live_groups():
-            seats, least = (
-                rules.answered(group),
-                (1 - rules.may_be_missing) * len(group.roster.keys),
-            )
-            if len(seats) < least or not group.enough(seats):
+            seats = rules.answered(group)
+            if len(seats) < share * len(group.roster.keys) or not group.enough(seats):
                 return False
         return True
 
-    def _form_groups(self) -> None:
-        # Groups are drawn after check-in, so a cheat cannot choose one by its name or its timing.
+    def _form_groups(self, accounts: list[str]) -> None:
         keys, settings = self.gathering.keys, self._settings
-        source = RandomSource(self._hooks.seed, self.plan.task, self.plan.number)
-        accounts = source.shuffled("groups", sorted(keys))
         count = settings.groups_for(len(accounts))
         for members in (sorted(accounts[n::count]) for n in range(count)):
             encoding = UploadEncoding(self.plan.size, self._rule.largest, len(members))

@@ -1,8 +1,9 @@
 """Who is online, and who gets a place in a round."""
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
 
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey
 
@@ -13,40 +14,94 @@ from fedkey_protocol.messages import Keys
 from fedkey_server.errors import NotInRound
 
 ONLINE_SECONDS = 120.0  # a device counts as online for this long after it was due back
+_NO_LESS: Mapping[Task, int] = {}
 _PROBE = X25519PrivateKey.generate()  # a key agreement with this fails if a public key is unusable
+
+
+class _Visit(NamedTuple):
+    tasks: Collection[Task | None]  # None stands for an account that has spent its privacy budget
+    less: Mapping[Task, int]  # its examples, for the tasks for which it has fewer than are wanted
+    until: float  # when it stops counting as online
+    last_start: float  # after this, it cannot stay for a whole round
 
 
 class Presence:
     """Who is online. This stays in memory, so nothing records when a person's phone was online."""
 
     def __init__(self) -> None:
-        # For each task, the time until which each account counts as online. The key None holds
-        # the accounts that have spent their privacy budget.
-        self._until: dict[Task | None, dict[str, float]] = defaultdict(dict)
-        self._swept = -math.inf
+        self._visits: dict[str, _Visit] = {}
+        # For each task, the number of devices with each amount of text. Infinity is all it wants.
+        self._amounts: dict[Task | None, Counter[float]] = defaultdict(Counter)
+        self._swept = self.last_arrival = -math.inf
 
-    def note(self, account: str, tasks: Iterable[Task], back_by: float) -> None:
+    def note(
+        self,
+        account: str,
+        tasks: Collection[Task],
+        back_by: float,
+        less: Mapping[Task, int] = _NO_LESS,
+        last_start: float = math.inf,
+        now: float = -math.inf,
+    ) -> None:
         """Record a check-in for these tasks, by a device that is due back by the given time."""
-        for task in tasks:
-            self._until[task][account] = back_by + ONLINE_SECONDS
+        if account not in self._visits and last_start > now:
+            self.last_arrival = now
+        until = min(back_by + ONLINE_SECONDS, last_start)
+        self._put(account, _Visit(tuple(tasks), less or _NO_LESS, until, last_start))
 
     def note_spent(self, account: str, back_by: float) -> None:
         """Record a check-in by an account that has no privacy budget left."""
-        for until in self._until.values():
-            until.pop(account, None)
-        self._until[None][account] = back_by + ONLINE_SECONDS
+        self._put(account, _Visit((None,), _NO_LESS, back_by + ONLINE_SECONDS, math.inf))
+
+    def renew(self, accounts: Collection[str], now: float) -> None:
+        """Keep these devices online. They are busy in a round, and so do not check in."""
+        for account in accounts:
+            if (visit := self._visits.get(account)) and visit.until < now + ONLINE_SECONDS / 2:
+                until = min(now + ONLINE_SECONDS, visit.last_start)
+                self._visits[account] = visit._replace(until=until)
+
+    def leave(self, account: str) -> None:
+        """Record that a device was told to leave. A spent budget is still counted for a while."""
+        if (visit := self._visits.get(account)) and None not in visit.tasks:
+            self._count(self._visits.pop(account), -1)
 
     def spent(self, now: float) -> int:
         """Return the number of online accounts that have no privacy budget left."""
         return self.online(None, now)
 
     def online(self, task: Task | None, now: float) -> int:
-        """Return the number of accounts online for the task. Absent ones go once a second."""
+        """Return the number of accounts online for the task."""
+        self._sweep(now)
+        return self._amounts[task].total()
+
+    def text_of(self, task: Task, devices: int, wanted: int, now: float) -> int:
+        """Return the most examples, up to `wanted`, that so many online devices have, or all do."""
+        self._sweep(now)
+        found, least = 0, math.inf
+        for least, count in sorted(self._amounts[task].items(), reverse=True):  # noqa: B007
+            if (found := found + count) >= devices:
+                break
+        return int(min(least, wanted))
+
+    def _put(self, account: str, visit: _Visit) -> None:
+        if account in self._visits:
+            self._count(self._visits[account], -1)
+        self._visits[account] = visit
+        self._count(visit, 1)
+
+    def _count(self, visit: _Visit, change: int) -> None:
+        for task in visit.tasks:
+            counts, amount = self._amounts[task], visit.less.get(task, math.inf) if task else 0
+            counts[amount] += change
+            if not counts[amount]:
+                del counts[amount]
+
+    def _sweep(self, now: float) -> None:
+        """Forget the absent devices, at most once a second."""
         if abs(now - self._swept) >= 1:
             self._swept = now
-            for each, until in self._until.items():
-                self._until[each] = {name: end for name, end in until.items() if end > now}
-        return len(self._until[task])
+            for account in [name for name, visit in self._visits.items() if visit.until <= now]:
+                self._count(self._visits.pop(account), -1)
 
 
 class Gathering:
@@ -61,6 +116,8 @@ class Gathering:
         self.places, self.only = len(only) or places, frozenset(only)
         self._hold_seconds, self._barred = hold_seconds, set(barred)
         self.selected: dict[str, float] = {}  # when each account was selected
+        self.leaves: dict[str, float] = {}  # when each must go, if it has come to a meeting
+        self.had_a_choice: set[str] = set()  # those that could have joined another task
         self.keys: dict[str, Keys] = {}
         self._holders: dict[str, str] = {}  # the account that sent each public key
 
@@ -76,6 +133,10 @@ class Gathering:
             return False
         self.selected[account] = now
         return True
+
+    def holds(self, account: str) -> bool:
+        """Return whether the account has a place, or one is kept for it."""
+        return account not in self._barred and (account in self.selected or account in self.only)
 
     @property
     def complete(self) -> bool:

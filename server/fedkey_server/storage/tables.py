@@ -56,6 +56,7 @@ class Account(TableBase):
     # The id and the label of the invite that it came from. They are deleted with the account.
     invite_id: Mapped[str | None] = mapped_column(default=None)
     label: Mapped[str] = mapped_column(default="")
+    left_out: Mapped[bool] = mapped_column(default=False)  # of rounds, for spoiling their sums
 
     @property
     def state(self) -> str:

@@ -70,7 +70,7 @@ class TaskTrainer:
             task=self.task,
             rule=self.server.rule,
             size=0 if past else self.base.update_size(self.task, self.hooks.rare),
-            min_lessons=self.settings.min_lessons,
+            min_lessons=self.settings.least_lessons,
             training=progress.training,
             release=release.manifest.files[self.task.weights_file],
             candidate=progress.candidate,

@@ -118,10 +118,10 @@ class TrainingState:
             return None
         return self._trainers[task].next_plan(self.progress[task], self.release)
 
-    def spend(self, task: Task, accounts: list[str]) -> None:
+    def spend(self, task: Task, accounts: list[str]) -> Privacy | None:
         """Charge the accounts before their sum is unmasked, so that no crash can hide the cost."""
         with self._storage.write() as db:
-            ledger.charge(db, task, accounts, self._settings.privacy)
+            return ledger.charge(db, task, accounts, self._settings.privacy)
 
     def commit(self, task: Task, round_: Round) -> None:
         """Unmask the round and store its result.

@@ -60,7 +60,12 @@ class PrometheusMetrics(Collector):
                 states.add_metric([task, state.name.lower()], state is status.state)
         release = _gauge("release", "The number of the latest release")
         release.add_metric([], self._aggregator.committed.latest.release.number)
-        yield from (online, states, release)
+        overview = self._aggregator.overview()
+        unable = _gauge("devices_unable", "Devices of the last day that cannot train", "reason")
+        unable.add_metric(["short_of_text"], overview.short_of_text)
+        unable.add_metric(["outdated"], overview.outdated)
+        unable.add_metric(["left_out"], len(overview.left_out))
+        yield from (online, states, release, unable)
 
     def _committed(self) -> Iterator[Metric]:
         rounds = _counter("rounds", "Rounds, by outcome", "task", "outcome")

@@ -73,6 +73,7 @@ async def submit(server: Server, account: Caller, plan_id: str, request: Request
     """Take a device's padded vector. The body is read only if the device has a seat."""
 
     def expected() -> int | None:
+        server.note_upload(account)
         with server.round(plan_id) as round_:
             if round_.has_answered(account, Step.SUBMIT):
                 return None

@@ -1,13 +1,16 @@
 """The routes for accounts, downloads and checking in."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from functools import partial
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token
-from fedkey_protocol.messages import CheckIn, Hex32, Latest, Selection, Status
+from fedkey_protocol.messages import PROTOCOL, CheckIn, Hex32, Latest, Selection, Status
+from fedkey_server.errors import OtherVersion
 from fedkey_server.web.dependencies import Caller, Server, hashing
 
 BYTES = "application/octet-stream"
@@ -39,7 +42,10 @@ def status(server: Server) -> Status:
 
 
 @router.get("/releases/latest")
-async def latest_release(server: Server, _: Caller) -> Latest:
+async def latest_release(server: Server, account: Caller, protocol: int = 1) -> Latest:
+    """Return the latest release. An outdated app gets it too, and may never get further."""
+    if protocol < PROTOCOL:
+        await run_in_threadpool(server.note_outdated, account)
     return server.committed.latest
 
 
@@ -59,7 +65,19 @@ def download(server: Server, _: Caller, request: Request, sha256: Hex32) -> Resp
     return StreamingResponse(chunks(), 200, headers | {"content-length": str(len(data))}, BYTES)
 
 
-@router.post("/check-ins")
+async def _same_version(server: Server, account: Caller, request: Request) -> None:
+    """Refuse another version of the protocol first, as its other fields may differ too."""
+    version = None
+    with suppress(ValueError, AttributeError):  # such a body is refused as malformed
+        version = (await request.json()).get("protocol", 1)
+    if isinstance(version, int) and version < PROTOCOL:
+        await run_in_threadpool(server.note_outdated, account)
+        raise OtherVersion("this app is too old to train: please update it. Typing still works")
+    if isinstance(version, int) and version > PROTOCOL:
+        raise OtherVersion("the aggregator is older than this app: ask its operator to upgrade it")
+
+
+@router.post("/check-ins", dependencies=[Depends(_same_version)])
 def check_in(server: Server, account: Caller, body: CheckIn) -> Selection:
     """Ask for a place in a round of any of these tasks."""
-    return server.check_in(account, body.tasks)
+    return server.check_in(account, body.tasks, body.less, body.stay)
