@@ -24,7 +24,7 @@ from fedkey_server.errors import NotInRound, StepNotOpen
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy.randomness import RandomSource
 from fedkey_server.rounds.deadlines import GRACE, Deadline, UploadTimes
-from fedkey_server.rounds.group_sums import GroupSum, pooled, read_sum
+from fedkey_server.rounds.group_sums import GroupSum, credible, pooled, read_sum
 from fedkey_server.rounds.selection import Gathering
 from fedkey_server.rounds.spoilers import SpoilerSearch, SumOutcome
 from fedkey_server.rounds.steps import STEPS, comes_after
@@ -193,8 +193,9 @@ class Round:
                 self.outcomes.append(SumOutcome(self._accounts(group, group.shared), spoilt=True))
         self._in_live_groups(lambda group: sums.append(self._unmask(group)))
         counts = pooled(sums)
+        compared = pooled(credible(sums, self._settings.combine)).scored
         if not self.plan.candidate:  # nothing was scored, so these hold only noise or lies
-            counts = counts._replace(scored=0, hits=0)
+            counts, compared = counts._replace(scored=0, hits=0), 0
         reason = next(iter(self.abandoned), "too few devices checked in")
         return sums, RoundRecord(
             task=self.plan.task,
@@ -208,6 +209,7 @@ class Round:
             revealed=sum(len(group.revealed) for group in self._groups),
             abandoned=None if sums else reason,
             scored=counts.scored,
+            compared=compared,
             hits=counts.hits,
             shown=counts.shown,
             picked=counts.picked,

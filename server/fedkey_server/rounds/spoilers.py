@@ -29,7 +29,8 @@ OTHER_CAUSES = {0.005: 0.98, 0.5: 0.01, 0.98: 0.01}
 # Pairs and triples of spoilers are sought among this many of the likeliest single ones.
 CANDIDATES = {2: 48, 3: 16}
 LEAST_STRIKES = 3  # the spoilt sums that an account must have been in before it is left out
-DOUBTFUL, LIKELY, CERTAIN = 0.2, 0.8, 0.995  # chances of being a spoiler
+SUMS_BETWEEN_TRIALS = 3
+DOUBTFUL, LIKELY, CERTAIN = 0.1, 0.8, 0.995  # chances of being a spoiler
 
 
 class SumOutcome(NamedTuple):
@@ -67,7 +68,7 @@ class SpoilerSearch:
     def sitting_out(self, accounts: Sequence[str], least: int) -> set[str]:
         """Choose the accounts that sit this round out, leaving `least`. Ties go by their order.
 
-        A likely spoiler stays in until its guilt is confirmed, or it could never clear itself.
+        A likely spoiler is let in now and then, or it could be neither cleared nor found.
         """
         spare = len(accounts) - least
         if self.saw_dropouts and spare > 1:
@@ -82,7 +83,7 @@ class SpoilerSearch:
         for account in sorted(accounts, key=lambda account: -round(chances[account], 9)):
             if len(chosen) >= spare or to_remove <= 0.1 * min(1, suspicion):
                 break
-            if chances[account] < LIKELY or self._is_confirmed(account):
+            if chances[account] < LIKELY or not self._is_due_a_trial(account):
                 chosen.add(account)
             to_remove -= chances[account]
         return chosen
@@ -91,6 +92,10 @@ class SpoilerSearch:
         """Return whether the latest sums were all spoilt, and all of these very accounts."""
         same = SumOutcome(frozenset(accounts), spoilt=True)
         return list(self._sums)[-LEAST_STRIKES:] == [same] * LEAST_STRIKES
+
+    def _is_due_a_trial(self, account: str) -> bool:
+        latest = list(self._sums)[-SUMS_BETWEEN_TRIALS:]
+        return not self._is_confirmed(account) or all(account not in it.accounts for it in latest)
 
     def _is_confirmed(self, account: str) -> bool:
         """Return whether it was in enough spoilt sums, and in one after a sound sum without it."""

@@ -8,7 +8,7 @@ import pytest
 from fedkey_device.federated.client import Refused
 from fedkey_models.format.layout import Task
 from fedkey_protocol.digests import HEADER, content_digest, is_intact
-from fedkey_protocol.messages import PROTOCOL, State, Step, coarse_amount
+from fedkey_protocol.messages import PROTOCOL, Latest, State, Step, coarse_amount
 from fedkey_server.configuration import Configuration
 from fedkey_server.rounds.meetings import Timetable
 from fedkey_server.storage.tables import RoundRecord
@@ -148,7 +148,7 @@ def test_an_outdated_app_is_told_to_update_and_is_counted_until_it_has(service):
     assert (newer.status_code, "operator" in newer.json()["detail"]) == (426, True)
     assert service.aggregator.overview().outdated == 1
     assert client.check_in(["word"]).protocol == PROTOCOL
-    client.release()
+    client.get(f"releases/latest?protocol={PROTOCOL}", Latest)
     overview = service.aggregator.overview()
     assert (overview.outdated, overview.seen, overview.meetings[0].came) == (0, 1, 1)
 

@@ -37,7 +37,7 @@ def test_the_spoilers_are_found_and_nobody_else(fleet, present, spoilers, rate):
     for seed in range(3):
         found, sound = searched(seed, fleet, present, spoilers, rate)
         assert found.keys() == {f"p{n}" for n in range(spoilers)}
-        assert sound >= 50
+        assert sound >= 40
 
 
 @pytest.mark.parametrize("accidents", [0.03, 1])
@@ -49,7 +49,8 @@ def test_nobody_is_blamed_for_spoilt_sums_that_have_another_cause(accidents):
 def test_a_spoiler_is_left_out_and_shown_until_it_is_let_back_in(tmp_path, tiny):
     broken = Phone("broken", spoils=True, training=1)
     with open_fleet(tmp_path, tiny) as fleet:
-        fleet.meet([broken, *phones(13, training=1)])
+        for _ in range(2):
+            fleet.meet([broken, *phones(13, training=1)])
         assert fleet.aggregator.overview().left_out == ["broken"]
         assert (broken.told.reason, broken.told.leave) == (State.LEFT_OUT, True)
         assert min(len(fleet.sums(task)) for task in Task) >= 3

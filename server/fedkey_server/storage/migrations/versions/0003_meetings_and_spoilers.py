@@ -4,7 +4,7 @@ from alembic import op
 from sqlalchemy import BigInteger, Boolean, Column, Integer, false
 
 revision = "0003"
-down_revision = "0002"
+down_revision = "0004"
 
 
 def upgrade() -> None:
