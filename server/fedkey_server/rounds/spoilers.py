@@ -68,7 +68,7 @@ class SpoilerSearch:
     def sitting_out(self, accounts: Sequence[str], least: int) -> set[str]:
         """Choose the accounts that sit this round out, leaving `least`. Ties go by their order.
 
-        A likely spoiler is let in now and then, or it could be neither cleared nor found.
+        The main suspect is let in now and then, or it could be neither cleared nor found.
         """
         spare = len(accounts) - least
         if self.saw_dropouts and spare > 1:
@@ -80,10 +80,11 @@ class SpoilerSearch:
         # Leave about half of one spoiler's worth of suspicion in, so either outcome tells much.
         to_remove = max(suspicion / 2, suspicion - 0.7)
         chosen: set[str] = set()
-        for account in sorted(accounts, key=lambda account: -round(chances[account], 9)):
+        ranked = sorted(accounts, key=lambda account: -round(chances[account], 9))
+        for account in ranked:
             if len(chosen) >= spare or to_remove <= 0.1 * min(1, suspicion):
                 break
-            if chances[account] < LIKELY or not self._is_due_a_trial(account):
+            if account != ranked[0] or not self._is_due_a_trial(account):
                 chosen.add(account)
             to_remove -= chances[account]
         return chosen
@@ -95,7 +96,9 @@ class SpoilerSearch:
 
     def _is_due_a_trial(self, account: str) -> bool:
         latest = list(self._sums)[-SUMS_BETWEEN_TRIALS:]
-        return not self._is_confirmed(account) or all(account not in it.accounts for it in latest)
+        if self._chances[account] >= LIKELY and not self._is_confirmed(account):
+            return True
+        return all(not it.spoilt and account not in it.accounts for it in latest)
 
     def _is_confirmed(self, account: str) -> bool:
         """Return whether it was in enough spoilt sums, and in one after a sound sum without it."""

@@ -49,8 +49,7 @@ def test_nobody_is_blamed_for_spoilt_sums_that_have_another_cause(accidents):
 def test_a_spoiler_is_left_out_and_shown_until_it_is_let_back_in(tmp_path, tiny):
     broken = Phone("broken", spoils=True, training=1)
     with open_fleet(tmp_path, tiny) as fleet:
-        for _ in range(2):
-            fleet.meet([broken, *phones(13, training=1)])
+        fleet.meet([broken, *phones(13, training=1)])
         assert fleet.aggregator.overview().left_out == ["broken"]
         assert (broken.told.reason, broken.told.leave) == (State.LEFT_OUT, True)
         assert min(len(fleet.sums(task)) for task in Task) >= 3
