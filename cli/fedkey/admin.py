@@ -120,7 +120,13 @@ def apk(file: Path, data: Data) -> None:
 
 
 @admin.command()
-def users(data: Data, as_json: Json = False) -> None:
+def users(
+    data: Data,
+    only_left_out: Annotated[
+        bool, Option("--left-out", help="List only those that are left out for spoiling sums.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
     """List the accounts."""
     with _opened(data) as commands:
         rows = [
@@ -131,10 +137,20 @@ def users(data: Data, as_json: Json = False) -> None:
                 "created": _time(account.created),
                 "sums": account.sums,
                 "label": account.label,
+                "left_out": account.left_out,
             }
             for account in commands.accounts()
+            if account.left_out or not only_left_out
         ]
     _print(rows, as_json)
+
+
+@admin.command()
+def readmit(name: str, data: Data) -> None:
+    """Let a device that was left out for spoiling sums take part again."""
+    with _opened(data) as commands:
+        commands.readmit(name)
+    print(f"{name} may join rounds again.")
 
 
 @admin.command()

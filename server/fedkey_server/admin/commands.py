@@ -156,6 +156,14 @@ class Admin:
         with self.storage.write() as db:
             self._account(db, name).token = None
 
+    def readmit(self, name: str) -> None:
+        """Let an account that was left out for spoiling sums take part again."""
+        with self.storage.write() as db:
+            account = self._account(db, name)
+            if not account.left_out:
+                raise InputError(f"{name} is not left out. See `fedkey admin users --left-out`.")
+            account.left_out = False
+
     def remove(self, name: str) -> None:
         with self.storage.write() as db:
             delete_account(db, self._account(db, name).name, self.clock())

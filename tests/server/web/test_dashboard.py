@@ -1,12 +1,19 @@
+from itertools import product
+
+import numpy as np
 import pyotp
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from fedkey_common.errors import InputError
 from fedkey_protocol.messages import Step
 from fedkey_server.accounts.accounts import SESSION_SECONDS
 from fedkey_server.settings import TaskSettings
+from fedkey_server.storage.meeting_table import MeetingRecord
 from fedkey_server.storage.tables import Account, Decision, Role, RoundRecord
-from tests.server.service import PASSWORD
+from fedkey_server.web.dashboard.gains import paired_gain
+from fedkey_server.web.dashboard.nights import DAY, HOUR
+from tests.server.service import PASSWORD, running
 from tests.server.web.screens import fits_each_screen
 
 HOSTILE = '<img src=x onerror="document.title=1"></td>{{7*7}}'
@@ -59,8 +66,11 @@ def test_an_operator_logs_in_and_sees_the_service(busy, page):
     assert [row[-1] for row in cells(page, "gate-word")] == ["Released"] * 2
     scored = busy.rows(RoundRecord, number=2)[0]
     accuracy = f"{scored.hits / scored.scored:.1%} of {scored.scored}"
-    assert cells(page, "releases")[-1][2:] == ["the first release", accuracy, "–", "40.0% of 240"]
-    assert page.locator("svg circle").count() == 4
+    assert cells(page, "releases")[-1][3:] == ["the first release", accuracy, "–", "40.0% of 240"]
+    first = busy.rows(Decision, round=1)[0]
+    gain = 100 * (first.wins - first.losses) / scored.scored
+    assert cells(page, "releases")[-2][1].startswith(f"{gain:+.1f} (")
+    assert page.locator("svg .gain").count() == 2
     assert cells(page, "accounts")[0][0] == HOSTILE
     assert (page.locator("img").count(), page.title()) == (0, "fedkey aggregator")
     fits_each_screen(page, "dashboard")
@@ -74,13 +84,56 @@ def test_an_operator_logs_in_and_sees_the_service(busy, page):
     assert page.get_by_role("button").inner_text() == "Log in"
 
 
+@pytest.mark.slow
+def test_the_dashboard_shows_past_nights_and_what_holds_training_back(tmp_path, tiny, start, page):
+    with running(tmp_path / "data", tiny) as earlier:
+        midnight = int(earlier.clock() // DAY) * DAY
+        for name in ("ann", "bo"):
+            earlier.enrol(name)
+        with earlier.aggregator.storage.write() as db:
+            db.get_one(Account, "bo").left_out = True
+            for night, slot in product(range(3), range(-6, 13)):  # from 21:00 to 06:00
+                most = 8 + 3 * night - abs(slot - 3) // 2
+                began, rounds = midnight + (night - 2) * DAY + slot * HOUR // 2, max(0, most - 12)
+                db.add(MeetingRecord(start=began, came=most + 4, most=most, rounds=rounds))
+    service = start()
+    totp = pyotp.TOTP(service.admin.add_operator("root", PASSWORD).secret)
+    page.goto(str(service.http.base_url))
+    log_in(page, "root", totp.at(int(service.clock())))
+
+    assert "fedkey admin invite" in page.locator("#obstacles code").all_inner_texts()
+    assert [row[1:4] for row in cells(page, "nights")] == [
+        ["19", "14", "10"],
+        ["19", "11", "0"],
+        ["19", "8", "0"],
+    ]
+    assert (page.locator(".meeting").count(), page.locator(".trained").count()) == (57, 7)
+    assert page.locator("#left-out b").inner_text() == "bo"
+    fits_each_screen(page, "attendance")
+
+    with pytest.raises(InputError, match="not left out"):
+        service.admin.readmit("ann")
+    service.admin.readmit("Bo")
+    page.reload()
+    assert not page.locator("#left-out").count()
+
+
+@pytest.mark.parametrize(("scored", "noise"), [(60, 0), (3000, 0), (3000, 40)])
+def test_the_interval_of_a_gain_covers_the_truth_19_times_in_20(scored, noise):
+    rng = np.random.default_rng(0)
+    outcomes = rng.multinomial(scored, [0.06, 0.04, 0.9], 2000)  # a true gain of two points
+    blurred = np.rint(outcomes[:, :2] + rng.normal(0, noise, (2000, 2))).astype(int)
+    gains = [paired_gain(wins, losses, scored, 2 * noise**2) for wins, losses in blurred]
+    assert 0.93 < np.mean([gain.low < 2 < gain.high for gain in gains]) < 0.98
+
+
 def test_a_session_expires_and_no_other_site_can_post(service):
     totp = pyotp.TOTP(service.admin.add_operator("root", PASSWORD).secret)
     form = {"name": "root", "password": PASSWORD, "code": totp.at(int(service.clock()))}
     elsewhere = {"sec-fetch-site": "cross-site"}
     assert service.http.post("/dashboard/login", data=form, headers=elsewhere).status_code == 403
     assert service.http.post("/dashboard/login", data=form).status_code == 303
-    assert "No device has reported yet" in service.http.get("/dashboard").text
+    assert "No trained model has been released yet" in service.http.get("/dashboard").text
     service.clock.now += SESSION_SECONDS + 1
     assert "Releases" not in service.http.get("/dashboard").text
 

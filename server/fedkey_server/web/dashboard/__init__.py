@@ -17,13 +17,17 @@ from fedkey_server.aggregator import Aggregator
 from fedkey_server.errors import NotAllowed, Refusal
 from fedkey_server.privacy import ledger
 from fedkey_server.storage.tables import Account, Decision, Progress, Role, RoundRecord
-from fedkey_server.web.dashboard.trend import trend
+from fedkey_server.web.dashboard.gain_chart import gain_chart
+from fedkey_server.web.dashboard.gains import gain_of, released_gains
+from fedkey_server.web.dashboard.nights import nights
 from fedkey_server.web.dependencies import Server, hashing
 from fedkey_server.web.pages import page
 from fedkey_server.web.statuses import status_of
 
 HOME, COOKIE = "/dashboard", "fedkey_session"
-ROWS, CHARTED = 12, 100
+ROWS, CHARTED = 12, 40
+MEETING_ROWS = 14 * 48  # two weeks of meetings that are half an hour apart
+RECENT_ROUNDS = 100  # over which dropouts are counted
 
 router = APIRouter(include_in_schema=False)
 
@@ -77,7 +81,7 @@ def _refuse_other_sites(request: Request) -> None:
 
 
 def _overview(server: Aggregator) -> dict[str, Any]:
-    status = server.status().tasks
+    status, fleet = server.status().tasks, server.overview()
     tasks = [task for task in server.settings.tasks if task in status]
     with server.storage.read() as db:
 
@@ -85,11 +89,15 @@ def _overview(server: Aggregator) -> dict[str, Any]:
             query = select(table).filter_by(**where).order_by(order.desc()).limit(count)
             return list(db.scalars(query))
 
-        rounds = {t: newest(RoundRecord, RoundRecord.number, CHARTED, task=t) for t in tasks}
+        rounds = {t: newest(RoundRecord, RoundRecord.number, RECENT_ROUNDS, task=t) for t in tasks}
         figures = by_release(db, CHARTED)
+        gains = released_gains(db, [row.release for row in figures], server.settings)
         return {
+            "fleet": fleet,
+            "nights": nights(fleet.meetings, fleet.needed),
             "now": server.clock(),
             "rows": ROWS,
+            "meeting_rows": MEETING_ROWS,
             "status": status,
             "titles": {task: task.spec.title for task in tasks},
             "sums": {task: db.get_one(Progress, task).sums for task in tasks},
@@ -97,13 +105,16 @@ def _overview(server: Aggregator) -> dict[str, Any]:
             "guarantee": ledger.guarantee(db, server.settings.privacy),
             "rounds": rounds,
             "dropouts": {task: _dropouts(records) for task, records in rounds.items()},
-            "decisions": {task: newest(Decision, Decision.round, task=task) for task in tasks},
-            "releases": figures,
-            "trends": {
-                task: trend([(row.release.number, row.accuracy[task]) for row in figures[::-1]])
+            "decisions": {
+                task: [
+                    (decision, gain_of(db, decision, server.settings))
+                    for decision in newest(Decision, Decision.round, task=task)
+                ]
                 for task in tasks
             },
-            "picked": trend([(row.release.number, row.picked) for row in figures[::-1]]),
+            "releases": figures,
+            "gains": {number: gain for found in gains.values() for number, gain in found},
+            "gain_charts": {task: gain_chart(gains[task]) for task in tasks},
             "accounts": newest(Account, Account.created),
             "account_count": db.scalar(select(func.count(Account.name))),
         }

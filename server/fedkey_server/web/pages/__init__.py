@@ -4,6 +4,7 @@ Each page is one response, with its style and any script inside it, because a ro
 who join at once shares one address's rate limit.
 """
 
+import re
 from base64 import b64encode
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -13,12 +14,22 @@ from typing import Any
 
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 _STYLE, _SCRIPT = ((files(__name__) / name).read_text("utf-8") for name in ("style.css", "join.js"))
 
 
 def _allowed(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def _when(time: float, form: str = "%Y-%m-%d %H:%M") -> str:
+    return format(datetime.fromtimestamp(time, UTC), form)
+
+
+def _commands(text: str) -> Markup:
+    """Escape a message, and show what it has between backticks as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 # A page can load nothing and send nothing, except its forms to the aggregator.
@@ -30,9 +41,7 @@ POLICY = (
 _templates = Environment(
     loader=PackageLoader(__name__, "."), autoescape=True, undefined=StrictUndefined
 )
-_templates.filters["when"] = lambda time, form="%Y-%m-%d %H:%M": format(
-    datetime.fromtimestamp(time, UTC), form
-)
+_templates.filters.update(when=_when, commands=_commands)
 
 
 def page(name: str, code: int = HTTPStatus.OK, **values: Any) -> HTMLResponse:
