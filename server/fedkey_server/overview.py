@@ -85,7 +85,7 @@ def overview_of(
             reason = _failing(rounds[0])
         elif state is State.BUDGET_SPENT:
             reason = _NO_BUDGET
-        elif not rounds and state is State.TOO_FEW_DEVICES:
+        elif all(it.abandoned for it in rounds) and state is State.TOO_FEW_DEVICES:
             short_of = _short_of_text(task, settings, with_text[task], facts.needed)
             reason = _too_few(facts, standings, short_of, date)
         else:
@@ -153,7 +153,7 @@ def _too_few(
     most = max((it.most for it in facts.meetings if it.start > date - DAY), default=0)
     if most >= facts.needed:
         return (
-            "Enough phones came to a meeting, but too few of them stayed until a round began.",
+            "Enough phones came to a meeting, but too few of them stayed to finish a round.",
             INVITE_MORE,
         )
     return (

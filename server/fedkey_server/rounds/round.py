@@ -5,7 +5,7 @@ devices send their public keys. They are then split at random into groups, each 
 of its own, and all groups go through the other three steps together. A step closes when every
 device has answered, or at its deadline, which is brought forward once enough have answered. A
 device that misses a step is out of the round. A group that loses too many devices is abandoned,
-and the others go on.
+and the others go on. At a meeting, the deadlines also follow how long the devices can stay.
 
 A round does no I/O and reads no clock. The aggregator calls `tick`, and acts on the event that it
 returns.
