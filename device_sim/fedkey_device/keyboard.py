@@ -1,5 +1,8 @@
 """The keyboard engine that an app embeds: it suggests, stores typed text and learns from it."""
 
+from collections.abc import Callable, Collection
+from contextlib import closing
+from dataclasses import astuple
 from enum import Enum
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -7,15 +10,19 @@ from typing import NamedTuple, Self
 import numpy as np
 from safetensors import SafetensorError
 
-from fedkey_device.personal.following import followed
+from fedkey_device.decoder.glide import GlidePoints
+from fedkey_device.decoder.touches import Offset, Touches
 from fedkey_device.personal.mask import train_mask
 from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_device.personal.model import Personal, release_of, vocabulary_of, weigh
 from fedkey_device.personal.word_counts import WordCounts
-from fedkey_device.store import Store
+from fedkey_device.store import Store, scrubbed
+from fedkey_device.store.entries import Entries
+from fedkey_device.suggest.autocorrect import Edit, end_word
 from fedkey_device.suggest.predictor import Predictor
-from fedkey_device.suggest.strip import Suggestions, suggest
+from fedkey_device.suggest.strip import Suggestions, glided_words, suggest
 from fedkey_models.bundle import Bundle
+from fedkey_models.text import split
 from fedkey_models.text.redaction import Typed
 
 
@@ -34,6 +41,9 @@ class Learnt(NamedTuple):
     words: dict[str, int]  # how often the person used each word that the bundle lacks
     mask_strength: float  # 0 if there is no mask, or it predicted worse than none
     counts_trust: float
+    added: list[str]  # the words that the person added by hand
+    shortcuts: dict[str, str]
+    touch_offset: tuple[float, float]  # in key widths, to the right and downwards
 
 
 class Keyboard:
@@ -46,32 +56,77 @@ class Keyboard:
         rule: MaskRule = MaskRule.SIGNED,
     ) -> None:
         self.store, self._rule = Store(folder), rule
+        self._aim_is_new = False  # whether the touch offset has moved since it was stored
         self.use(bundle or Bundle.load())
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.store.close()
+        with closing(self.store):
+            self._keep_offset()
 
-    def suggest(self, text: str, field: Field = Field.TEXT) -> Suggestions:
-        """Return the suggestions for the text before the cursor."""
+    @property
+    def word_endings(self) -> Collection[str]:
+        """The endings that an apostrophe joins to a word, such as `'s`."""
+        return self.predictor.decoder.pack.endings
+
+    def suggest(self, text: str, field: Field = Field.TEXT, touches: Touches = ()) -> Suggestions:
+        """Return the suggestions for the text before the cursor.
+
+        `touches` holds where the finger fell, or None, for each of the text's last characters.
+        """
         if field is Field.PASSWORD:
             return Suggestions([], [])
-        if self._generation != self.store.generation:
-            self.use(self.bundle)
-        return suggest(self.predictor, text)
+        return suggest(self._current(), text, touches)
 
-    def learn(self, *messages: Typed | str, field: Field = Field.TEXT) -> None:
-        """Store finished messages. The word counts learn them at once, and the mask at `train`."""
-        if field is Field.TEXT:
-            self.store.add(messages)
-            self.predictor.word_counts.update(self.store.texts())
-            if (
-                self.bundle.follows
-                and followed(self.bundle, self.store).follows != self.bundle.follows
-            ):
-                self.use(self.bundle)
+    def glide(self, text: str, points: GlidePoints, field: Field = Field.TEXT) -> list[str]:
+        """Return the words that a glide after this text may spell, best first."""
+        return [] if field is Field.PASSWORD else glided_words(self._current(), text, points)
+
+    def end_word(
+        self, text: str, field: Field = Field.TEXT, touches: Touches = (), settled: int = 0
+    ) -> list[Edit]:
+        """Return the corrections, from right to left, now that the text's last word has ended.
+
+        The word's touches teach the offset. No word before `settled` is revised.
+        """
+        if field is Field.PASSWORD:
+            return []
+        ended = end_word(self._current(), text, touches, settled)
+        if field is Field.TEXT and ended.touches:
+            self.predictor.learn_touches(ended.word, ended.touches)
+            self._aim_is_new = True
+        return ended.edits
+
+    def learn(
+        self, *messages: Typed | str, field: Field = Field.TEXT, insisted: Collection[str] = ()
+    ) -> None:
+        """Store finished messages. The word counts learn them at once, and the mask at `train`.
+
+        `insisted` holds the words whose correction the person undid, in lower case.
+        """
+        if field is not Field.TEXT:
+            return
+        self.store.add(messages)
+        if insisted:
+            texts = (scrubbed(Typed(m) if isinstance(m, str) else m).text for m in messages)
+            kept = {unit.text for text in texts for unit in split(text)}.intersection(insisted)
+            self.store.insist(sorted(kept - self.bundle.lexicon.numbers.keys()))
+        self._keep_offset()
+        self.predictor.learn(self.store.texts(), self.store.insisted())
+
+    def add_words(self, *words: str) -> None:
+        """Add words, which are then offered and glided, and never corrected."""
+        self._change(lambda entries: entries.with_words(words))
+
+    def add_shortcut(self, shortcut: str, phrase: str) -> None:
+        """Replace the shortcut with the phrase whenever it is typed as a word."""
+        self._change(lambda entries: entries.with_shortcut(shortcut, phrase))
+
+    def remove(self, *names: str) -> None:
+        """Remove added words and shortcuts."""
+        self._change(lambda entries: entries.without(names))
 
     def count(self, shown: int, picked: int, field: Field = Field.TEXT) -> None:
         """Add to the totals of suggestions shown and picked, which a round's secure sum reports."""
@@ -88,7 +143,7 @@ class Keyboard:
 
     def use(self, bundle: Bundle) -> None:
         """Switch to another bundle. The mask is kept, or retrained if the vocabulary differs."""
-        self.bundle = followed(bundle, self.store)
+        self.bundle = bundle
         self._update_personal_model()
         self._reload()
 
@@ -96,7 +151,16 @@ class Keyboard:
         word_counts = self.predictor.word_counts
         words = sorted(word_counts.own.words, key=word_counts.uses, reverse=True)
         uses = {word_counts.spellings[word]: word_counts.uses(word) for word in words}
-        return Learnt(len(self.store.texts()), uses, self.personal.strength, self.personal.trust)
+        entries, offset = self.predictor.entries, self.predictor.offset
+        return Learnt(
+            len(self.store.texts()),
+            uses,
+            self.personal.strength,
+            self.personal.trust,
+            list(entries.words.values()),
+            dict(entries.shortcuts),
+            (offset.x, offset.y),
+        )
 
     def forget(self, word: str) -> None:
         """Delete a word from the store and the models, and never learn or offer it again."""
@@ -111,6 +175,23 @@ class Keyboard:
     def allow_offensive(self, allowed: bool) -> None:
         self.store.offensive = allowed
         self.use(self.bundle)
+
+    def _current(self) -> Predictor:
+        """Return the predictor, loaded again if another process has changed the store."""
+        if self._generation != self.store.generation:
+            self.use(self.bundle)
+        return self.predictor
+
+    def _change(self, change: Callable[[Entries], Entries]) -> None:
+        self._keep_offset()
+        self.store.change_entries(change)
+        self._reload()
+
+    def _keep_offset(self) -> None:
+        """Store the touch offset. A write is too slow for a keystroke, so it waits until now."""
+        if self._aim_is_new:
+            self.store.keep_touch_offset(astuple(self.predictor.offset), self._generation)
+        self._aim_is_new = False
 
     def _stored(self) -> Personal | None:
         data = self.store.learnt("personal")
@@ -138,6 +219,7 @@ class Keyboard:
 
     def _reload(self) -> None:
         """Load the personal model from the store, which another process may have changed."""
+        self._keep_offset()
         self._generation = self.store.generation
         stored = self._stored()
         fits = stored and stored.release == release_of(self.bundle)
@@ -153,8 +235,11 @@ class Keyboard:
         self.predictor = Predictor(
             self.bundle,
             network,
-            WordCounts(self.bundle.lexicon, self.store.texts()),
+            WordCounts(self.bundle.lexicon),
             self.personal.trust,
             self.store.offensive,
             self.store.forgotten(),
+            self.store.entries(),
+            Offset(*self.store.touch_offset()),
         )
+        self.predictor.learn(self.store.texts(), self.store.insisted())

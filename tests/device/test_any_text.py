@@ -4,7 +4,7 @@ import pytest
 
 from fedkey_device.draft import Draft
 from fedkey_device.keyboard import Keyboard
-from fedkey_device.suggest.strip import MAX_CONTEXT_TOKENS
+from fedkey_device.suggest.cursor import MAX_CONTEXT_TOKENS
 from fedkey_models.format.layout import Task
 from fedkey_models.scoring import SHOWN, hits, questions
 from tests.texts import LONG_WORDS, any_texts

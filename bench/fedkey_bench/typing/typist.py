@@ -1,7 +1,7 @@
 """A simulated typist, and the engine that the typist types into."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from fedkey_device.decoder.keys import ROW_HEIGHT, Keys, Point
 from fedkey_device.decoder.language_model import PredictorModel, vocabulary_of
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.suggest.predictor import Predictor
-from fedkey_device.suggest.strip import CONTEXT_UNITS
+from fedkey_device.suggest.cursor import NOWHERE, Cursor
+from fedkey_device.decoder.spelling import Slips
 from fedkey_models.bundle import Bundle
 from fedkey_models.text import Kind, opens_sentence, split
 
@@ -22,19 +23,15 @@ CAREFUL = Point(0.15, 0.2)
 
 
 class Engine:
-    """The decoder on a bundle, with no personal model."""
+    """The decoder on a bundle, with no personal model. Tuning gives it another pack."""
 
     def __init__(self, bundle: Bundle) -> None:
-        pack, self.predictor = Pack.load(bundle.language), Predictor.of(bundle)
-        vocabulary = vocabulary_of(bundle, pack.keys)
-        self.decoder = Decoder.of(pack, vocabulary, bundle.in_dictionary, self.predictor.may_offer)
-        self.context = lru_cache(maxsize=1)(self._context)
+        self.predictor = Predictor.of(bundle)
+        pack, decoder = Pack.load(bundle.language), self.predictor.decoder
+        self.decoder = replace(decoder, pack=pack, slips=Slips(pack.keys, pack.vowels, pack.rules))
 
-    def _context(self, before: str) -> Context:
-        units = split(before)[-CONTEXT_UNITS:]
-        model = PredictorModel(self.predictor, self.predictor.place(units))
-        words = [unit.text for unit in units if unit.kind is Kind.WORD]
-        return Context(model, words, opens_sentence(units))
+    def context(self, before: str) -> Context:
+        return (Cursor.after(before) or NOWHERE).context(self.predictor)
 
 
 class Tapped(NamedTuple):

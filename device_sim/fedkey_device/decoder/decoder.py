@@ -24,7 +24,7 @@ from fedkey_device.decoder.costs import IMPOSSIBLE, NAT
 from fedkey_device.decoder.evidence import Evidence
 from fedkey_device.decoder.glide import GlideChannel, GlidePoints, Trace
 from fedkey_device.decoder.keys import OTHER
-from fedkey_device.decoder.language_model import LanguageModel
+from fedkey_device.decoder.language_model import LanguageModel, NoContext
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.decoder.search import Beam, Channel, Match, search
 from fedkey_device.decoder.spelling import MISSING_SPACE, Slips, TapChannel
@@ -117,7 +117,11 @@ class Decoder:
         completed = context.model.completions(word, SHOWN)
         exact = [candidate for candidate in map(self._listed, completed) if candidate]
         unfinished += self._extra_completions(word)
-        chances += self._smoothed(exact, [completed[candidate.text] for candidate in exact])
+        of_exact = [completed[candidate.text] for candidate in exact]
+        # Next words are ranked by the model alone, as the benchmark scores them.
+        chances += (
+            self._smoothed(exact, of_exact) if word else [math.log(c + 1e-30) for c in of_exact]
+        )
         chances += self.chances(context, unfinished)
         found = whole + exact + unfinished
         order = sorted(range(len(found)), key=lambda n: found[n].nats - chances[n])
@@ -171,13 +175,16 @@ class Decoder:
         shape = "A" if context.opens_sentence else ""
         return [capitals.with_capitals(candidate.spelling, shape) for _, candidate in best]
 
-    def is_typo(self, typed: str, context: Context) -> bool:
-        """Return whether an unlisted word is so like a listed one that it should not be learnt."""
-        listed_only = replace(self, vocabularies=self.vocabularies[:1])
-        if listed_only._listed(typed.lower()) or listed_only.is_protected(typed):
-            return False
-        readings = [evidence for _, evidence in listed_only.readings(typed, context)]
-        return self.pack.weights.keys.verdict(readings)[1] >= SURE_OF_TYPO
+    def meant_by(self, spelling: str) -> str | None:
+        """Return the listed word of which this one is so surely a typo that it is not learnt."""
+        word, listed_only = spelling.lower(), replace(self, vocabularies=self.vocabularies[:1])
+        if listed_only.is_spelt_right(word) or listed_only.is_protected(spelling):
+            return None
+        readings = listed_only.readings(
+            spelling, Context(NoContext(self.vocabularies[0]), (), False)
+        )
+        best, chance = self.pack.weights.keys.verdict([evidence for _, evidence in readings])
+        return readings[best][0].lower() if chance >= SURE_OF_TYPO else None
 
     def is_spelt_right(self, word: str) -> bool:
         """Return whether any list holds this lower-case word, or it without a possessive ending."""

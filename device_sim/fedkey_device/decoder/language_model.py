@@ -1,18 +1,20 @@
-"""The two questions that the decoder asks a language model, and the answers of a `Predictor`."""
+"""The two questions that the decoder asks a language model, and a person's model's answers."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fedkey_device.decoder.keys import Keys
 from fedkey_device.decoder.vocabulary import Vocabulary, frequencies_by_rank
-from fedkey_device.suggest.predictor import Place, Predictor
-from fedkey_models.bundle import WORDS, Bundle
+from fedkey_device.personal.word_counts import Leaning
 from fedkey_models.format.layout import Floats
-from fedkey_models.inference.lexicon import UNREAD_TOKEN
-from fedkey_models.inference.network import Reading, softmax
+from fedkey_models.inference.lexicon import MAX_STEPS as MAX_NEXT_WORD_STEPS
+from fedkey_models.inference.lexicon import UNREAD_TOKEN, Lexicon
+from fedkey_models.inference.network import Network, Reading, softmax
+from fedkey_models.text.word_index import WordIndex
 
 MAX_STEPS = 3  # of the network for one question, which bounds the time of a keystroke
 MAX_REMEMBERED = 32  # readings; each holds two numbers for every token
@@ -31,27 +33,45 @@ class LanguageModel(Protocol):
         """Return the likeliest words that begin so and may be offered, with their chances."""
 
 
-def vocabulary_of(bundle: Bundle, keys: Keys) -> Vocabulary:
-    """Return the bundle's word list, which shares its strings with the bundle's lexicon."""
-    lexicon = bundle.lexicon
-    ranks = np.zeros(len(lexicon.words))
-    for rank, line in enumerate(bundle.files[WORDS].splitlines()):
-        if (number := lexicon.numbers.get(line.decode(errors="replace").lower())) is not None:
-            ranks[number] = rank
-    return Vocabulary(keys, lexicon, lexicon.spellings, frequencies_by_rank(ranks))
+class NoContext:
+    """A language model that knows no context, and leaves all to the frequencies of words."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+
+    def chances(self, phrases: Sequence[str]) -> list[float]:
+        numbers, frequencies = self._vocabulary.index.numbers, self._vocabulary.frequencies
+        return [math.prod(frequencies[numbers[w]] for w in p.split(" ")) for p in phrases]
+
+    def completions(self, beginning: str, count: int) -> dict[str, float]:
+        return {}
 
 
-class PredictorModel:
+def vocabulary_of(lexicon: Lexicon, keys: Keys) -> Vocabulary:
+    """Return a bundle's word list, which shares its strings with the lexicon."""
+    return Vocabulary(keys, lexicon, lexicon.spellings, frequencies_by_rank(lexicon.ranks))
+
+
+class PersonalModel:
     """The network and the person's word counts at one place. Keep it while a word is typed."""
 
-    def __init__(self, predictor: Predictor, place: Place) -> None:
-        self._predictor, self._place = predictor, place
-        self._start = place.reading, softmax(place.reading.logits[0])
+    def __init__(
+        self,
+        network: Network,
+        reading: Reading,
+        leaning: Leaning,
+        lexicon: Lexicon,
+        own: WordIndex,
+        allowed: NDArray[np.bool_],
+        may_offer: Callable[[str], bool],
+    ) -> None:
+        """`allowed` holds the answer of `may_offer` for each word of the lexicon."""
+        self._network, self._reading, self._leaning = network, reading, leaning
+        self._lexicon, self._own, self._allowed, self._may_offer = lexicon, own, allowed, may_offer
         self._readings: dict[tuple[int, ...], tuple[Reading, Floats]] = {}
 
     def chances(self, phrases: Sequence[str]) -> list[float]:
-        encode = self._predictor.bundle.tokenizer.encode_word
-        listed = self._predictor.bundle.lexicon.numbers
+        listed = self._lexicon.numbers
         # Steps are counted even if they are remembered, so that earlier questions change no answer.
         steps: set[tuple[int, ...]] = {()}
         if len(self._readings) > MAX_REMEMBERED:
@@ -62,7 +82,7 @@ class PredictorModel:
             if not all(word in listed for word in words):
                 chances.append(self._personal(phrase))
                 continue
-            tokens = tuple(token for word in words for token in encode(word))
+            tokens = tuple(token for word in words for token in self._lexicon.tokens_of(word))
             factors = []
             for n, token in enumerate(tokens):
                 if len(steps) <= MAX_STEPS:
@@ -71,41 +91,36 @@ class PredictorModel:
                 factors.append(
                     float(self._after(tokens[:n])[1][token]) if is_read else UNREAD_TOKEN
                 )
-            chances.append(self._place.leaning.model * math.prod(factors) + self._personal(phrase))
+            chances.append(self._leaning.model * math.prod(factors) + self._personal(phrase))
         return chances
 
     def completions(self, beginning: str, count: int) -> dict[str, float]:
-        predictor, leaning = self._predictor, self._place.leaning
-        lexicon = predictor.bundle.lexicon
+        lexicon, leaning, own = self._lexicon, self._leaning, self._own
         span = lexicon.starting_with(beginning)
-        among = span.start + np.flatnonzero(predictor._allowed[span])
+        among = span.start + np.flatnonzero(self._allowed[span])
+        # With no letters typed there is no search of the trie, which leaves time for more steps.
+        steps = MAX_STEPS + 1 if beginning else MAX_NEXT_WORD_STEPS
         choices = lexicon.likeliest(
-            predictor.network,
-            self._place.reading,
-            among,
-            count,
-            leaning.model,
-            leaning.known[among],
-            MAX_STEPS + 1,
+            self._network, self._reading, among, count, leaning.model, leaning.known[among], steps
         )
         found = {lexicon.words[choice.word]: choice.score for choice in choices}
-        own, span = predictor.word_counts.own, predictor.word_counts.own.starting_with(beginning)
+        span = own.starting_with(beginning)
         for number in span.start + np.argsort(-leaning.own[span], kind="stable")[:count]:
-            if predictor.may_offer(own.words[number]):
+            if self._may_offer(own.words[number]):
                 found[own.words[number]] = float(leaning.own[number])
         return dict(sorted(found.items(), key=lambda item: -item[1])[:count])
 
     def _after(self, tokens: tuple[int, ...]) -> tuple[Reading, Floats]:
-        if not tokens:
-            return self._start
         if tokens not in self._readings:
-            reading = self._predictor.network.read_on(tokens[-1], self._after(tokens[:-1])[0])
+            reading = self._reading
+            if tokens:
+                reading = self._network.read_on(tokens[-1], self._after(tokens[:-1])[0])
             self._readings[tokens] = reading, softmax(reading.logits[0])
         return self._readings[tokens]
 
     def _personal(self, word: str) -> float:
-        if (number := self._predictor.bundle.lexicon.numbers.get(word)) is not None:
-            return float(self._place.leaning.known[number])
-        if (number := self._predictor.word_counts.own.numbers.get(word)) is not None:
-            return float(self._place.leaning.own[number])
+        if (number := self._lexicon.numbers.get(word)) is not None:
+            return float(self._leaning.known[number])
+        if (number := self._own.numbers.get(word)) is not None:
+            return float(self._leaning.own[number])
         return 0.0

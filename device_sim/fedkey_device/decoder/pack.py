@@ -4,6 +4,7 @@
   cost in nats. Each side has at most two letters, and `_` stands for none.
 - `typos.txt`: more such rules, learnt from real typos.
 - `slang.txt`: words that are never corrected, although no word list need hold them.
+- `abbreviations.txt`: more such words, after which a dot ends no sentence.
 - `foreign.txt`: common words of other languages.
 - `ordinary.txt`: words that get no capital by themselves, although the word list gives them one.
 - `confusions.txt`: on each line, real words that people write for one another.
@@ -74,6 +75,8 @@ class Pack:
     ordinary: frozenset[str]
     confusions: Mapping[str, tuple[str, ...]]  # for each word, the others on its line
     contractions: Mapping[str, str]  # by their plain letters
+    abbreviations: frozenset[str]
+    endings: frozenset[str]  # the possessive endings, and those of the contractions
     weights: Weights
 
     @classmethod
@@ -91,8 +94,9 @@ class Pack:
         except (TypeError, ValueError) as error:
             raise InputError(f"{path}: {error}.") from None
         rules = (*_rules(folder / "sounds.txt", keys), *_rules(folder / "typos.txt", keys))
-        slang, foreign, ordinary = (
-            _words(folder / f"{name}.txt") for name in ("slang", "foreign", "ordinary")
+        slang, foreign, ordinary, abbreviations = (
+            _words(folder / f"{name}.txt")
+            for name in ("slang", "foreign", "ordinary", "abbreviations")
         )
         confusions = {
             word: tuple(other for other in words if other != word)
@@ -104,8 +108,11 @@ class Pack:
             for _, words in _lines(folder / "contractions.txt")
             for word in words
         }
-        lists = slang, foreign, ordinary, confusions, contractions
-        return cls(keys, language.vowels, language.possessives, rules, *lists, weights)
+        endings = {word[word.index("'") :] for word in contractions.values() if "'" in word}
+        lists = slang | abbreviations, foreign, ordinary, confusions, contractions, abbreviations
+        vowels, possessives = language.vowels, language.possessives
+        all_endings = frozenset(endings).union(possessives)
+        return cls(keys, vowels, possessives, rules, *lists, all_endings, weights)
 
 
 def _lines(path: Path) -> list[tuple[int, list[str]]]:

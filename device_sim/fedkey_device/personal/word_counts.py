@@ -5,7 +5,7 @@ text counts for more than old text.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -62,10 +62,19 @@ class WordCounts:
         self._uses = np.bincount(self._history, minlength=size)
         shares = np.bincount(self._history, self._weights, size) / self._weights.sum()
         self._shares: Floats = shares.astype(np.float32)
-        words = self.spellings.keys() - self._emoji
-        self.own = WordIndex(word for word in words if self.uses(word) >= USES_TO_LEARN)
-        self._own_numbers = np.array([self._others[word] for word in self.own.words], np.int64)
         self.emoji = Counter({emoji: self.uses(emoji) for emoji in self._emoji})
+        self.choose_own(lambda word: self.uses(word) >= USES_TO_LEARN)
+
+    def choose_own(self, is_own: Callable[[str], bool]) -> None:
+        """Choose which of the history's unlisted words are the person's own."""
+        words = self.spellings.keys() - self._emoji
+        self.own = WordIndex(word for word in words if self.uses(word) and is_own(word))
+        self._own_numbers = np.array([self._others[word] for word in self.own.words], np.int64)
+
+    @property
+    def length(self) -> int:
+        """The number of units in the history, with one for the start of each message."""
+        return len(self._history)
 
     @property
     def is_empty(self) -> bool:

@@ -1,43 +1,37 @@
-"""The likeliest words at one place in a text, given the letters typed there so far."""
+"""Joins the decoder to one person's models: their network, word counts, own words and aim."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_device.personal.word_counts import Leaning, WordCounts
+from fedkey_device.decoder.decoder import Context, Decoder, Decoding
+from fedkey_device.decoder.language_model import PersonalModel, vocabulary_of
+from fedkey_device.decoder.pack import Pack
+from fedkey_device.decoder.touches import Offset, Touches
+from fedkey_device.personal.word_counts import USES_TO_LEARN, WordCounts
+from fedkey_device.store.entries import Entries
 from fedkey_models.bundle import Bundle
-from fedkey_models.format.layout import Floats, Task
+from fedkey_models.format.layout import Task
+from fedkey_models.inference.lexicon import Lexicon
 from fedkey_models.inference.network import Network, Reading
-from fedkey_models.languages import Language
-from fedkey_models.scoring import SHOWN
-from fedkey_models.text import Unit
-from fedkey_models.text.typos import VOWEL, slips
-from fedkey_models.text.word_index import WordIndex
+from fedkey_models.text import Kind, Unit, opens_sentence
 
-CORRECTED_LENGTHS = range(2, 25)
-COMPLETED_DESPITE_A_SLIP_FROM = 4  # letters
-UNFINISHED = 0.2  # a slip in a word that is yet to be finished, against one in a whole word
-SURE = 0.85  # a correction's share of the chances, to be applied on space
-# A word that no list holds may still be meant. Its chance falls with each of its first letters.
-UNLISTED_WORD, UNLISTED_LETTER, UNLISTED_LETTERS = 0.01, 0.1, 7
+ADDED_FREQUENCY = 1e-4  # the share of text that is assumed for a word added by hand
+UNSEEN_UNITS = 20_000  # added to the history's length, so that a short one inflates no frequency
+# A spelling is the person's own after this many uses, if they use the usual spelling less.
+HABITUAL_USES = 5
 
 
-class Place(NamedTuple):
-    reading: Reading
-    leaning: Leaning
+@lru_cache(maxsize=2)
+def _listed_decoder(lexicon: Lexicon) -> Decoder:
+    pack = Pack.load(lexicon.language)
+    return Decoder.of(pack, vocabulary_of(lexicon, pack.keys))
 
 
-class Word(NamedTuple):
-    score: float
-    spelling: str
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Predictor:
     bundle: Bundle
     network: Network
@@ -45,52 +39,95 @@ class Predictor:
     trust: float = 0.0
     offensive: bool = False
     forgotten: Callable[[str], bool] | None = None
+    entries: Entries = field(default_factory=Entries)
+    offset: Offset = field(default_factory=Offset)
+
+    def __post_init__(self) -> None:
+        self._decoder: Decoder | None = None
+        self._meant: dict[str, str | None] = {}  # for a spelling, the word that it is a typo of
+        # All the letters of a word have one context, and a word's end asks for the one before.
+        self._context = lru_cache(maxsize=3)(self._new_context)
+        self._decoding = lru_cache(maxsize=2)(self._decode)
 
     @classmethod
     def of(cls, bundle: Bundle) -> "Predictor":
         """Return a predictor that has no personal model."""
         return cls(bundle, bundle.network(Task.WORD), WordCounts(bundle.lexicon))
 
-    def place(self, context: Sequence[Unit], reading: Reading | None = None) -> Place:
-        reading = reading or self._read(tuple(self.bundle.tokenizer.encode_units(context)))
-        return Place(reading, self.word_counts.leaning(context, self.trust))
+    @property
+    def decoder(self) -> Decoder:
+        if self._decoder is None:
+            counts = self.word_counts
+            units = counts.length + UNSEEN_UNITS
+            own = {word: counts.uses(word) / units for word in counts.own.words}
+            spellings = {word: counts.spellings[word] for word in own}
+            for spelling, share in self._given_words.items():
+                word = spelling.lower()
+                own[word], spellings[word] = max(share, own.get(word, 0)), spelling
+            frequencies = {spellings[word]: share for word, share in own.items()}
+            self._decoder = replace(self._bare_decoder.with_words(frequencies), offset=self.offset)
+        return self._decoder
 
-    def words(self, place: Place, typed: str) -> list[str]:
-        """Return next words, or completions and corrections. `typed` is in lower case."""
-        meant = _meant(typed, self.bundle.lexicon.alphabet, self.bundle.language)
-        fits = [_fits(index, typed, meant, whole=False) for index in self._indexes]
-        return [word.spelling for word in self._best(place, *fits)]
+    def learn(self, messages: Sequence[str], is_insisted: Callable[[str], bool]) -> None:
+        """Replace the history with these messages, and choose the person's own words from it."""
+        given = {spelling.lower() for spelling in self._given_words}
 
-    def correction(self, place: Place, typed: str) -> str | None:
-        """Return the correction of a finished word, if it is misspelt and one candidate is sure."""
-        if self.is_spelt_right(typed) or not self.bundle.has_dictionary:
-            return None
-        meant = _meant(typed, self.bundle.lexicon.alphabet, self.bundle.language)
-        fits = [_fits(index, typed, meant, whole=True) for index in self._indexes]
-        if not (found := self._best(place, *fits)):
-            return None
-        unlisted = UNLISTED_WORD * UNLISTED_LETTER ** min(len(typed), UNLISTED_LETTERS)
-        total = unlisted + sum(word.score for word in found)
-        return found[0].spelling if found[0].score >= SURE * total else None
+        def is_own(word: str) -> bool:
+            return word in given or is_insisted(word) or self._is_learnt(word)
+
+        self.word_counts.update(messages)
+        self.word_counts.choose_own(is_own)
+        self._decoder = None
+        self._context.cache_clear()
+        self._decoding.cache_clear()
+
+    def learn_touches(self, word: str, touches: Touches) -> None:
+        """Move the offset towards the touches with which this word was typed."""
+        self.offset = self.offset.after(self.decoder.pack.keys, word, touches)
+        self._decoder = replace(self.decoder, offset=self.offset)
+        self._decoding.cache_clear()
+
+    def context(self, units: Sequence[Unit], opens: bool) -> Context:
+        """Return the context after these units. `opens` tells whether a sentence begins there."""
+        return self._context(tuple(Unit(unit.kind, unit.text, 0, 0) for unit in units), opens)
+
+    def context_from(self, units: Sequence[Unit], reading: Reading) -> Context:
+        """Return the context after units that the network has read already."""
+        leaning = self.word_counts.leaning(units, self.trust)
+        own, lexicon = self.word_counts.own, self.bundle.lexicon
+        model = PersonalModel(
+            self.network, reading, leaning, lexicon, own, self._allowed, self.may_offer
+        )
+        words = tuple(unit.text for unit in units if unit.kind is Kind.WORD)
+        return Context(model, words, opens_sentence(units))
+
+    def decode(self, typed: str, context: Context, touches: Touches = ()) -> Decoding:
+        """Return next words, or else completions and corrections of the letters typed."""
+        return self._decoding(typed, context, tuple(touches))
+
+    def revision(self, previous: str, word: str, context: Context) -> str | None:
+        """Return a replacement for the previous word, given the word that follows it."""
+        found = self.decoder.revision(previous, word, context)
+        return found if found and self._may_replace(previous, found) else None
 
     def is_spelt_right(self, word: str) -> bool:
-        stem = self.bundle.language.stem(word)
-        listed = any(w in index.numbers for index in self._indexes for w in (word, stem))
-        return listed or self.bundle.language.is_offensive(word) or self.bundle.in_dictionary(stem)
+        return self.decoder.is_spelt_right(word) or self.bundle.language.is_offensive(word)
 
     def may_offer(self, word: str) -> bool:
         """Return whether a word in lower case, or a bare emoji, may be suggested."""
         rude = not self.offensive and self.bundle.language.is_offensive(word)
         return not (rude or (self.forgotten and self.forgotten(word)))
 
-    @property
-    def _indexes(self) -> tuple[WordIndex, WordIndex]:
-        return self.bundle.lexicon, self.word_counts.own
+    @cached_property
+    def _given_words(self) -> Mapping[str, float]:
+        """The frequencies of the words that are known without having been typed here."""
+        return dict.fromkeys(self.entries.words.values(), ADDED_FREQUENCY)
 
     @cached_property
-    def _read(self) -> Callable[[tuple[int, ...]], Reading]:
-        """Cache the model's last reading, as all the letters of a word have the same context."""
-        return lru_cache(maxsize=1)(self.network.read_one)
+    def _bare_decoder(self) -> Decoder:
+        """The decoder that knows only the bundle's word list and dictionary."""
+        listed = _listed_decoder(self.bundle.lexicon)
+        return replace(listed, in_dictionary=self.bundle.in_dictionary, may_offer=self.may_offer)
 
     @cached_property
     def _allowed(self) -> NDArray[np.bool_]:
@@ -100,40 +137,27 @@ class Predictor:
             allowed &= [not self.forgotten(word) for word in lexicon.words]
         return allowed
 
-    def _best(self, place: Place, known: Floats, own: Floats) -> list[Word]:
-        lexicon, leaning = self.bundle.lexicon, place.leaning
-        among = np.flatnonzero((known > 0) & self._allowed)
-        scale, extra = known[among] * leaning.model, known[among] * leaning.known[among]
-        choices = lexicon.likeliest(self.network, place.reading, among, SHOWN, scale, extra)
-        found = [Word(score, lexicon.spellings[word]) for score, word in choices]
-        scores, enough = own * leaning.own, len(found) + SHOWN
-        floor = found[-1].score if len(found) == SHOWN else 0
-        leading = np.flatnonzero(scores > floor)
-        for n in leading[np.argsort(-scores[leading], kind="stable")]:
-            if len(found) < enough and self.may_offer(word := self.word_counts.own.words[n]):
-                found.append(Word(float(scores[n]), self.word_counts.spellings[word]))
-        return sorted(found, key=lambda word: -word.score)[:SHOWN]
+    def _new_context(self, units: tuple[Unit, ...], opens: bool) -> Context:
+        reading = self.network.read_one(self.bundle.tokenizer.encode_units(units))
+        return self.context_from(units, reading)._replace(opens_sentence=opens)
 
+    def _decode(self, typed: str, context: Context, touches: Touches) -> Decoding:
+        found = self.decoder.taps(typed, context, touches)
+        if found.replacement and not self._may_replace(typed, found.replacement):
+            return found._replace(replacement=None)
+        return found
 
-@lru_cache(maxsize=1)  # the strip and the correction ask in turn
-def _meant(typed: str, alphabet: str, language: Language) -> dict[str, float]:
-    """Map each string that one slip turns into these letters to the likeliest slip's chance."""
-    if len(typed) not in CORRECTED_LENGTHS or typed.isdigit():
-        return {}
-    return dict(sorted(slips(typed, alphabet, language), key=itemgetter(1)))
+    def _may_replace(self, typed: str, replacement: str) -> bool:
+        """Return False for an added word, except to give it its own capitals."""
+        added = self.entries.words.get(typed.lower(), replacement)
+        return self.bundle.has_dictionary and added == replacement
 
-
-def _fits(index: WordIndex, typed: str, meant: dict[str, float], whole: bool) -> Floats:
-    """Return, for each word, the chance of typing these letters if that word was meant."""
-    fits = np.zeros(len(index.words), np.float32)
-    if not index.words:
-        return fits
-    if not whole and len(typed) >= COMPLETED_DESPITE_A_SLIP_FROM:
-        for beginning, chance in meant.items():  # a likelier slip comes later, and overwrites
-            if chance >= VOWEL and (words := index.starting_with(beginning)).stop:
-                fits[words] = chance * UNFINISHED
-    for word in meant.keys() & index.numbers.keys():
-        fits[index.numbers[word]] = max(meant[word], fits[index.numbers[word]])
-    if not whole:
-        fits[index.starting_with(typed)] = 1
-    return fits
+    def _is_learnt(self, word: str) -> bool:
+        """Return whether an unlisted word has been used often enough, and is not a typo."""
+        uses, spelling = self.word_counts.uses(word), self.word_counts.spellings[word]
+        if uses < USES_TO_LEARN or not self.bundle.has_dictionary:
+            return uses >= USES_TO_LEARN
+        if spelling not in self._meant:
+            self._meant[spelling] = self._bare_decoder.meant_by(spelling)
+        meant = self._meant[spelling]
+        return meant is None or uses >= max(HABITUAL_USES, self.word_counts.uses(meant) + 1)

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from fedkey_device.decoder.decoder import Context, Decoding
+from fedkey_device.suggest.cursor import Cursor
 from fedkey_device.suggest.emoji import with_word_counts
-from fedkey_device.suggest.predictor import Place, Predictor
-from fedkey_device.suggest.strip import suggest
+from fedkey_device.suggest.predictor import Predictor
 from fedkey_models.format.layout import Ints
 from fedkey_models.inference.emoji_ranking import ranked
 from fedkey_models.languages import pack_for
@@ -19,7 +20,7 @@ MIN_SLIPPED_LENGTH = 4
 Keys = Mapping[str, tuple[float, float]]  # the position of each letter's key
 
 
-def _places(predictor: Predictor, messages: Sequence[str]) -> Iterator[tuple[str, Unit, Place]]:
+def _places(predictor: Predictor, messages: Sequence[str]) -> Iterator[tuple[str, Unit, Context]]:
     """Yield each word with its message and the context before it, in no particular order."""
     tokenizer, units = predictor.bundle.tokenizer, list(map(split, messages))
     unit_at = [{edge: n for n, edge in enumerate(tokenizer.edges(us)[:-1])} for us in units]
@@ -28,11 +29,15 @@ def _places(predictor: Predictor, messages: Sequence[str]) -> Iterator[tuple[str
         for row, m in enumerate(live):
             n = unit_at[m].get(token)
             if n is not None and units[m][n].kind is Kind.WORD:
-                yield messages[m], units[m][n], predictor.place(units[m][:n], reading.row(row))
+                yield (
+                    messages[m],
+                    units[m][n],
+                    predictor.context_from(units[m][:n], reading.row(row)),
+                )
 
 
-def _shown(predictor: Predictor, place: Place, typed: str) -> list[str]:
-    return [word.lower() for word in predictor.words(place, typed)]
+def _shown(predictor: Predictor, place: Context, typed: str) -> list[str]:
+    return [word.lower() for word in predictor.decode(typed, place).words]
 
 
 def next_word_ranks(predictor: Predictor, messages: Sequence[str]) -> Ints:
@@ -85,24 +90,30 @@ def _around(letter: str, keys: Keys) -> list[str]:
     return [key for key, (a, b) in keys.items() if abs(a - x) <= 1 and abs(b - y) <= 1]
 
 
+def _decoded(predictor: Predictor, text: str) -> Decoding:
+    cursor = Cursor.after(text)
+    return cursor.decode(predictor, ()) if cursor else Decoding([])
+
+
 def corrections(predictor: Predictor, messages: Sequence[str]) -> Counter[str]:
     """Count what autocorrect does to each word as typed, and to each long word with a typo.
 
-    The typos are seeded by the message's text, so every model gets the same ones.
+    A change of capitals alone is no replacement. The typos are seeded by the message's text, so
+    every model gets the same ones.
     """
     counts, keys = Counter[str](), predictor.bundle.lexicon.language.keys
     for message in map(normalize, messages):
         rng = random.Random(message)
         for unit in (unit for unit in split(message) if unit.kind is Kind.WORD):
             counts["words"] += 1
-            if not predictor.is_spelt_right(unit.text):
-                counts["replaced"] += bool(suggest(predictor, message[: unit.end]).autocorrect)
+            entered = _decoded(predictor, message[: unit.end]).replacement or unit.text
+            counts["replaced"] += entered.lower() != unit.text
             if sum(map(str.isalpha, unit.text)) >= MIN_SLIPPED_LENGTH:
                 typo = slip(message[unit.start : unit.end], rng, keys)
-                found = suggest(predictor, message[: unit.start] + typo)
+                found = _decoded(predictor, message[: unit.start] + typo)
                 first = [word.lower() for word in found.words[:1]] == [unit.text]
                 counts.update(slips=1, first=first)
-                counts["mended" if first else "miscorrected"] += bool(found.autocorrect)
+                counts["mended" if first else "miscorrected"] += bool(found.replacement)
     return counts
 
 

@@ -1,7 +1,5 @@
 """The words that may be suggested, and the search for the likeliest of them."""
 
-from collections import Counter
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,15 +11,8 @@ from fedkey_models.text.redaction import looks_secret
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.text.word_index import WordIndex
 
-MAX_ALPHABET = 48
 MAX_STEPS = 6  # how often one search may run the model, which bounds the time of a keystroke
 UNREAD_TOKEN = 0.003  # the probability assumed for each token that the search did not reach
-
-
-def alphabet_of(words: Iterable[str]) -> str:
-    """Return the commonest letters of the words, in alphabetical order."""
-    common = Counter("".join(words)).most_common(MAX_ALPHABET)
-    return "".join(sorted(c for c, _ in common if not (c.isdigit() or c == "'")))
 
 
 class Choice(NamedTuple):
@@ -39,7 +30,8 @@ class Lexicon(WordIndex):
         usual = {s if s.islower() else s.lower(): s for s in plain}
         super().__init__(usual)
         self.spellings = [usual[word] for word in self.words]
-        self.alphabet = alphabet_of(list(usual)[:3000])
+        ranks = {spelling.lower(): rank for rank, spelling in enumerate(spellings)}
+        self.ranks = np.array([ranks[word] for word in self.words], float)
         flat, self.lengths = tokenizer.encode_words(self.words)
         kind = np.min_scalar_type(tokenizer.size)
         self.tokens = np.zeros((len(self.words), self.lengths.max(initial=1)), kind)
@@ -51,6 +43,11 @@ class Lexicon(WordIndex):
         tokens, short = np.arange(tokenizer.size), self.lengths == 1
         self.is_word = np.isin(tokens, self._firsts[self.is_polite & short])
         self.begins_word = np.isin(tokens, self._firsts[self.is_polite & ~short])
+
+    def tokens_of(self, word: str) -> list[int]:
+        number = self.numbers[word]
+        tokens: list[int] = self.tokens[number, : self.lengths[number]].tolist()
+        return tokens
 
     def likeliest(
         self,
