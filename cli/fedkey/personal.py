@@ -53,6 +53,38 @@ def list_learnt(data: Folder, model: Model = None, as_json: Json = False) -> Non
         _describe(keyboard)
         rows = ([word, f"{uses:,}"] for word, uses in learnt.words.items())
         print_table(["Word", "Uses"], rows, align_right=True)
+        if learnt.added:
+            print_table(["Added word"], ([word] for word in learnt.added))
+        if learnt.shortcuts:
+            print_table(["Shortcut", "Phrase"], map(list, learnt.shortcuts.items()))
+
+
+@personal.command()
+def add(words: Annotated[list[str], Argument(metavar="WORD...")], data: Folder) -> None:
+    """Add words, which are then offered and glided, and never corrected."""
+    from fedkey_device.store import Store
+
+    Store(data).change_entries(lambda entries: entries.with_words(words))
+
+
+@personal.command("shortcut")
+def add_shortcut(
+    shortcut: Annotated[str, Argument(metavar="SHORTCUT")],
+    phrase: Annotated[list[str], Argument(metavar="PHRASE...")],
+    data: Folder,
+) -> None:
+    """Add a text shortcut, such as `omw` for `on my way`."""
+    from fedkey_device.store import Store
+
+    Store(data).change_entries(lambda entries: entries.with_shortcut(shortcut, " ".join(phrase)))
+
+
+@personal.command()
+def remove(names: Annotated[list[str], Argument(metavar="NAME...")], data: Folder) -> None:
+    """Remove added words and shortcuts."""
+    from fedkey_device.store import Store
+
+    Store(_existing(data)).change_entries(lambda entries: entries.without(names))
 
 
 @personal.command()
@@ -65,7 +97,7 @@ def forget(words: Annotated[list[str], Argument(metavar="WORD...")], data: Folde
 
 @personal.command()
 def wipe(data: Folder) -> None:
-    """Delete all typed text and all that was learnt from it."""
+    """Delete all typed text, all that was learnt from it, and added words and shortcuts."""
     from fedkey_device import store
 
     store.wipe(_existing(data))

@@ -168,7 +168,7 @@ class Keyboard:
         self.use(self.bundle)
 
     def wipe(self) -> None:
-        """Delete all typed text, and everything that was learnt from it."""
+        """Delete all typed text, all that was learnt from it, and added words and shortcuts."""
         self.store.wipe()
         self.use(self.bundle)
 

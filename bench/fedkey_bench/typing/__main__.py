@@ -1,14 +1,12 @@
-"""`python -m fedkey_bench.typing measure|tune DATA`, where DATA holds the three typing sets."""
+"""`python -m fedkey_bench.typing DATA` tunes the decoder. DATA holds the three typing sets."""
 
 import json
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from fedkey_bench.typing import measure as figures
 from fedkey_bench.typing import tune_glides, tune_lists, tune_taps
 from fedkey_bench.typing.data import Data, Half
 from fedkey_bench.typing.typist import Engine
@@ -19,47 +17,8 @@ from fedkey_models.bundle import Bundle
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 
-class Part(StrEnum):
-    SPELLING = "spelling"
-    CORRECT = "correct"
-    FOREIGN = "foreign"
-    TAPS = "taps"
-    OFFSET = "offset"
-    GLIDES = "glides"
-    SPEED = "speed"
-
-
 Folder = Annotated[Path, typer.Argument(help="Holds toefl_spell, ewt_typos and how_we_swipe.")]
 Model = Annotated[Path | None, typer.Option(help="A bundle's folder. The default is the base.")]
-Languages = Annotated[
-    list[Path] | None, typer.Option("--foreign", help="A folder of another language's sentences.")
-]
-
-
-@app.command()
-def measure(
-    folder: Folder,
-    model: Model = None,
-    languages: Languages = None,
-    only: Annotated[list[Part] | None, typer.Option(help="Measure only this part.")] = None,
-    every: Annotated[int, typer.Option(min=1, help="Try one in so many correct words.")] = 1,
-    tuning_half: Annotated[bool, typer.Option(help="Use the half that is tuned on.")] = False,
-) -> None:
-    """Print the decoder's figures, on the half of the data that it is not tuned on."""
-    engine = Engine(Bundle.load(model))
-    data = Data(folder, Half.TUNING if tuning_half else Half.REPORTED)
-    parts = {
-        Part.SPELLING: figures.spelling(engine, data),
-        Part.CORRECT: figures.correct_words(engine, data, every),
-        Part.FOREIGN: figures.foreign(engine, data, languages or []),
-        Part.TAPS: figures.taps(engine, data),
-        Part.OFFSET: figures.offset(engine, data),
-        Part.GLIDES: figures.glides(engine, data),
-        Part.SPEED: figures.speed(engine, data),
-    }
-    for part in only or Part:
-        for name, value, unit, cases in parts[part]:
-            print(f"{name:<70}{value:7.2f} {unit:<3} of {cases:,}", flush=True)
 
 
 @app.command()

@@ -109,8 +109,18 @@ class Data:
         ]
 
     @cached_property
+    def correct_sentences(self) -> list[str]:
+        """The sentences in which no typo is marked."""
+        return [row["text"] for row in self._sentences if not row["typos"]]
+
+    @cached_property
     def chat(self) -> list[Word]:
-        """The words of a sample of the default log's messages, message by message."""
+        """The words of `messages`, message by message."""
+        return [word for text in self.messages for word in words_of(text)]
+
+    @cached_property
+    def messages(self) -> list[str]:
+        """A sample of the default log's messages."""
         messages = [
             entry.text
             for entry in read_logs([])
@@ -118,7 +128,7 @@ class Data:
             and len(entry.text) <= MAX_MESSAGE_LENGTH
         ]
         sample = Random(0).sample(messages, min(CHAT_MESSAGES, len(messages)))
-        return [word for text in sample for word in words_of(text)]
+        return [" ".join(normalize(text).split()) for text in sample]
 
     def glides_in_sentences(self, each: int) -> list[tuple[str, Glide]]:
         """Pair each glide with places where the chat has its word. Some words have no place."""
@@ -142,11 +152,13 @@ class Data:
         found = ((word.before, traces.get(_glided(word))) for word in self.chat)
         return [(before, random.choice(glides)) for before, glides in found if glides][:count]
 
-    def foreign_words(self, folder: Path, sentences: int) -> list[Word]:
-        """Return the words of a sample of sentences from one language's folder."""
+    def foreign_sentences(self, folder: Path, count: int) -> list[str]:
+        """Return a sample of sentences from one language's folder."""
         rows = rows_of(folder)[self.half :: 2]
-        sample = Random(0).sample(rows, min(sentences, len(rows)))
-        return [word for row in sample for word in words_of(row["text"])]
+        return [row["text"] for row in Random(0).sample(rows, min(count, len(rows)))]
+
+    def foreign_words(self, folder: Path, sentences: int) -> list[Word]:
+        return [w for text in self.foreign_sentences(folder, sentences) for w in words_of(text)]
 
     @cached_property
     def _sentences(self) -> list[dict[str, Any]]:

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
 import numpy as np
 
-from fedkey_device.decoder.decoder import Context, Decoder
+from fedkey_device.decoder.decoder import Context
 from fedkey_device.decoder.keys import ROW_HEIGHT, Keys, Point
-from fedkey_device.decoder.language_model import PredictorModel, vocabulary_of
 from fedkey_device.decoder.pack import Pack
-from fedkey_device.suggest.predictor import Predictor
-from fedkey_device.suggest.cursor import NOWHERE, Cursor
 from fedkey_device.decoder.spelling import Slips
+from fedkey_device.suggest.cursor import NOWHERE, Cursor
+from fedkey_device.suggest.predictor import Predictor
 from fedkey_models.bundle import Bundle
-from fedkey_models.text import Kind, opens_sentence, split
 
 SLOPPY = Point(0.27, 0.36)  # the standard deviations at which about 71% of words are hit cleanly
 CAREFUL = Point(0.15, 0.2)

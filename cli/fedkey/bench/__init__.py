@@ -2,10 +2,11 @@
 
 import typer
 
-from fedkey.bench import logs, peers, scale, server
+from fedkey.bench import logs, peers, scale, server, typing
 
 bench = typer.Typer(no_args_is_help=True, help="Measure speed and memory.")
 bench.command("keyboard")(peers.bench_keyboard)
+bench.command("typing")(typing.bench_typing)
 bench.command("train")(peers.bench_train)
 bench.command("secagg")(peers.bench_secagg)
 bench.command("fleet")(peers.bench_fleet)

@@ -23,7 +23,8 @@ def type_live(keyboard: Keyboard, field: Field) -> None:
 
 
 def _screen(draft: Draft) -> StyleAndTextTuples:
-    parts: StyleAndTextTuples = [("", f"> {draft.text}"), ("[SetCursorPosition]", ""), ("", " \n")]
+    head, tail = draft.text[: draft.cursor], draft.text[draft.cursor :]
+    parts: StyleAndTextTuples = [("", f"> {head}"), ("[SetCursorPosition]", ""), ("", f"{tail} \n")]
     for n, suggestion in enumerate(draft.strip):
         style = "reverse bold" if suggestion == draft.suggestions.autocorrect else "reverse"
         parts += [("dim", f"  {n + 1} "), (style, f" {suggestion} ")]
@@ -40,6 +41,8 @@ def _keys(draft: Draft) -> KeyBindings:
 
     keys.add(Keys.BracketedPaste)(lambda event: draft.paste(" ".join(event.data.split())))
     keys.add("backspace")(lambda _: draft.backspace())
+    keys.add("left")(lambda _: draft.move(draft.cursor - 1))
+    keys.add("right")(lambda _: draft.move(draft.cursor + 1))
     keys.add("tab")(lambda _: draft.pick(0))
     for number in "123456":
         keys.add("escape", number)(lambda event: draft.pick(int(event.data) - 1))

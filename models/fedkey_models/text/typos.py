@@ -2,7 +2,8 @@
 
 import math
 import unicodedata
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from fedkey_models.languages import Language, pack_for
@@ -15,6 +16,13 @@ STRAY_NEIGHBOUR = 0.002
 VOWEL = 0.002
 OTHER = 0.0001
 MISSING_APOSTROPHE = MISSING_ACCENT = 0.3
+MAX_ALPHABET = 48
+
+
+def alphabet_of(words: Iterable[str]) -> str:
+    """Return the commonest letters of the words, in alphabetical order."""
+    common = Counter("".join(words)).most_common(MAX_ALPHABET)
+    return "".join(sorted(c for c, _ in common if not (c.isdigit() or c == "'")))
 
 
 @lru_cache(maxsize=1 << 13)
