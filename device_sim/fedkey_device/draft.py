@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import regex
 
+from fedkey_device.decoder.decoder import Rival
 from fedkey_device.decoder.glide import GlidePoints
 from fedkey_device.decoder.keys import Point
 from fedkey_device.decoder.touches import Touches
@@ -179,6 +180,7 @@ class Draft:
         self._now = _Text()
         self._shown = self._picked = 0
         self._settled = 0  # a word that begins before this place is not revised by a later one
+        self._rival: Rival | None = None  # of the last word that ended
         self._declined: str | None = None  # the text before the cursor whose correction was undone
         self._insisted: set[str] = set()  # the words whose correction was undone
         self._show()
@@ -194,8 +196,11 @@ class Draft:
         """Correct the word before the cursor, and return the words that were replaced."""
         if not self._may_correct():
             return []
-        replaced = []
-        for edit in self._keyboard.end_word(self._head, self._field, self._touches, self._settled):
+        ended = self._keyboard.end_word(
+            self._head, self._field, self._touches, self._settled, self._rival
+        )
+        replaced, self._rival = [], ended.rival
+        for edit in ended.edits:
             typed = normalize(self.text[edit.start : edit.end]).lower()
             if typed not in self._insisted:
                 replaced.append(typed)

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from safetensors import SafetensorError
 
+from fedkey_device.decoder.decoder import Rival
 from fedkey_device.decoder.glide import GlidePoints
 from fedkey_device.decoder.touches import Offset, Touches
 from fedkey_device.personal.mask import train_mask
@@ -18,7 +19,7 @@ from fedkey_device.personal.model import Personal, release_of, vocabulary_of, we
 from fedkey_device.personal.word_counts import WordCounts
 from fedkey_device.store import Store, scrubbed
 from fedkey_device.store.entries import Entries
-from fedkey_device.suggest.autocorrect import Edit, end_word
+from fedkey_device.suggest.autocorrect import WordEnd, end_word
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import Suggestions, glided_words, suggest
 from fedkey_models.bundle import Bundle
@@ -85,19 +86,19 @@ class Keyboard:
         return [] if field is Field.PASSWORD else glided_words(self._current(), text, points)
 
     def end_word(
-        self, text: str, field: Field = Field.TEXT, touches: Touches = (), settled: int = 0
-    ) -> list[Edit]:
-        """Return the corrections, from right to left, now that the text's last word has ended.
+        self, text: str, field: Field, touches: Touches, settled: int, rival: Rival | None
+    ) -> WordEnd:
+        """Return the corrections that a draft makes when the text's last word has ended.
 
-        The word's touches teach the offset. No word before `settled` is revised.
+        The word's touches teach the offset. `autocorrect.end_word` explains the arguments.
         """
         if field is Field.PASSWORD:
-            return []
-        ended = end_word(self._current(), text, touches, settled)
+            return WordEnd([])
+        ended = end_word(self._current(), text, touches, settled, rival)
         if field is Field.TEXT and ended.touches:
             self.predictor.learn_touches(ended.word, ended.touches)
             self._aim_is_new = True
-        return ended.edits
+        return ended
 
     def learn(
         self, *messages: Typed | str, field: Field = Field.TEXT, insisted: Collection[str] = ()

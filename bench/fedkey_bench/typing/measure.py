@@ -91,7 +91,7 @@ def typos(bundle: Bundle, data: Data) -> Iterator[Figure]:
 
 
 def _changed(keyboard: Keyboard, sentences: Sequence[str]) -> tuple[list[bool], list[bool]]:
-    """Return, for each word, whether typing it changed its letters, and whether it changed at all."""
+    """Return, for each word, whether typing changed its letters, and whether it changed at all."""
     letters, anything = [], []
     for sentence in sentences:
         entered = _type(Draft(keyboard), f"{sentence} ")

@@ -4,6 +4,8 @@
 TRUSTED_FREQUENCY = 1.5e-6
 # A very short word has to be this common: "i" and "WAs" are slips, while "g" and "IDs" are not.
 COMMON_FREQUENCY = 1e-4
+# From this length, a misspelt word with two capitals is a slip too. "DMing" is not.
+SLOW_SHIFT_LENGTH = 6
 
 
 def is_shouted(typed: str) -> bool:
@@ -12,6 +14,10 @@ def is_shouted(typed: str) -> bool:
 
 def has_inner_capital(word: str) -> bool:
     return any(map(str.isupper, word[1:]))
+
+
+def shift_was_slow(typed: str) -> bool:
+    return is_shouted(typed[:2]) and typed[2:].islower()
 
 
 def with_capitals(spelling: str, typed: str) -> str:
@@ -29,7 +35,6 @@ def mended(typed: str, spelling: str, frequency: float) -> str:
         return typed
     if typed.islower() and frequency >= (TRUSTED_FREQUENCY if typed[1:] else COMMON_FREQUENCY):
         return spelling
-    shift_was_slow = is_shouted(typed[:2]) and typed[2:].islower()
-    if shift_was_slow and (len(typed) > 3 or frequency >= COMMON_FREQUENCY):
+    if shift_was_slow(typed) and (len(typed) > 3 or frequency >= COMMON_FREQUENCY):
         return typed.capitalize()
     return typed

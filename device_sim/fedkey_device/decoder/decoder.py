@@ -21,11 +21,11 @@ import regex
 
 from fedkey_device.decoder import capitals
 from fedkey_device.decoder.costs import IMPOSSIBLE, NAT
-from fedkey_device.decoder.evidence import Evidence
+from fedkey_device.decoder.evidence import Evidence, best_other
 from fedkey_device.decoder.glide import GlideChannel, GlidePoints, Trace
 from fedkey_device.decoder.keys import OTHER
 from fedkey_device.decoder.language_model import LanguageModel, NoContext
-from fedkey_device.decoder.pack import Pack
+from fedkey_device.decoder.pack import NUMBER, Pack
 from fedkey_device.decoder.search import Beam, Channel, Match, search
 from fedkey_device.decoder.spelling import MISSING_SPACE, Slips, TapChannel
 from fedkey_device.decoder.touches import Offset, Touches
@@ -33,12 +33,17 @@ from fedkey_device.decoder.vocabulary import MAX_LENGTH, LetterModel, Vocabulary
 
 SHOWN, SHOWN_FOR_GLIDE = 3, 4
 SURE = 0.5  # the chance of being meant, from which a correction replaces the typed word
-SURE_OF_TYPO = 0.7  # and from which the typed word is not learnt
+# Less is enough for an unlisted word, if one correction has nearly all the share in the ranking.
+SURE_IF_ALONE, ALONE_SHARE = 0.35, 0.9
+SURE_OF_TYPO = 0.7  # the chance from which the typed word is not learnt
 # How much likelier another word must be to replace the previous one, and if only marks differ.
 REVISING_ODDS, MARKING_ODDS = 15.0, 4.0
+# From this chance a correction stays a rival, which replaces the word at these odds a word later.
+RIVAL_CHANCE, RIVAL_ODDS = 0.005, 3.0
 FREQUENCY_SHARE = 0.05  # of a word's chance, so that no context rules a word out
 RECENT_WORDS = 5  # these tell whether the text is in another language
 FOREIGN_SHARE = 0.25  # of those words, from which this language's capitals are not applied
+STRANGE_SHARE = 0.55  # of those words, foreign or unknown, from which nothing is replaced
 
 UNLISTED_BEAM = Beam(width=96, margin=12 * NAT, limit=22 * NAT)
 LISTED_BEAM = Beam(width=32, margin=9 * NAT, limit=9 * NAT)
@@ -70,9 +75,18 @@ class Candidate(NamedTuple):
         return self.nats - math.log(self.frequency)
 
 
+class Rival(NamedTuple):
+    """A word that lost to the one entered, and that the next word may yet favour."""
+
+    entered: str
+    other: str
+    odds: float  # for the other word; it replaces the one entered if they rise to 1
+
+
 class Decoding(NamedTuple):
     words: list[str]  # for the strip, best first, with their capitals
     replacement: str | None = None  # replaces the typed word when it ends; it is words[0]
+    rival: Rival | None = None
 
 
 @dataclass(frozen=True)
@@ -112,7 +126,7 @@ class Decoder:
         word, touches = typed.lower(), self._usable(typed, touches)
         whole, unfinished = self._candidates(word, touches)
         chances = self.chances(context, whole)
-        replacement = self._replacement(typed, context, touches, whole, chances)
+        _, replacement, rival = self._verdict(typed, context, touches, whole, chances)
 
         completed = context.model.completions(word, SHOWN)
         exact = [candidate for candidate in map(self._listed, completed) if candidate]
@@ -130,17 +144,34 @@ class Decoder:
         ranked = list({candidate.text: candidate for candidate in ranked}.values())
         # A person cannot tell whether a word has an accent unless the strip shows it.
         accented = [c for c in whole if self._only_adds_marks(word, c.text) and c.text.isalpha()]
+        if loanword := self.pack.loanwords.get(word):
+            accented = [Candidate(loanword.lower(), loanword, 1)]
         ranked[SHOWN - 1 : SHOWN - 1] = filter(self._is_offered, accented[:1])
         shape = "A" if context.opens_sentence and not typed else typed
         words = [capitals.with_capitals(candidate.spelling, shape) for candidate in ranked]
         first = [replacement] if replacement else []
-        return Decoding(list(dict.fromkeys(first + words))[:SHOWN], replacement)
+        return Decoding(list(dict.fromkeys(first + words))[:SHOWN], replacement, rival)
 
     def correction(self, typed: str, context: Context, touches: Touches = ()) -> str | None:
         """Return the `replacement` of `taps`, without the work for the strip."""
         touches = self._usable(typed, touches)
         whole, _ = self._candidates(typed.lower(), touches)
-        return self._replacement(typed, context, touches, whole, self.chances(context, whole))
+        chances = self.chances(context, whole)
+        return self._verdict(typed, context, touches, whole, chances).replacement
+
+    def prefers(self, rival: Rival, word: str, context: Context) -> bool:
+        """Return whether the word that has followed makes the rival the likelier word."""
+        fits = []
+        for first in (rival.entered.lower(), rival.other.lower()):
+            alone, together = context.model.chances([first, f"{first} {word.lower()}"])
+            fits.append(together / alone if together else 0)
+        return all(fits) and rival.odds * fits[1] >= fits[0]
+
+    def name(self, previous: str, word: str) -> tuple[str, str] | None:
+        """Return the spellings of two words, if the pack says that they take capitals together."""
+        return self.pack.names.get(
+            (previous.lower(), NUMBER if word[:1].isdigit() else word.lower())
+        )
 
     def revision(self, previous: str, word: str, context: Context) -> str | None:
         """Return a replacement for the previous word, now that the word after it has ended.
@@ -178,6 +209,8 @@ class Decoder:
     def meant_by(self, spelling: str) -> str | None:
         """Return the listed word of which this one is so surely a typo that it is not learnt."""
         word, listed_only = spelling.lower(), replace(self, vocabularies=self.vocabularies[:1])
+        if word in self.pack.misspellings and not listed_only._listed(word):
+            return self.pack.misspellings[word].lower()
         if listed_only.is_spelt_right(word) or listed_only.is_protected(spelling):
             return None
         readings = listed_only.readings(
@@ -188,6 +221,8 @@ class Decoder:
 
     def is_spelt_right(self, word: str) -> bool:
         """Return whether any list holds this lower-case word, or it without a possessive ending."""
+        if self.pack.keys.plain(word) in self.pack.loanwords:
+            return True
         stems = {word, *(word.removesuffix(ending) for ending in self.pack.possessives)}
         return any(self._listed(s) or s in self.pack.slang or self.in_dictionary(s) for s in stems)
 
@@ -200,6 +235,7 @@ class Decoder:
             # Only the touches can show that a lone letter or slang is a slip.
             or (not has_touches and (len(word) == 1 or word in self.pack.slang))
             or self._is_extra(word)
+            or self.pack.keys.plain(word) in self.pack.loanwords
             or not self.may_offer(word)
             # "sooo" is stretched on purpose, while "willl" is a slip.
             or bool(_STRETCHED.search(word) and not self._is_tripled_by_a_slip(word))
@@ -282,10 +318,10 @@ class Decoder:
         """Return pairs of words that were typed with no space, or with a letter for the space."""
         found = []
         for n in range(1, len(word)):
-            if not (first := self._listed(word[:n])):
+            if not (first := self._half(word[:n])):
                 continue
             for rest in (n, n + 1):
-                if not (second := self._listed(word[rest:])):
+                if not (second := self._half(word[rest:])):
                     continue
                 nats = MISSING_SPACE
                 if rest > n:
@@ -298,6 +334,10 @@ class Decoder:
                 )
                 found.append(Candidate(text, spelling, first.frequency * second.frequency, nats))
         return _best([c for c in found if c.nats * NAT <= LISTED_BEAM.limit], MAX_SPLITS)
+
+    def _half(self, letters: str) -> Candidate | None:
+        """Return the word that half of a split spells. It may lack its apostrophe."""
+        return self._listed(self.pack.misspellings.get(letters, letters).lower())
 
     def _extra_completions(self, word: str) -> list[Candidate]:
         found = []
@@ -322,40 +362,73 @@ class Decoder:
     def _is_extra(self, word: str) -> bool:
         return len(self.vocabularies) > 1 and word in self.vocabularies[1].index.numbers
 
-    def _replacement(
+    def _verdict(
         self,
         typed: str,
         context: Context,
         touches: Touches,
         whole: list[Candidate],
         chances: list[float],
-    ) -> str | None:
-        if not self.is_protected(typed, bool(touches)):
-            readings = self._readings(typed, context, whole, chances)
-            weights = self.pack.weights.touches if touches else self.pack.weights.keys
-            best, chance = weights.verdict([evidence for _, evidence in readings])
-            if chance >= SURE:
-                spelling = readings[best][0]
-                is_offered = all(map(self.may_offer, spelling.lower().split(" ")))
-                # An accent takes a long press, so a word that has one was meant to have one.
-                has_accent = self.pack.keys.has_accent
-                if not is_offered or (has_accent(typed) and not has_accent(spelling)):
-                    return None
-                return capitals.with_capitals(spelling, typed)
-        return self._tidied(typed, context)
+    ) -> Decoding:
+        """Return the replacement and the rival, with no words for the strip."""
+        word, (foreign, unknown) = typed.lower(), self._shares_before(context)
+        if foreign + unknown >= STRANGE_SHARE:
+            return Decoding([])
+        is_known_slip = word in self.pack.misspellings and foreign < FOREIGN_SHARE
+        is_long = len(typed) >= capitals.SLOW_SHIFT_LENGTH
+        shape = (
+            typed.capitalize()
+            if capitals.shift_was_slow(typed) and (is_long or is_known_slip)
+            else typed
+        )
+        # With touches, "cant" may be a slip for "want", so they are heard first.
+        other, chance, is_sure = "", 0.0, False
+        if not self.is_protected(shape, bool(touches)):
+            if touches or not is_known_slip:
+                readings = self._readings(shape, context, whole, chances)
+                other, chance, is_sure = self._best_other(shape, readings, bool(touches))
+            if is_known_slip and not is_sure:
+                meant = self.pack.misspellings[word]
+                is_offered = all(map(self.may_offer, meant.lower().split(" ")))
+                return Decoding([], capitals.with_capitals(meant, shape) if is_offered else None)
+        has_rival = other and " " not in other and self._listed(word) and not is_known_slip
+        if is_sure:
+            rival = Rival(other, typed, (1 - chance) / chance) if has_rival else None
+            return Decoding([], other, rival)
+        tidied = self._tidied(typed, context) if foreign < FOREIGN_SHARE else typed
+        odds = chance / (1 - chance) / RIVAL_ODDS
+        rival = Rival(tidied, other, odds) if has_rival and chance >= RIVAL_CHANCE else None
+        return Decoding([], tidied if tidied != typed else None, rival)
 
-    def _tidied(self, typed: str, context: Context) -> str | None:
-        """Return the word with its usual apostrophe or capitals, if it lacks them."""
-        word = typed.lower()
-        if self._shares_before(context)[0] >= FOREIGN_SHARE:
-            return None
-        if word in self.pack.contractions and not self.is_protected(typed):
-            return capitals.with_capitals(self.pack.contractions[word], typed)
-        if not (listed := self._listed(word)):
-            return None
+    def _best_other(
+        self, typed: str, readings: list[tuple[str, Evidence]], has_touches: bool
+    ) -> tuple[str, float, bool]:
+        """Return the best correction, if it may be made, its chance, and whether that is enough."""
+        weights = self.pack.weights.touches if has_touches else self.pack.weights.keys
+        evidence = [evidence for _, evidence in readings]
+        best, chance = weights.verdict(evidence)
+        spelling, has_accent = readings[best][0], self.pack.keys.has_accent
+        # An accent takes a long press, so a word that has one was meant to have one.
+        loses_accent = has_accent(typed) and not has_accent(spelling)
+        if not best or loses_accent or not all(map(self.may_offer, spelling.lower().split(" "))):
+            return "", 0.0, False
+        is_sure = chance >= SURE or (
+            chance >= SURE_IF_ALONE
+            and bool(evidence[0].unlisted)
+            and not evidence[0].in_dictionary
+            and best_other(evidence, weights.ranking)[1].share >= math.log(ALONE_SHARE)
+        )
+        return capitals.with_capitals(spelling, typed), chance, is_sure
+
+    def _tidied(self, typed: str, context: Context) -> str:
+        """Return a listed word with its usual capitals."""
+        if not (listed := self._listed(typed.lower())):
+            return typed
+        follows = context.before and not context.opens_sentence and typed.islower()
+        if follows and (name := self.name(context.before[-1], typed)) and name[1] != NUMBER:
+            return name[1]
         usual = listed.text if listed.text in self.pack.ordinary else listed.spelling
-        mended = capitals.mended(typed, usual, listed.frequency)
-        return mended if mended != typed else None
+        return capitals.mended(typed, usual, listed.frequency)
 
     def _shares_before(self, context: Context) -> tuple[float, float]:
         """Return the shares of the last words that are foreign, and that are unknown."""
@@ -389,7 +462,8 @@ class Decoder:
             after_foreign=after_foreign,
             after_unknown=after_unknown,
         )
-        readings = [(typed, kept)]
+        readings, sound_of = [(typed, kept)], self.pack.pronunciation.key
+        sound = None if is_listed else sound_of(word)
         for candidate, chance in list(zip(whole, chances, strict=True))[is_listed:]:
             frequency, marks = (
                 math.log(candidate.frequency),
@@ -405,6 +479,7 @@ class Decoder:
                 first_word_context=(not context.before) * (chance - frequency),
                 split=" " in candidate.text,
                 first_letter=plain(candidate.text[0]) != plain(word[0]),
+                same_sound=not is_listed and sound_of(candidate.text) == sound,
                 name=not (has_capital or candidate.spelling.islower()),
                 real_word=real_word,
                 real_word_slips=real_word * candidate.nats,

@@ -25,6 +25,7 @@ class Evidence(NamedTuple):
     share: float = 0  # the logarithm of its share in the ranking; only the second step has it
     split: float = 0  # it is two words
     first_letter: float = 0  # it starts on another key
+    same_sound: float = 0  # it sounds like the typed word, which is not listed
     name: float = 0  # it has a capital, and the typed word has none
     real_word: float = 0  # it changes the letters of a listed word
     real_word_slips: float = 0  # the cost of the slips, in that case

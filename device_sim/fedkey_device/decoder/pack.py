@@ -3,10 +3,14 @@
 - `sounds.txt`: spellings that sound alike. A line has the letters meant, the letters typed and the
   cost in nats. Each side has at most two letters, and `_` stands for none.
 - `typos.txt`: more such rules, learnt from real typos.
+- `pronunciation.txt`: on each line, a regular expression for some letters, and their sound.
+- `misspellings.txt`: on each line, a misspelling that is always replaced, and what is meant.
+- `loanwords.txt`: words that are right with their accents and without.
 - `slang.txt`: words that are never corrected, although no word list need hold them.
 - `abbreviations.txt`: more such words, after which a dot ends no sentence.
-- `foreign.txt`: common words of other languages.
+- `foreign.txt`, `foreign_written.txt`: common words of other languages.
 - `ordinary.txt`: words that get no capital by themselves, although the word list gives them one.
+- `names.txt`: on each line, two words that take capitals together, with `|` between choices.
 - `confusions.txt`: on each line, real words that people write for one another.
 - `contractions.txt`: words that are nearly always meant when their apostrophe is left out.
 - `weights.json`: the tuned weights. A pack without them uses the English ones.
@@ -15,8 +19,10 @@ Every file is optional. In the text files, a line that starts with `#` is a comm
 """
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,11 +31,12 @@ from fedkey_common.jsonl import read_lines
 from fedkey_device.decoder.evidence import Evidence, TapWeights
 from fedkey_device.decoder.glide import GlideWeights
 from fedkey_device.decoder.keys import Keys
+from fedkey_device.decoder.sounds import Pronunciation
 from fedkey_device.decoder.spelling import Rule
 from fedkey_models.languages import Language, pack_for
 
 FOLDER, WEIGHTS = "decoder", "weights.json"
-NOTHING = "_"
+NOTHING, NUMBER = "_", "#"
 
 
 class Weights(NamedTuple):
@@ -74,7 +81,10 @@ class Pack:
     foreign: frozenset[str]
     ordinary: frozenset[str]
     confusions: Mapping[str, tuple[str, ...]]  # for each word, the others on its line
-    contractions: Mapping[str, str]  # by their plain letters
+    misspellings: Mapping[str, str]  # with the contractions, by their plain letters
+    loanwords: Mapping[str, str]  # by their plain letters
+    names: Mapping[tuple[str, str], tuple[str, str]]  # the spellings, by their lower case
+    pronunciation: Pronunciation
     abbreviations: frozenset[str]
     endings: frozenset[str]  # the possessive endings, and those of the contractions
     weights: Weights
@@ -93,26 +103,41 @@ class Pack:
             raise InputError(f"{path}: the field {error} is missing.") from None
         except (TypeError, ValueError) as error:
             raise InputError(f"{path}: {error}.") from None
-        rules = (*_rules(folder / "sounds.txt", keys), *_rules(folder / "typos.txt", keys))
-        slang, foreign, ordinary, abbreviations = (
-            _words(folder / f"{name}.txt")
-            for name in ("slang", "foreign", "ordinary", "abbreviations")
-        )
-        confusions = {
-            word: tuple(other for other in words if other != word)
-            for _, words in _lines(folder / "confusions.txt")
-            for word in words
-        }
-        contractions = {
-            keys.plain(word.lower()): word
-            for _, words in _lines(folder / "contractions.txt")
-            for word in words
-        }
+
+        def lines(name: str) -> list[list[str]]:
+            return [words for _, words in _lines(folder / f"{name}.txt")]
+
+        def lower(*names: str) -> frozenset[str]:
+            return frozenset(w.lower() for name in names for words in lines(name) for w in words)
+
+        def by_plain(name: str) -> dict[str, str]:
+            return {keys.plain(word.lower()): word for words in lines(name) for word in words}
+
+        contractions, names = by_plain("contractions"), _names(folder / "names.txt")
         endings = {word[word.index("'") :] for word in contractions.values() if "'" in word}
-        lists = slang | abbreviations, foreign, ordinary, confusions, contractions, abbreviations
-        vowels, possessives = language.vowels, language.possessives
-        all_endings = frozenset(endings).union(possessives)
-        return cls(keys, vowels, possessives, rules, *lists, all_endings, weights)
+        doubtful = {word for (_, word), (first, _) in names.items() if first.islower()}
+        return cls(
+            keys=keys,
+            vowels=language.vowels,
+            possessives=language.possessives,
+            rules=(*_rules(folder / "sounds.txt", keys), *_rules(folder / "typos.txt", keys)),
+            slang=lower("slang", "abbreviations"),
+            foreign=lower("foreign", "foreign_written"),
+            ordinary=lower("ordinary") | doubtful,
+            confusions={
+                word: tuple(other for other in words if other != word)
+                for words in lines("confusions")
+                for word in words
+            },
+            misspellings=contractions
+            | {words[0]: " ".join(words[1:]) for words in lines("misspellings") if words[1:]},
+            loanwords=by_plain("loanwords"),
+            names=names,
+            pronunciation=_pronunciation(folder / "pronunciation.txt"),
+            abbreviations=lower("abbreviations"),
+            endings=frozenset(endings).union(language.possessives),
+            weights=weights,
+        )
 
 
 def _lines(path: Path) -> list[tuple[int, list[str]]]:
@@ -120,8 +145,28 @@ def _lines(path: Path) -> list[tuple[int, list[str]]]:
     return [(number, line.split()) for number, line in lines if not line.startswith("#")]
 
 
-def _words(path: Path) -> frozenset[str]:
-    return frozenset(word.lower() for _, words in _lines(path) for word in words)
+def _pairs(path: Path) -> list[tuple[str, str]]:
+    pairs = []
+    for number, fields in _lines(path):
+        if len(fields) not in (0, 2):
+            raise InputError(f"{path}, line {number}: expected two fields, with a space between.")
+        pairs += [(fields[0], fields[1])] if fields else []
+    return pairs
+
+
+def _names(path: Path) -> dict[tuple[str, str], tuple[str, str]]:
+    return {
+        (first.lower(), second.lower()): (first, second)
+        for firsts, seconds in _pairs(path)
+        for first, second in product(firsts.split("|"), seconds.split("|"))
+    }
+
+
+def _pronunciation(path: Path) -> Pronunciation:
+    try:
+        return Pronunciation([(letters, sound.strip(NOTHING)) for letters, sound in _pairs(path)])
+    except re.error as error:
+        raise InputError(f"{path}: {error}.") from None
 
 
 def _rules(path: Path, keys: Keys) -> list[Rule]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import regex
 
+from fedkey_device.decoder.decoder import Rival
 from fedkey_device.decoder.touches import Touches
 from fedkey_device.suggest.cursor import CONTEXT_CHARACTERS, SHORTEST_PART, Cursor, last_run
 from fedkey_device.suggest.predictor import Predictor
-from fedkey_device.suggest.strip import shortcut_at
+from fedkey_device.suggest.strip import OPENING_MARKS, shortcut_at
 from fedkey_models.text import normalize
 
 CLOSERS = ".;:)]…"  # these also occur in links and emoticons, so they do not end a word at once
@@ -28,6 +29,7 @@ class Edit(NamedTuple):
 
 class WordEnd(NamedTuple):
     edits: list[Edit]  # from right to left, so that each leaves the places of the rest as they are
+    rival: Rival | None = None  # to be given back when the next word ends
     word: str = ""  # the word that ended, as corrected
     touches: Touches = ()  # those with which it was typed
 
@@ -39,11 +41,13 @@ def without_closers(text: str) -> str:
     return head[:-1].rstrip(CLOSERS) if is_quoted else head
 
 
-def end_word(predictor: Predictor, text: str, touches: Touches, settled: int) -> WordEnd:
+def end_word(
+    predictor: Predictor, text: str, touches: Touches, settled: int, rival: Rival | None
+) -> WordEnd:
     """Return what to change, now that the last word of the text has ended.
 
     `touches` are those of the text's last characters. An earlier word or part is changed only if it
-    begins at `settled` or later.
+    begins at `settled` or later. `rival` is what the end of the word before returned.
     """
 
     def touches_to(end: int) -> Touches:
@@ -57,11 +61,11 @@ def end_word(predictor: Predictor, text: str, touches: Touches, settled: int) ->
     if not (cursor and cursor.is_correctable):
         return WordEnd([])
     own, start = cursor.own(touches_to(end)), end - len(cursor.given)
-    replacement = cursor.decode(predictor, own).replacement
+    _, replacement, next_rival = cursor.decode(predictor, own)
     edits = [Edit(start, end, replacement)] if replacement else []
     word = replacement or cursor.typed
     if text[start - 1 : start] == " ":
-        edits += _revision(predictor, text[: start - 1], word.split(" ")[0], settled)
+        edits += _revision(predictor, text[: start - 1], word.split(" ")[0], settled, rival)
     for _ in range(MAX_PARTS - 1):
         end = start - 1
         part = Cursor.after(text[:end]) if text[end:start] == "-" else None
@@ -70,14 +74,23 @@ def end_word(predictor: Predictor, text: str, touches: Touches, settled: int) ->
         better = part.decode(predictor, touches_to(end)).replacement
         if better and len(part.typed) >= SHORTEST_PART:
             edits.append(Edit(start, end, better))
-    return WordEnd(edits, word, own)
+    return WordEnd(edits, next_rival, word, own)
 
 
-def _revision(predictor: Predictor, text: str, following: str, settled: int) -> list[Edit]:
+def _revision(
+    predictor: Predictor, text: str, following: str, settled: int, rival: Rival | None
+) -> list[Edit]:
     """Return the edit, if any, of the text's last word, given the word that follows it."""
-    plain = normalize(last_run(text)).lstrip("\"'([").lower()
-    cursor = Cursor.after(text) if plain in predictor.decoder.pack.confusions else None
-    if not cursor or (start := len(text) - len(cursor.given)) < settled:
+    given = last_run(text).lstrip(OPENING_MARKS)
+    previous, start = normalize(given), len(text) - len(given)
+    if start < settled:
         return []
-    better = predictor.revision(cursor.typed, following, cursor.context(predictor))
+    name = predictor.decoder.name(previous, following)
+    if name and previous.islower() and name[0] != previous:
+        return [Edit(start, len(text), name[0])] if predictor.may_replace(previous, name[0]) else []
+    rival = rival if rival and rival.entered == previous else None
+    is_doubtful = rival or previous.lower() in predictor.decoder.pack.confusions
+    if not (is_doubtful and (cursor := Cursor.after(text))):
+        return []
+    better = predictor.revision(previous, following, cursor.context(predictor), rival)
     return [Edit(start, len(text), better)] if better else []

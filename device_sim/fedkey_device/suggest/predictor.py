@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_device.decoder.decoder import Context, Decoder, Decoding
+from fedkey_device.decoder.decoder import Context, Decoder, Decoding, Rival
 from fedkey_device.decoder.language_model import PersonalModel, vocabulary_of
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.decoder.touches import Offset, Touches
@@ -105,10 +105,23 @@ class Predictor:
         """Return next words, or else completions and corrections of the letters typed."""
         return self._decoding(typed, context, tuple(touches))
 
-    def revision(self, previous: str, word: str, context: Context) -> str | None:
+    def revision(
+        self, previous: str, word: str, context: Context, rival: Rival | None
+    ) -> str | None:
         """Return a replacement for the previous word, given the word that follows it."""
-        found = self.decoder.revision(previous, word, context)
-        return found if found and self._may_replace(previous, found) else None
+        if rival and self.decoder.prefers(rival, word, context):
+            found: str | None = rival.other
+        else:
+            found = self.decoder.revision(previous, word, context)
+        return found if found and self.may_replace(previous, found) else None
+
+    def may_replace(self, typed: str, replacement: str) -> bool:
+        """Return False for an added word, except to give it its own capitals.
+
+        A bundle without a dictionary cannot tell a rare word from a typo, so it replaces nothing.
+        """
+        added = self.entries.words.get(typed.lower(), replacement)
+        return self.bundle.has_dictionary and added == replacement
 
     def is_spelt_right(self, word: str) -> bool:
         return self.decoder.is_spelt_right(word) or self.bundle.language.is_offensive(word)
@@ -143,14 +156,9 @@ class Predictor:
 
     def _decode(self, typed: str, context: Context, touches: Touches) -> Decoding:
         found = self.decoder.taps(typed, context, touches)
-        if found.replacement and not self._may_replace(typed, found.replacement):
+        if found.replacement and not self.may_replace(typed, found.replacement):
             return found._replace(replacement=None)
         return found
-
-    def _may_replace(self, typed: str, replacement: str) -> bool:
-        """Return False for an added word, except to give it its own capitals."""
-        added = self.entries.words.get(typed.lower(), replacement)
-        return self.bundle.has_dictionary and added == replacement
 
     def _is_learnt(self, word: str) -> bool:
         """Return whether an unlisted word has been used often enough, and is not a typo."""

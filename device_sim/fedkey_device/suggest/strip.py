@@ -34,7 +34,7 @@ def suggest(predictor: Predictor, text: str, touches: Touches = ()) -> Suggestio
         return Suggestions(list(dict.fromkeys([phrase, *others]))[:SHOWN], [], phrase, shortcut)
     if not cursor:
         return Suggestions([], [])
-    words, replacement = cursor.decode(predictor, touches)
+    words, replacement, _ = cursor.decode(predictor, touches)
     units, typed = cursor.units, cursor.typed
     finished = units and (not typed or predictor.is_spelt_right(typed.lower()))
     emoji = choose_emoji(predictor, recent(predictor, units), text) if finished else []
