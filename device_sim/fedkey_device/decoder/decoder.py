@@ -235,6 +235,7 @@ class Decoder:
             # Only the touches can show that a lone letter or slang is a slip.
             or (not has_touches and (len(word) == 1 or word in self.pack.slang))
             or self._is_extra(word)
+            or self._is_contracted(word)
             or self.pack.keys.plain(word) in self.pack.loanwords
             or not self.may_offer(word)
             # "sooo" is stretched on purpose, while "willl" is a slip.
@@ -269,6 +270,12 @@ class Decoder:
 
     def _is_offered(self, candidate: Candidate) -> bool:
         return all(map(self.may_offer, candidate.text.split(" ")))
+
+    def _is_contracted(self, word: str) -> bool:
+        """Return whether an unlisted word is a listed one with a long ending, as "Sam'll" is."""
+        stem, mark, ending = word.rpartition("'")
+        is_ending = len(ending) > 1 and mark + ending in self.pack.endings
+        return is_ending and self.is_spelt_right(stem) and not self._listed(word)
 
     def _is_tripled_by_a_slip(self, word: str) -> bool:
         doubled = self._listed(_STRETCHED.sub(r"\1\1", word, count=1))

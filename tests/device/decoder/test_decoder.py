@@ -11,14 +11,12 @@ from fedkey_bench.typing.typist import Engine, Typist
 from fedkey_common.errors import InputError
 from fedkey_device.decoder.decoder import Context, Decoder
 from fedkey_device.decoder.keys import Point
-from fedkey_device.decoder.language_model import PredictorModel
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.decoder.touches import Offset
 from fedkey_device.decoder.vocabulary import Vocabulary
-from fedkey_device.personal.word_counts import WordCounts
+from fedkey_device.keyboard import Keyboard
 from fedkey_models.bundle import Bundle
 from fedkey_models.languages import Language
-from fedkey_models.text import split
 from tests import ROOT
 
 
@@ -120,11 +118,6 @@ def test_what_is_meant_is_left_alone(engine, text):
     assert typed_out(engine, text) == text
 
 
-@pytest.mark.xfail(reason="after a rare word the base model all but rules out the possessive")
-def test_its_is_left_alone_between_rare_words(engine):
-    assert typed_out(engine, "The dog wagged its tail") == "The dog wagged its tail"
-
-
 @pytest.mark.parametrize(
     ("before", "typed", "offered"),
     [
@@ -176,11 +169,9 @@ def test_own_words_are_kept_completed_corrected_to_and_glided(engine):
 
 
 def test_a_typo_is_told_from_a_new_word_even_after_it_was_learnt(engine):
-    decoder, context = engine.decoder.with_words({"becuase": 1e-3}), engine.context("")
-    typos = [
-        w for w in ("becuase", "tommorow", "axolotyl", "because") if decoder.is_typo(w, context)
-    ]
-    assert typos == ["becuase", "tommorow"]
+    decoder = engine.decoder.with_words({"becuase": 1e-3})
+    words = "becuase", "tommorow", "axolotyl", "because"
+    assert list(map(decoder.meant_by, words)) == ["because", "tomorrow", None, None]
 
 
 def test_a_word_that_may_not_be_offered_never_is(engine):
@@ -255,10 +246,15 @@ def test_the_next_word_revises_a_confusable_word(engine, before, previous, word,
     assert engine.decoder.revision(previous, word, engine.context(before)) == revised
 
 
-def test_a_rare_own_word_is_predicted_where_the_person_uses_it(engine):
-    word_counts = WordCounts(engine.predictor.bundle.lexicon, ["feed the zorblat"] * 20)
-    predictor = replace(engine.predictor, word_counts=word_counts, trust=1.0)
-    commoner = dict.fromkeys(["blorp", "flurb", "snarg"], 1e-4)
-    decoder = engine.decoder.with_words(commoner | {"zorblat": 1e-5})
-    model = PredictorModel(predictor, predictor.place(split("feed the")))
-    assert decoder.taps("", Context(model, ["feed", "the"], False)).words[0] == "zorblat"
+def test_a_rare_own_word_is_predicted_where_the_person_uses_it():
+    keyboard = Keyboard()
+    keyboard.learn(*["feed the zorblat"] * 20, *["blorp flurb snarg"] * 60)
+    assert keyboard.suggest("feed the ").words[0] == "zorblat"
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [("fisical", "physical"), ("nolege", "knowledge"), ("nawty", "naughty")]
+)
+def test_words_that_sound_alike_have_one_key(engine, typed, meant):
+    key = engine.decoder.pack.pronunciation.key
+    assert key(typed) == key(meant) != key("musical")

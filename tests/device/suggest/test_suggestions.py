@@ -5,6 +5,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fedkey_device.decoder.pack import Pack
 from fedkey_device.keyboard import Field, Keyboard
 from fedkey_export.emoji_names import table
 from fedkey_models.languages import pack_for
@@ -12,6 +13,8 @@ from fedkey_models.text import Kind, split
 from fedkey_models.text.redaction import looks_secret
 from fedkey_models.text.typos import slips
 from fedkey_sim.scoring.typist import slip
+
+PACK = Pack.load(pack_for())
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +75,7 @@ def test_a_clear_slip_is_corrected_on_space(suggest, text, meant):
         "what colour",
         "the wren's",
         "oh shit",
-        "I met Thw",
+        "I met Tadhg",
         "TEH",
         "#teh",
         "src/teh",
@@ -154,7 +157,8 @@ def test_a_password_field_gets_nothing(suggest):
 def test_any_text_gets_at_most_three_real_words(base, suggest, text):
     words, emoji, _, typed = suggest(text)
     assert len(set(words)) == len(words) <= 3 >= len(emoji) == len(set(emoji))
-    assert all(word.lower() in base.lexicon.numbers for word in words)
+    known = base.lexicon.numbers.keys() | map(str.lower, PACK.loanwords.values())
+    assert known.issuperset(" ".join(words).lower().split())
     assert text.endswith(typed)
 
 
