@@ -134,7 +134,8 @@ class Predictor:
     @cached_property
     def _given_words(self) -> Mapping[str, float]:
         """The frequencies of the words that are known without having been typed here."""
-        return dict.fromkeys(self.entries.words.values(), ADDED_FREQUENCY)
+        added = dict.fromkeys(self.entries.words.values(), ADDED_FREQUENCY)
+        return {**self.bundle.fleet_words, **added}
 
     @cached_property
     def _bare_decoder(self) -> Decoder:
