@@ -9,7 +9,7 @@ import numpy as np
 
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_models.bundle import Bundle
-from fedkey_models.format.layout import Floats, Task
+from fedkey_models.format.layout import Floats
 from fedkey_models.inference.emoji_ranking import offered, ranked
 from fedkey_models.inference.network import softmax
 from fedkey_models.scoring import SHOWN
@@ -55,7 +55,7 @@ def choose_emoji(predictor: Predictor, units: Sequence[Unit], text: str) -> list
 def _predicted(predictor: Predictor, units: Sequence[Unit]) -> list[str]:
     """Return the model's best bare emoji, or none if it does not expect an emoji here."""
     bundle = predictor.bundle
-    logits = bundle.network(Task.EMOJI).read_one(bundle.tokenizer.encode_units(units)).logits[0]
+    logits = predictor.emoji_reader.read_while_typing(units).logits[0]
     if not offered(logits):
         return []
     personal = with_word_counts(bundle, logits, predictor.word_counts.emoji)

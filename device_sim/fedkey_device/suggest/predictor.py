@@ -13,6 +13,7 @@ from fedkey_device.decoder.pack import Pack
 from fedkey_device.decoder.touches import Offset, Touches
 from fedkey_device.personal.word_counts import USES_TO_LEARN, WordCounts
 from fedkey_device.store.entries import Entries
+from fedkey_device.suggest.reader import Reader
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.inference.lexicon import Lexicon
@@ -43,6 +44,7 @@ class Predictor:
     offset: Offset = field(default_factory=Offset)
 
     def __post_init__(self) -> None:
+        self._reader = Reader(self.network, self.bundle.tokenizer)
         self._decoder: Decoder | None = None
         self._meant: dict[str, str | None] = {}  # for a spelling, the word that it is a typo of
         # All the letters of a word have one context, and a word's end asks for the one before.
@@ -132,6 +134,10 @@ class Predictor:
         return not (rude or (self.forgotten and self.forgotten(word)))
 
     @cached_property
+    def emoji_reader(self) -> Reader:
+        return Reader(self.bundle.network(Task.EMOJI), self.bundle.tokenizer)
+
+    @cached_property
     def _given_words(self) -> Mapping[str, float]:
         """The frequencies of the words that are known without having been typed here."""
         added = dict.fromkeys(self.entries.words.values(), ADDED_FREQUENCY)
@@ -152,8 +158,7 @@ class Predictor:
         return allowed
 
     def _new_context(self, units: tuple[Unit, ...], opens: bool) -> Context:
-        reading = self.network.read_one(self.bundle.tokenizer.encode_units(units))
-        return self.context_from(units, reading)._replace(opens_sentence=opens)
+        return self.context_from(units, self._reader.read(units))._replace(opens_sentence=opens)
 
     def _decode(self, typed: str, context: Context, touches: Touches) -> Decoding:
         found = self.decoder.taps(typed, context, touches)

@@ -1,0 +1,33 @@
+"""Reads the text before the cursor into a network, without reading its beginning at each key."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from fedkey_models.inference.network import Network, Reading
+from fedkey_models.text import Unit
+from fedkey_models.text.tokenizer import Tokenizer
+
+REMEMBERED = 4  # readings
+
+
+class Reader:
+    """Continues from a recent reading where it can. That gives exactly what a fresh one gives."""
+
+    def __init__(self, network: Network, tokenizer: Tokenizer) -> None:
+        self._network, self._tokenizer = network, tokenizer
+        self._recent: deque[tuple[list[int], Reading]] = deque(maxlen=REMEMBERED)
+
+    def read(self, units: Sequence[Unit]) -> Reading:
+        tokens = list(self._tokenizer.encode_units(units))
+        begun = (pair for pair in self._recent if tokens[: len(pair[0])] == pair[0])
+        known, reading = max(begun, key=lambda pair: len(pair[0]), default=([], None))
+        if reading is None or len(known) < len(tokens):
+            reading = self._network.read_one(tokens[len(known) :], reading)
+        self._recent = deque((pair for pair in self._recent if pair[0] != tokens), REMEMBERED)
+        self._recent.append((tokens, reading))
+        return reading
+
+    def read_while_typing(self, units: Sequence[Unit]) -> Reading:
+        """Read units of which the last may change at the next key."""
+        self.read(units[:-1])
+        return self.read(units)
