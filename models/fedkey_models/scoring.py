@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Floats, Ints, Task
 from fedkey_models.inference.emoji_ranking import offered, ranked
+from fedkey_models.inference.lexicon import Continuations
 from fedkey_models.inference.network import Network
 from fedkey_models.text import Kind, normalize, split
 from fedkey_models.text.tokenizer import FIRST_EMOJI, START
@@ -44,7 +45,9 @@ def word_ranks(
             if lexicon.lengths[word] == 1 and not lexicon.begins_word[rivals].any():
                 ranks[n][number] = ahead
             else:  # a word of several tokens may be among the best, so run the full search
-                found = lexicon.likeliest(network, reading.row(row), lexicon.polite, SHOWN)
+                found = lexicon.likeliest(
+                    Continuations(network, reading.row(row)), lexicon.polite, SHOWN
+                )
                 best = [choice.word for choice in found]
                 ranks[n][number] = best.index(word) if word in best else MISS
     return ranks

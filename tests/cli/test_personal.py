@@ -43,8 +43,15 @@ def test_the_person_lists_forgets_switches_and_wipes(tmp_path, tiny_folder):
     found = listed()
     assert (found["words"]["Quillon"], found["joins_rounds"]) == (10, False)
     assert "Zebulon" not in found["words"]
+    personal("add", "Zorblat", "thign")
+    personal("shortcut", "omw", "on", "my way")
+    personal("remove", "thign")
+    assert "on my way" in personal("list", "--model", tiny_folder).stdout
+    found = listed()
+    assert (found["added"], found["shortcuts"]) == (["Zorblat"], {"omw": "on my way"})
     personal("wipe")
-    assert (listed()["messages"], listed()["words"]) == (0, {})
+    found = listed()
+    assert (found["messages"], found["words"], found["shortcuts"]) == (0, {}, {})
 
 
 def test_the_live_keyboard_corrects_picks_and_learns(capsys):

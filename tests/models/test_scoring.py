@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import suggest
 from fedkey_models.format.layout import Task
+from fedkey_models.inference.lexicon import Continuations
 from fedkey_models.inference.network import softmax
 from fedkey_models.scoring import MISS, WORD, emoji_guesses, needless_offers, word_ranks, words_of
 from tests.samples import SENTENCES
@@ -23,7 +24,9 @@ def test_the_search_finds_what_scoring_every_word_finds(tiny, context, prefix):
 
     among = np.arange(len(lexicon.words))[lexicon.starting_with(prefix)]
     expected = sorted(among, key=likelihood, reverse=True)[:40]
-    found = lexicon.likeliest(network, network.read_one(before), among, 40, steps=9999)
+    found = lexicon.likeliest(
+        Continuations(network, network.read_one(before)), among, 40, steps=9999
+    )
     assert [choice.word for choice in found] == expected
     assert lexicon.lengths[among].max() > 1
 

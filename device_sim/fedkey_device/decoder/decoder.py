@@ -277,6 +277,10 @@ class Decoder:
         is_ending = len(ending) > 1 and mark + ending in self.pack.endings
         return is_ending and self.is_spelt_right(stem) and not self._listed(word)
 
+    def _sound(self, text: str) -> str:
+        is_listed, sounds = text in self.vocabularies[0].index.numbers, self.pack.pronunciation
+        return sounds.listed_key(text) if is_listed else sounds.key(text)
+
     def _is_tripled_by_a_slip(self, word: str) -> bool:
         doubled = self._listed(_STRETCHED.sub(r"\1\1", word, count=1))
         single = self._listed(_STRETCHED.sub(r"\1", word, count=1))
@@ -469,8 +473,8 @@ class Decoder:
             after_foreign=after_foreign,
             after_unknown=after_unknown,
         )
-        readings, sound_of = [(typed, kept)], self.pack.pronunciation.key
-        sound = None if is_listed else sound_of(word)
+        readings = [(typed, kept)]
+        sound = None if is_listed else self.pack.pronunciation.key(word)
         for candidate, chance in list(zip(whole, chances, strict=True))[is_listed:]:
             frequency, marks = (
                 math.log(candidate.frequency),
@@ -486,7 +490,7 @@ class Decoder:
                 first_word_context=(not context.before) * (chance - frequency),
                 split=" " in candidate.text,
                 first_letter=plain(candidate.text[0]) != plain(word[0]),
-                same_sound=not is_listed and sound_of(candidate.text) == sound,
+                same_sound=not is_listed and self._sound(candidate.text) == sound,
                 name=not (has_capital or candidate.spelling.islower()),
                 real_word=real_word,
                 real_word_slips=real_word * candidate.nats,

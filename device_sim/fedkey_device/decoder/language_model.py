@@ -10,14 +10,11 @@ from numpy.typing import NDArray
 from fedkey_device.decoder.keys import Keys
 from fedkey_device.decoder.vocabulary import Vocabulary, frequencies_by_rank
 from fedkey_device.personal.word_counts import Leaning
-from fedkey_models.format.layout import Floats
 from fedkey_models.inference.lexicon import MAX_STEPS as MAX_NEXT_WORD_STEPS
-from fedkey_models.inference.lexicon import UNREAD_TOKEN, Lexicon
-from fedkey_models.inference.network import Network, Reading, softmax
+from fedkey_models.inference.lexicon import UNREAD_TOKEN, Continuations, Lexicon
 from fedkey_models.text.word_index import WordIndex
 
 MAX_STEPS = 3  # of the network for one question, which bounds the time of a keystroke
-MAX_REMEMBERED = 32  # readings; each holds two numbers for every token
 
 
 class LanguageModel(Protocol):
@@ -57,8 +54,7 @@ class PersonalModel:
 
     def __init__(
         self,
-        network: Network,
-        reading: Reading,
+        model: Continuations,
         leaning: Leaning,
         lexicon: Lexicon,
         own: WordIndex,
@@ -66,16 +62,13 @@ class PersonalModel:
         may_offer: Callable[[str], bool],
     ) -> None:
         """`allowed` holds the answer of `may_offer` for each word of the lexicon."""
-        self._network, self._reading, self._leaning = network, reading, leaning
+        self._model, self._leaning = model, leaning
         self._lexicon, self._own, self._allowed, self._may_offer = lexicon, own, allowed, may_offer
-        self._readings: dict[tuple[int, ...], tuple[Reading, Floats]] = {}
 
     def chances(self, phrases: Sequence[str]) -> list[float]:
         listed = self._lexicon.numbers
         # Steps are counted even if they are remembered, so that earlier questions change no answer.
         steps: set[tuple[int, ...]] = {()}
-        if len(self._readings) > MAX_REMEMBERED:
-            self._readings.clear()
         chances = []
         for phrase in phrases:
             words = phrase.split(" ")
@@ -89,7 +82,7 @@ class PersonalModel:
                     steps.add(tokens[:n])
                 is_read = tokens[:n] in steps
                 factors.append(
-                    float(self._after(tokens[:n])[1][token]) if is_read else UNREAD_TOKEN
+                    float(self._model.chances(tokens[:n])[token]) if is_read else UNREAD_TOKEN
                 )
             chances.append(self._leaning.model * math.prod(factors) + self._personal(phrase))
         return chances
@@ -101,7 +94,7 @@ class PersonalModel:
         # With no letters typed there is no search of the trie, which leaves time for more steps.
         steps = MAX_STEPS + 1 if beginning else MAX_NEXT_WORD_STEPS
         choices = lexicon.likeliest(
-            self._network, self._reading, among, count, leaning.model, leaning.known[among], steps
+            self._model, among, count, leaning.model, leaning.known[among], steps
         )
         found = {lexicon.words[choice.word]: choice.score for choice in choices}
         span = own.starting_with(beginning)
@@ -109,14 +102,6 @@ class PersonalModel:
             if self._may_offer(own.words[number]):
                 found[own.words[number]] = float(leaning.own[number])
         return dict(sorted(found.items(), key=lambda item: -item[1])[:count])
-
-    def _after(self, tokens: tuple[int, ...]) -> tuple[Reading, Floats]:
-        if tokens not in self._readings:
-            reading = self._reading
-            if tokens:
-                reading = self._network.read_on(tokens[-1], self._after(tokens[:-1])[0])
-            self._readings[tokens] = reading, softmax(reading.logits[0])
-        return self._readings[tokens]
 
     def _personal(self, word: str) -> float:
         if (number := self._lexicon.numbers.get(word)) is not None:

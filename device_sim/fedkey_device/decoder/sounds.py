@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+
+MAX_REMEMBERED = 2_000
 
 
 class Pronunciation:
@@ -9,6 +12,8 @@ class Pronunciation:
         """Take regular expressions without groups, and the sound of each. The first to fit wins."""
         self._sounds = [sound for _, sound in rules]
         self._pattern = re.compile("|".join(f"({pattern})" for pattern, _ in rules))
+        # For words of the bundle's list only, so that the cache holds nothing personal.
+        self.listed_key = lru_cache(maxsize=MAX_REMEMBERED)(self.key)
 
     def key(self, word: str) -> str:
         """Return the sounds of a lower-case word, with a doubled sound counted once."""

@@ -16,7 +16,7 @@ from fedkey_device.store.entries import Entries
 from fedkey_device.suggest.reader import Reader
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_models.inference.lexicon import Lexicon
+from fedkey_models.inference.lexicon import Continuations, Lexicon
 from fedkey_models.inference.network import Network, Reading
 from fedkey_models.text import Kind, Unit, opens_sentence
 
@@ -45,6 +45,7 @@ class Predictor:
 
     def __post_init__(self) -> None:
         self._reader = Reader(self.network, self.bundle.tokenizer)
+        self._numbers = self.bundle.lexicon.numbers
         self._decoder: Decoder | None = None
         self._meant: dict[str, str | None] = {}  # for a spelling, the word that it is a typo of
         # All the letters of a word have one context, and a word's end asks for the one before.
@@ -98,7 +99,12 @@ class Predictor:
         leaning = self.word_counts.leaning(units, self.trust)
         own, lexicon = self.word_counts.own, self.bundle.lexicon
         model = PersonalModel(
-            self.network, reading, leaning, lexicon, own, self._allowed, self.may_offer
+            Continuations(self.network, reading),
+            leaning,
+            lexicon,
+            own,
+            self._allowed,
+            self.may_offer,
         )
         words = tuple(unit.text for unit in units if unit.kind is Kind.WORD)
         return Context(model, words, opens_sentence(units))
@@ -130,6 +136,8 @@ class Predictor:
 
     def may_offer(self, word: str) -> bool:
         """Return whether a word in lower case, or a bare emoji, may be suggested."""
+        if (number := self._numbers.get(word)) is not None:
+            return bool(self._allowed[number])
         rude = not self.offensive and self.bundle.language.is_offensive(word)
         return not (rude or (self.forgotten and self.forgotten(word)))
 

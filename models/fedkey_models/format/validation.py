@@ -10,6 +10,7 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.fleet_words import FLEET_WORDS
 from fedkey_models.format.layout import Floats, Task
 from fedkey_models.format.manifest import DICTIONARY, TOKENIZER, WORDS
+from fedkey_models.inference.lexicon import Continuations
 from fedkey_models.scoring import SHOWN, hits
 from fedkey_models.text.tokenizer import GAP, START
 from fedkey_models.training.batches import pack
@@ -86,7 +87,7 @@ def _check_predictions(bundle: Bundle, task: Task) -> None:
     _require(not np.array_equal(*reading.logits), "it predicts the same after any text.")
     hits(bundle, task, _MESSAGES)
     if task is Task.WORD:  # the keyboard also searches this model for words of several tokens
-        bundle.lexicon.likeliest(network, begun.row(0), bundle.lexicon.polite, SHOWN)
+        bundle.lexicon.likeliest(Continuations(network, begun.row(0)), bundle.lexicon.polite, SHOWN)
 
 
 def _require(holds: bool, problem: str) -> None:

@@ -12,12 +12,34 @@ from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.text.word_index import WordIndex
 
 MAX_STEPS = 6  # how often one search may run the model, which bounds the time of a keystroke
+MAX_REMEMBERED = 32  # readings; each holds two numbers for every token
 UNREAD_TOKEN = 0.003  # the probability assumed for each token that the search did not reach
 
 
 class Choice(NamedTuple):
     score: float
     word: int
+
+
+class Continuations:
+    """The chances of the next token after one reading and the first tokens of any word."""
+
+    def __init__(self, network: Network, reading: Reading) -> None:
+        self._network, self._start = network, reading
+        self._known: dict[tuple[int, ...], tuple[Reading, Floats]] = {}
+
+    def chances(self, tokens: tuple[int, ...]) -> Floats:
+        if len(self._known) > MAX_REMEMBERED:
+            self._known.clear()
+        return self._after(tokens)[1]
+
+    def _after(self, tokens: tuple[int, ...]) -> tuple[Reading, Floats]:
+        if tokens not in self._known:
+            reading = self._start
+            if tokens:
+                reading = self._network.read_on(tokens[-1], self._after(tokens[:-1])[0])
+            self._known[tokens] = reading, softmax(reading.logits[0])
+        return self._known[tokens]
 
 
 class Lexicon(WordIndex):
@@ -51,8 +73,7 @@ class Lexicon(WordIndex):
 
     def likeliest(
         self,
-        network: Network,
-        reading: Reading,
+        model: Continuations,
         among: Ints,
         wanted: int,
         scale: Floats | float = 1.0,
@@ -64,28 +85,29 @@ class Lexicon(WordIndex):
         This is a best-first search. A word is never likelier than its first tokens, so the model
         reads further only into the words that are in the lead, and at most `steps` times.
         """
-        chance = softmax(reading.logits[0])[self._firsts[among]] * scale
+        chance = model.chances(())[self._firsts[among]] * scale
         score, lengths = chance + extra, self.lengths[among]
         whole = score[lengths == 1]
         floor = np.partition(whole, -wanted)[-wanted] if len(whole) >= wanted else 0
         kept = np.flatnonzero(score >= floor)
         among, chance, lengths = among[kept], chance[kept], lengths[kept]
         extra = extra if isinstance(extra, float) else extra[kept]
-        # For each word: how many of its tokens `chance` covers, and the reading before the last.
+        # For each word: how many of its tokens `chance` covers, and the step that gave the last.
         tokens, read, node = self.tokens[among], np.ones_like(among), np.zeros_like(among)
-        readings = [reading]
+        taken = 0
         while True:
             score = chance + extra
             best = np.argsort(-score, kind="stable")[:wanted]
             unread = best[read[best] < lengths[best]]
             if not len(unread):
                 return [Choice(float(score[n]), int(among[n])) for n in best]
-            if len(readings) > steps:
+            if taken >= steps:
                 chance, read = chance * UNREAD_TOKEN ** (lengths - read), lengths
                 continue
             depth, before = read[unread[0]], node[unread[0]]
             token = tokens[unread[0], depth - 1]
             group = (node == before) & (tokens[:, depth - 1] == token) & (read < lengths)
-            readings.append(network.read_on(token, readings[before]))
-            chance[group] *= softmax(readings[-1].logits[0])[tokens[group, depth]]
-            read[group], node[group] = depth + 1, len(readings) - 1
+            following = model.chances(tuple(tokens[unread[0], :depth].tolist()))
+            chance[group] *= following[tokens[group, depth]]
+            taken += 1
+            read[group], node[group] = depth + 1, taken
