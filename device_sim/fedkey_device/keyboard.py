@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 from fedkey_device.decoder.decoder import Rival
 from fedkey_device.decoder.glide import GlidePoints
 from fedkey_device.decoder.touches import Offset, Touches
+from fedkey_device.personal.following import followed
 from fedkey_device.personal.mask import train_mask
 from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_device.personal.model import Personal, release_of, vocabulary_of, weigh
@@ -116,6 +117,8 @@ class Keyboard:
             self.store.insist(sorted(kept - self.bundle.lexicon.numbers.keys()))
         self._keep_offset()
         self.predictor.learn(self.store.texts(), self.store.insisted())
+        if self.bundle.follows and followed(self.bundle, self.store).follows != self.bundle.follows:
+            self.use(self.bundle)
 
     def add_words(self, *words: str) -> None:
         """Add words, which are then offered and glided, and never corrected."""
@@ -144,7 +147,7 @@ class Keyboard:
 
     def use(self, bundle: Bundle) -> None:
         """Switch to another bundle. The mask is kept, or retrained if the vocabulary differs."""
-        self.bundle = bundle
+        self.bundle = followed(bundle, self.store)
         self._update_personal_model()
         self._reload()
 
