@@ -68,4 +68,4 @@ def company(invites: Sequence[Invite], texts: Sequence[Sequence[str]]) -> Iterat
 
 def _attend(device: Device) -> None:
     with suppress(_Dismissed):
-        DeviceLoop(device).run()
+        DeviceLoop(device, meets=False).run()

@@ -60,7 +60,7 @@ def device(
         bool, Option("--leave", help="Delete the account. The stored text is kept.")
     ] = False,
 ) -> None:
-    """Act as a phone: enrol with an aggregator, keep its latest release, and join its rounds."""
+    """Act as a phone: enrol with an aggregator, come to its meetings, and join its rounds."""
     from fedkey_common.run_folder import exclusively
     from fedkey_device.federated.client import Client, LoggedOut, Refused
     from fedkey_device.federated.loop import Idle, KeptLastModel

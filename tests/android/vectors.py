@@ -20,6 +20,7 @@ from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
 from tests.android.decoder_vectors import decoder_vectors
 from tests.android.shortlist_vectors import write_shortlist_vectors
+from tests.android.timetable_vectors import timetable_vectors
 from tests.android.toy_vectors import write_toy_vectors
 from tests.emoji_cases import TEXTS as EMOJI_TEXTS
 from tests.protocol.vectors import vectors as protocol_vectors
@@ -146,6 +147,7 @@ def write(base, folder):
     found = {
         "protocol": protocol_vectors(),
         "decoder": decoder_vectors(base),
+        "timetable": timetable_vectors(),
         "texts": [text_vector(text, tokenizer) for text in texts()],
         "emoji_rules": [
             emoji_vector(text, base.language.emoji_rules)

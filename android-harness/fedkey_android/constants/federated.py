@@ -1,14 +1,15 @@
 """The constants of the protocol and of rounds."""
 
 from fedkey_android.java_source import Double
-from fedkey_device.federated import client, contribution, pinning, round
-from fedkey_protocol import enrolment, messages, steps, vectors
+from fedkey_device.federated import client, contribution, pinning, round, timetable
+from fedkey_protocol import digests, enrolment, messages, steps, vectors
 from fedkey_protocol.rules import RULES, clipped, floats, signed
 from fedkey_protocol.secure_sum import neighbours, shamir
 
 CONSTANTS: dict[str, dict[str, object]] = {
     "Client": {
         "ATTEMPTS": client.ATTEMPTS,
+        "DIGEST_HEADER": digests.HEADER,
         "LONGEST_PAUSE": client.LONGEST_PAUSE,
         "MAX_FILE": client.MAX_FILE,
         "MAX_MESSAGE": client.MAX_MESSAGE,
@@ -32,6 +33,8 @@ CONSTANTS: dict[str, dict[str, object]] = {
     },
     "Messages": {
         "MAX_GROUP": messages.MAX_GROUP,
+        "PROTOCOL": messages.PROTOCOL,
+        "ROUND_SECONDS": Double(messages.ROUND_SECONDS),
     },
     "Neighbours": {
         "RAISED_QUORUMS": neighbours.RAISED_QUORUMS,
@@ -63,6 +66,11 @@ CONSTANTS: dict[str, dict[str, object]] = {
             exchange.step: {"prompt": exchange.prompt_path or "", "answer": exchange.answer_path}
             for exchange in (steps.ADVERTISE, steps.SHARE, steps.SUBMIT, steps.UNMASK)
         },
+    },
+    "Timetable": {
+        "OUTDATED_SECONDS": Double(timetable.OUTDATED_SECONDS),
+        "UNKNOWN_SECONDS": Double(timetable.UNKNOWN_SECONDS),
+        "VISIT_SECONDS": Double(timetable.VISIT_SECONDS),
     },
     "Vectors": {
         "COUNTS": vectors.Counts._fields,

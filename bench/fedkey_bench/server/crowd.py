@@ -98,7 +98,7 @@ class Crowd:
         http.event_hooks["request"] = [self._slow_down] if self.slow else []
         http.event_hooks["response"] = [partial(self._count_check_in, number)]
         with http, self._awake, suppress(_Stopped):
-            DeviceLoop(_Voter(client, self, number)).run()
+            DeviceLoop(_Voter(client, self, number), meets=False).run()
 
     def _count_check_in(self, number: int, response: httpx.Response) -> None:
         if response.is_success and response.url.path.endswith("/check-ins"):

@@ -3,7 +3,7 @@
 import json
 import random
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
 from typing import TypeVar
@@ -14,9 +14,20 @@ from pydantic import ValidationError
 from fedkey_common.errors import first_problem
 from fedkey_device.federated.enrolment import enrol_unattended
 from fedkey_models.bundle import digest
+from fedkey_protocol import digests
 from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token, safe_origin
 from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import CheckIn, Later, Latest, Message, Plan, Release, Selection
+from fedkey_protocol.messages import (
+    PROTOCOL,
+    CheckIn,
+    Later,
+    Latest,
+    Meetings,
+    Message,
+    Plan,
+    Release,
+    Selection,
+)
 from fedkey_protocol.signing import verify
 
 M = TypeVar("M", bound=Message)
@@ -44,6 +55,10 @@ class TooEarly(Refused):
     """The step has not opened yet."""
 
 
+class Outdated(Refused):
+    """This program and the aggregator speak different versions of the protocol."""
+
+
 class Unavailable(Refused):
     """No answer came, or the answer says to try again later."""
 
@@ -53,6 +68,7 @@ _REFUSALS: dict[int, type[Refused]] = {
     HTTPStatus.REQUEST_TIMEOUT: Unavailable,
     HTTPStatus.GONE: LeftOut,
     HTTPStatus.TOO_EARLY: TooEarly,
+    HTTPStatus.UPGRADE_REQUIRED: Outdated,
     HTTPStatus.TOO_MANY_REQUESTS: Unavailable,
 }
 
@@ -66,9 +82,12 @@ class Client:
         key: str,  # the hash of the aggregator's signing key
         token: str | None = None,
         sleep: Callable[[float], None] = time.sleep,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         safe_origin(str(http.base_url))
         self._http, self.key, self.token, self.sleep = http, key, token, sleep
+        self.clock = clock
+        self.meetings: Meetings | None = None  # as the answer to the last check-in named them
         self.sent = self.received = 0  # the bytes of the bodies
 
     def enrol(
@@ -92,13 +111,16 @@ class Client:
 
     def release(self) -> Release:
         """Return the latest release, once its signature is verified."""
-        latest = self.get("releases/latest", Latest)
+        latest = self.get(f"releases/latest?protocol={PROTOCOL}", Latest)
         verify(latest.release, latest.signature, self.key)
         return latest.release
 
-    def check_in(self, tasks: list[str]) -> Plan | Later:
+    def check_in(
+        self, tasks: list[str], less: Mapping[str, int] | None = None, stay: float | None = None
+    ) -> Plan | Later:
         """Offer to train these tasks. Return a verified plan, or when to check in again."""
-        answer = _parse(Selection, self._call("POST", "check-ins", CheckIn(tasks=tasks)))
+        answer = self._select(CheckIn(tasks=tasks, less=dict(less or {}), stay=stay))
+        self.meetings = answer.meetings
         if answer.selected:
             verify(answer.selected.plan, answer.selected.signature, self.key)
             return answer.selected.plan
@@ -119,6 +141,9 @@ class Client:
     def put(self, path: str, body: Message | bytes) -> None:
         self._call("PUT", path, body)
 
+    def _select(self, request: CheckIn) -> Selection:
+        return _parse(Selection, self._call("POST", "check-ins", request))
+
     def _register(self, request: Registration) -> Authenticator:
         return _parse(Authenticator, self._call("POST", "accounts", request))
 
@@ -134,6 +159,8 @@ class Client:
             headers["authorization"] = f"Bearer {self.token}"
         if isinstance(body, Message):
             body, headers["content-type"] = body.model_dump_json().encode(), "application/json"
+        if method == "PUT":
+            headers[digests.HEADER] = digests.content_digest(body)
         request = self._http.build_request(method, f"/v1/{path}", content=body, headers=headers)
         for attempt in range(ATTEMPTS - 1):
             try:
@@ -160,9 +187,18 @@ class Client:
             raise Unavailable(f"cannot reach {self._http.base_url}: {_plain(reason)}") from None
         self.sent += len(request.content)
         self.received += size
-        if response.is_success:
-            return b"".join(chunks)
-        raise _refusal(response, b"".join(chunks))
+        body = b"".join(chunks)
+        if not response.is_success:
+            raise _refusal(response, body)
+        if not digests.is_intact(body, response.headers.get(digests.HEADER)):
+            raise Unavailable("an answer was damaged on its way")
+        return body
+
+
+def refusal_kind(status: int) -> type[Refused]:
+    """Return the exception that stands for an HTTP status."""
+    is_server_error = status >= HTTPStatus.INTERNAL_SERVER_ERROR
+    return Unavailable if is_server_error else _REFUSALS.get(status, Refused)
 
 
 def _refusal(response: httpx.Response, body: bytes) -> Refused:
@@ -171,8 +207,7 @@ def _refusal(response: httpx.Response, body: bytes) -> Refused:
         detail = str(json.loads(body)["detail"])
     with suppress(ValueError):
         wait = max(0, min(int(response.headers.get("retry-after", 0)), 3600))
-    kind = Unavailable if response.is_server_error else _REFUSALS.get(response.status_code, Refused)
-    return kind(f"{_plain(detail)} ({response.status_code})", wait)
+    return refusal_kind(response.status_code)(f"{_plain(detail)} ({response.status_code})", wait)
 
 
 def _plain(text: str) -> str:

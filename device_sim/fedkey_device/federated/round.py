@@ -19,7 +19,7 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.training.local import lessons
 from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import Plan, Status, Step
+from fedkey_protocol.messages import Plan, Status, Step, coarse_amount
 from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_sum.device import SecureDevice
 from fedkey_protocol.vectors import UploadEncoding, Vector
@@ -42,7 +42,9 @@ class Device:
     fresh_text: Callable[[], RoundText] | None = None  # reads the text again just before training
     # This is called once the text's counts of suggestions shown and picked are in a sum.
     reported: Callable[[RoundText], None] = lambda text: None
-    _held: dict[str, bytes] = field(default_factory=dict, repr=False)  # the last plan's weights
+    work_seconds: float = field(default=0.0, init=False)  # that the last upload took to work out
+    # The weights that each task's last plan named, by their hashes.
+    _held: dict[Task, dict[str, bytes]] = field(default_factory=dict, repr=False)
 
     def update(self) -> None:
         """Switch to the aggregator's latest release, in memory."""
@@ -53,8 +55,24 @@ class Device:
         known = [task for task in self.bundle.tasks if task in status.tasks]
         return [task for task in known if self.has_text(task, status.tasks[task].min_lessons)]
 
+    def less(self, status: Status) -> dict[str, int]:
+        """Return roughly how much text the device has for each task that asks for more."""
+        amounts: dict[str, int] = {}
+        for task in self.bundle.tasks:
+            if task in status.tasks and self.has_text(task, 0):
+                wanted = status.tasks[task].min_lessons
+                if not self.has_text(task, wanted):
+                    held = lessons(task, self.text.training, self.bundle.tokenizer, wanted)
+                    amounts[task] = coarse_amount(held, wanted, task.spec.min_examples)
+        return amounts
+
     def join(self, plan: Plan) -> None:
         """Take part in a round that has selected this device."""
+        for seconds in self.waits(plan):
+            self.client.sleep(seconds)
+
+    def waits(self, plan: Plan) -> Iterator[float]:
+        """Take part in a round, and yield the seconds to wait whenever a step is not yet open."""
         waited = 0.0
         for progress in self.steps(plan):
             if isinstance(progress, Step):
@@ -62,7 +80,7 @@ class Device:
             elif (waited := waited + progress) > PATIENCE_SECONDS:
                 raise LeftOut("the next step never opened")
             else:
-                self.client.sleep(progress)
+                yield progress
 
     def steps(self, plan: Plan) -> Iterator[Step | float]:
         """Yield each step once it is done, and the seconds to wait until the next may be open."""
@@ -85,7 +103,10 @@ class Device:
             work = Work(
                 plan, models, self.text, self.rng, seat, size, key, rule, secure.roster_hash
             )
-            return work.encoding, self.contribute(work)
+            began = self.client.clock()
+            vector = self.contribute(work)
+            self.work_seconds = self.client.clock() - began
+            return work.encoding, vector
 
         def summed() -> None:
             if task is USAGE_TASK:
@@ -103,9 +124,10 @@ class Device:
         """Return the models that the plan needs, by the hashes of their weights files."""
         name = task.weights_file
         wanted = {plan.candidate, plan.release} if plan.candidate else set()
-        held = self._held | {self.bundle.manifest.files[name]: self.bundle.files[name]}
-        self._held = {
+        own = {self.bundle.manifest.files[name]: self.bundle.files[name]}
+        held = self._held.get(task, {}) | own
+        files = self._held[task] = {
             sha256: held.get(sha256) or download(self.client, sha256)
             for sha256 in wanted | ({plan.training} if plan.size else set())
         }
-        return {sha256: self.bundle.with_trained(task, data) for sha256, data in self._held.items()}
+        return {sha256: self.bundle.with_trained(task, data) for sha256, data in files.items()}

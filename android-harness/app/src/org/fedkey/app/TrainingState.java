@@ -38,6 +38,10 @@ final class TrainingState {
     }
     if (!training.isRunning() && !training.loggedOut) {
       addConditions();
+      int minutes = (int) Math.ceil(training.timetable.waitAt(Training.now()) / 60);
+      if (minutes > 0) {
+        add(R.string.next_meeting, minutes);
+      }
     }
     return String.join("\n", lines);
   }

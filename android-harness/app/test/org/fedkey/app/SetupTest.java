@@ -32,6 +32,7 @@ import org.robolectric.RuntimeEnvironment;
 import org.robolectric.annotation.Config;
 import org.robolectric.annotation.GraphicsMode;
 import org.robolectric.shadows.ShadowAlertDialog;
+import org.robolectric.shadows.ShadowSystemClock;
 
 /** The screens and the job, with the aggregator and the devices of a running demo. */
 @RunWith(RobolectricTestRunner.class)
@@ -132,7 +133,8 @@ public class SetupTest {
   }
 
   private void runTheJob() {
-    JobInfo job = scheduler.getAllPendingJobs().get(0);
+    assertTrue(Jobs.fireAlarms(app, 0) > 0);
+    JobInfo job = Jobs.pending(app);
     assertTrue(job.isRequireCharging() && job.isRequireDeviceIdle() && job.isPersisted());
     assertEquals(JobInfo.NETWORK_TYPE_UNMETERED, job.getNetworkType());
     TrainingJob service = Robolectric.setupService(TrainingJob.class);
@@ -140,10 +142,13 @@ public class SetupTest {
     assertTrue(service.onStartJob(null));
     service.onStopJob(null);
     awaitText(R.id.training_state, "Stopped.", "Not training");
+    Jobs.fireAlarms(app, 0);
     service = Robolectric.setupService(TrainingJob.class);
     assertTrue(service.onStartJob(null));
+    Hands.await(() -> app.training.plan.number == 3); // The visit goes on after its first round.
+    ShadowSystemClock.advanceBy(Duration.ofMinutes(8));
     Hands.await(shadowOf(service)::getIsJobFinished);
-    awaitText(R.id.training_state, "Finished word round 2.");
+    awaitText(R.id.training_state, "The next meeting");
   }
 
   private static String printedCode() {

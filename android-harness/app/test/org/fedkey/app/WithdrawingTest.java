@@ -34,7 +34,7 @@ import org.robolectric.shadows.ShadowToast;
 @RunWith(RobolectricTestRunner.class)
 @GraphicsMode(GraphicsMode.Mode.NATIVE)
 public class WithdrawingTest {
-  private static final String ASKED = "GET /v1/releases/latest";
+  private static final String ASKED = "GET /v1/releases/latest?protocol=2";
 
   private final App app = (App) RuntimeEnvironment.getApplication();
   private final Path folder = app.getNoBackupFilesDir().toPath();
@@ -64,6 +64,7 @@ public class WithdrawingTest {
     List<Runnable> ways =
         List.of(() -> press(R.id.stop), () -> agreeTo(R.id.wipe), () -> job.onStopJob(null));
     for (Runnable way : ways) {
+      Jobs.fireAlarms(app, 0);
       assertTrue(job.onStartJob(null));
       server.next();
       way.run();

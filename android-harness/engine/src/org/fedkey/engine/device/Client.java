@@ -1,6 +1,7 @@
 package org.fedkey.engine.device;
 
 import static org.fedkey.engine.Constants.Client.ATTEMPTS;
+import static org.fedkey.engine.Constants.Client.DIGEST_HEADER;
 import static org.fedkey.engine.Constants.Client.LONGEST_PAUSE;
 import static org.fedkey.engine.Constants.Client.MAX_FILE;
 import static org.fedkey.engine.Constants.Client.MAX_MESSAGE;
@@ -15,6 +16,9 @@ import java.net.SocketTimeoutException;
 import java.net.URL;
 import java.net.URLStreamHandler;
 import java.security.cert.CertificateException;
+import java.util.Base64;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLSocketFactory;
@@ -31,11 +35,15 @@ import org.fedkey.engine.text.Letters;
 final class Client implements Bundle.Source {
   private static final int TIMEOUT = 1000 * Constants.Pinning.TIMEOUT_SECONDS;
   private static final String JSON = "application/json";
+  private static final int KEPT_FILES = 4;
 
   final Server server;
   private final String token;
   private final SSLSocketFactory pinned;
   private final URLStreamHandler handler;
+
+  /** The last downloads, least recently used first. A visit's plans often name the same weights. */
+  private final Map<String, byte[]> files = new LinkedHashMap<>();
 
   /** The token is null until the device has logged in. */
   Client(Server server, String token) {
@@ -52,7 +60,17 @@ final class Client implements Bundle.Source {
 
   @Override
   public byte[] file(String sha256) throws IOException {
-    return call("GET", "files/" + sha256, null, null, MAX_FILE);
+    byte[] data = files.remove(sha256);
+    if (data == null) {
+      data = call("GET", "files/" + sha256, null, null, MAX_FILE);
+    }
+    if (files.size() == KEPT_FILES) {
+      files.remove(files.keySet().iterator().next());
+    }
+    if (Bytes.hash(data).equals(sha256)) { // The caller refuses a damaged file.
+      files.put(sha256, data);
+    }
+    return data;
   }
 
   Json get(String path) throws Refused {
@@ -120,6 +138,7 @@ final class Client implements Bundle.Source {
       throws IOException {
     if (body != null) {
       http.setRequestProperty("Content-Type", type);
+      http.setRequestProperty(DIGEST_HEADER, contentDigest(body));
       http.setDoOutput(true);
     }
     http.connect();
@@ -141,7 +160,16 @@ final class Client implements Bundle.Source {
     if (status / 100 != 2) {
       throw new Refused(Refused.kindOf(status), detail(answer) + " (" + status + ")", wait);
     }
+    String digest = http.getHeaderField(DIGEST_HEADER);
+    if (digest != null && !digest.contains(contentDigest(answer))) {
+      throw new IOException("the answer was damaged on its way");
+    }
     return answer;
+  }
+
+  /** Returns the value of a body's Content-Digest header (RFC 9530). */
+  static String contentDigest(byte[] body) {
+    return "sha-256=:" + Base64.getEncoder().encodeToString(Bytes.sha256(body)) + ":";
   }
 
   private HttpURLConnection open(String method, String path) throws IOException {

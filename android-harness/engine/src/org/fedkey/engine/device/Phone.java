@@ -1,18 +1,17 @@
 package org.fedkey.engine.device;
 
+import static org.fedkey.engine.Constants.Timetable.OUTDATED_SECONDS;
+
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.function.DoubleSupplier;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Stop;
-import org.fedkey.engine.model.Examples;
-import org.fedkey.engine.model.Task;
 import org.fedkey.engine.protocol.Keys;
 import org.fedkey.engine.protocol.Plan;
 import org.fedkey.engine.typing.Following;
 import org.fedkey.engine.typing.Store;
 
-/** An enrolled device: it installs the latest release, checks in, and joins a round if selected. */
+/** An enrolled device: it installs the latest release, checks in, and joins rounds if selected. */
 public class Phone {
   private static final double LEAST_PAUSE = 0.2;
 
@@ -29,34 +28,45 @@ public class Phone {
   }
 
   /**
-   * Checks in until the device has finished one round, has no task to offer, or would have to wait
-   * for longer than {@code patienceSeconds}. A {@link Stop} ends this early.
+   * Joins rounds until it is time to leave, or the device has finished {@code mostRounds}. A {@link
+   * Stop} ends this early. However it ends, the timetable then says when to come back.
    *
-   * @return whether it finished a round
+   * @param clock gives the seconds of a steady clock
+   * @return the number of rounds that the device finished
    */
-  public boolean train(double patienceSeconds) throws IOException {
-    long deadline = System.nanoTime() + (long) (1e9 * patienceSeconds);
-    while (true) {
-      update();
-      List<String> tasks = tasks(client.get("status").get("tasks"));
-      if (tasks.isEmpty()) {
-        return false;
+  public int visit(Timetable timetable, DoubleSupplier clock, int mostRounds) throws IOException {
+    double began = clock.getAsDouble();
+    int finished = 0;
+    try {
+      while (finished < mostRounds && timetable.stay(began, clock.getAsDouble()) > 0) {
+        update();
+        Json status = client.get("status").get("tasks");
+        Offer offer = new Offer(status, releases.bundle(), store.forRound().training);
+        // A device with too little text checks in too, to be counted and to hear of the meetings.
+        Json answer =
+            client.post("check-ins", offer.checkIn(timetable.stay(began, clock.getAsDouble())));
+        if (!answer.get("meetings").isNull()) {
+          timetable.hear(answer.get("meetings"), clock.getAsDouble());
+        }
+        if (offer.isEmpty()) {
+          progress.say("Too little text to train on: " + offer.shortfall() + ".");
+          break;
+        }
+        if (!answer.get("selected").isNull()) {
+          Plan plan = new Plan(Keys.verified(answer.get("selected"), "plan", client.server.key));
+          finished += join(plan, timetable) ? 1 : 0;
+        } else if (!waitAsTold(answer.get("later"), timetable.stay(began, clock.getAsDouble()))) {
+          break;
+        }
       }
-      Json answer = client.post("check-ins", Json.object("protocol", 2, "tasks", tasks));
-      double pause = LEAST_PAUSE;
-      if (answer.get("selected").isNull()) {
-        Json later = answer.get("later");
-        double earliest = later.get("earliest").number();
-        double drawn = earliest + Math.random() * (later.get("latest").number() - earliest);
-        pause = Math.max(pause, drawn);
-        progress.say("Not selected yet: " + Client.plain(later.get("reason").text()) + ".");
-      } else if (join(new Plan(Keys.verified(answer.get("selected"), "plan", client.server.key)))) {
-        return true;
+      return finished;
+    } catch (Refused e) {
+      if (e.kind == Refused.Kind.OUTDATED) {
+        timetable.postpone(OUTDATED_SECONDS, clock.getAsDouble());
       }
-      if (1e9 * pause > deadline - System.nanoTime()) {
-        return false;
-      }
-      Stop.orSleep(pause);
+      throw e;
+    } finally {
+      timetable.endVisit(began, clock.getAsDouble());
     }
   }
 
@@ -71,39 +81,38 @@ public class Phone {
     return new Round(through, store, releases.bundle(), plan);
   }
 
-  private boolean join(Plan plan) throws IOException {
+  /** Waits until the next check-in is due. Returns false if the visit is to end instead. */
+  private boolean waitAsTold(Json later, double stay) {
+    double earliest = later.get("earliest").number();
+    double drawn = earliest + Math.random() * (later.get("latest").number() - earliest);
+    boolean stays = !later.get("leave").flag() && drawn < stay;
+    String reason = Client.plain(later.get("reason").text());
+    progress.say((stays ? "Not selected yet: " : "No round now: ") + reason + ".");
+    if (stays) {
+      Stop.orSleep(Math.max(LEAST_PAUSE, drawn));
+    }
+    return stays;
+  }
+
+  /** Takes part in a round, and returns whether the device finished it. */
+  private boolean join(Plan plan, Timetable timetable) throws IOException {
     update(); // the operator may just have changed the vocabulary
+    Round round = round(client, plan);
     try {
-      round(client, plan).join(progress);
+      round.join(progress);
     } catch (Refused e) {
       if (e.kind != Refused.Kind.LEFT_OUT) {
         throw e;
       }
       progress.say("Left the round: " + e.getMessage() + ".");
+      Stop.orSleep(LEAST_PAUSE);
       return false;
+    } finally {
+      if (round.workSeconds > 0) {
+        timetable.work = round.workSeconds;
+      }
     }
     progress.say("Finished " + plan.task + " round " + plan.number + ".");
     return true;
-  }
-
-  /** Returns the aggregator's tasks that the device has enough text for. */
-  private List<String> tasks(Json status) throws IOException {
-    List<String> text = store.forRound().training;
-    List<String> tasks = new ArrayList<>();
-    List<String> lacking = new ArrayList<>();
-    for (Task task : releases.bundle().tasks()) {
-      if (!status.get(task.toString()).isNull()) {
-        int needed = Round.needed(task, status.get(task.toString()).get("min_lessons").whole());
-        int held = Examples.in(task, text, releases.bundle().tokenizer, needed);
-        if (held >= needed) {
-          tasks.add(task.toString());
-        }
-        lacking.add(held + " of " + needed + " " + task.exampleName());
-      }
-    }
-    if (tasks.isEmpty()) {
-      progress.say("Too little text to train on: " + String.join(", or ", lacking) + ".");
-    }
-    return tasks;
   }
 }

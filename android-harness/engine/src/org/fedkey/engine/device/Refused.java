@@ -13,6 +13,8 @@ public final class Refused extends IOException {
     LEFT_OUT,
     /** The step has not opened yet. */
     TOO_EARLY,
+    /** The app and the aggregator speak different versions of the protocol. */
+    OUTDATED,
     /** No answer came, or the answer says to try again later. */
     UNAVAILABLE,
     OTHER
@@ -37,6 +39,8 @@ public final class Refused extends IOException {
         return Kind.LEFT_OUT;
       case 425:
         return Kind.TOO_EARLY;
+      case 426:
+        return Kind.OUTDATED;
       default:
         return status == 408 || status == 429 || status >= 500 ? Kind.UNAVAILABLE : Kind.OTHER;
     }

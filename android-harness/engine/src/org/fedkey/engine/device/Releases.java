@@ -1,5 +1,7 @@
 package org.fedkey.engine.device;
 
+import static org.fedkey.engine.Constants.Messages.PROTOCOL;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -41,7 +43,8 @@ public final class Releases {
 
   /** Installs the latest release if it passes validation, and returns whether it was new. */
   synchronized boolean update(Client client) throws IOException {
-    Json latest = Keys.verified(client.get("releases/latest"), "release", client.server.key);
+    Json signed = client.get("releases/latest?protocol=" + PROTOCOL);
+    Json latest = Keys.verified(signed, "release", client.server.key);
     String named = latest.with("number", "manifest").get("manifest").hex(32);
     // Compare the hash too, because a restored backup can bring a lower number.
     if (named.equals(manifest) && latest.get("number").whole() == number) {

@@ -38,6 +38,9 @@ class Round {
   private final Task task;
   private final Random random = new Random(); // orders text and samples tokens; it hides nothing
 
+  /** The seconds that it took to score and to train, once the round has come that far. */
+  double workSeconds;
+
   Round(Client client, Store store, Bundle bundle, Plan plan) {
     this.client = client;
     this.store = store;
@@ -74,6 +77,7 @@ class Round {
     progress.begins(plan, Step.SUBMIT);
     Json inbox = awaitPrompt(Step.SUBMIT);
     Store.RoundText text = enoughText(); // The person may have wiped the text since the start.
+    long began = System.nanoTime();
     Counts counts = new Counts();
     if (candidate != null) {
       Collections.shuffle(text.heldBack, random);
@@ -83,6 +87,7 @@ class Round {
       counts.addSuggestions(text.shown, text.picked);
     }
     int[] update = training == null ? new int[0] : train(training, text.training, secure, counts);
+    workSeconds = (System.nanoTime() - began) / 1e9;
     client.put(path(Step.SUBMIT.answerPath), secure.submit(inbox, update, counts));
 
     progress.begins(plan, Step.UNMASK);

@@ -1,5 +1,7 @@
 package org.fedkey.engine.protocol;
 
+import static org.fedkey.engine.Constants.Messages.PROTOCOL;
+
 import java.util.Arrays;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
@@ -35,6 +37,8 @@ public final class Plan {
         "training",
         "release",
         "candidate");
+    Malformed.unless(
+        plan.get("protocol").whole() == PROTOCOL, "the plan is of another version: update the app");
     id = plan.get("id").hex(16);
     number = plan.get("number").whole();
     task = plan.get("task").text("[a-z]{1,32}");

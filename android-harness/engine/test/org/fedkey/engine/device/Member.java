@@ -59,7 +59,7 @@ public final class Member implements Progress {
           }
         };
     try {
-      assertTrue(stop.govern(() -> phone.train(120)));
+      assertEquals(1, (int) stop.govern(() -> joinOneRound(phone)));
     } catch (CancellationException e) {
       assertTrue(stop.isAsked());
       while (new Client(Membership.load(folder).server, null)
@@ -72,7 +72,7 @@ public final class Member implements Progress {
         Stop.orSleep(0.5);
       }
     }
-    assertTrue(phone.train(120));
+    assertEquals(1, joinOneRound(phone));
     assertEquals(0, store.forRound().shown);
     for (int tries = 0; releases.number() < 2 && tries < 60; tries++) {
       Stop.orSleep(0.5);
@@ -86,6 +86,10 @@ public final class Member implements Progress {
     Json result =
         Json.object("release", restarted.number(), "strips", strips, "on", Session.runtime());
     Files.write(new File(folder, "result.json").toPath(), result.encode());
+  }
+
+  private static int joinOneRound(Phone phone) throws IOException {
+    return phone.visit(new Timetable(), () -> System.nanoTime() / 1e9, 1);
   }
 
   private Membership enrol() throws Exception {
