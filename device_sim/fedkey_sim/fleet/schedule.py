@@ -17,13 +17,15 @@ from typing import NamedTuple
 
 from fedkey_common.errors import InputError
 from fedkey_device.federated.contribution import Work, contribute
+from fedkey_device.federated.timetable import VISIT_SECONDS
 from fedkey_device.store import RoundText
 from fedkey_models.format.layout import Task
 from fedkey_models.text.tokenizer import Tokenizer
 from fedkey_models.training.local import lessons
-from fedkey_protocol.messages import Step
+from fedkey_protocol.messages import ROUND_SECONDS, Step
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.vectors import Vector
+from fedkey_server.rounds.meetings import MEETING_MINUTES
 from fedkey_server.settings import TaskSettings, default_tasks
 from fedkey_server.training.candidates import CLOSING_ATTEMPTS
 from fedkey_sim.fleet.availability import HOURS
@@ -35,6 +37,8 @@ REQUIRED_TASK = Task.WORD  # A log that cannot train this task is refused. Other
 POOL_IN_COHORTS = 4  # The text needed to join is lowered until this many cohorts have enough.
 RANKED_UP_TO = 2000  # Ranking more eligible users than this in every round would be slow.
 LONGEST_WAIT = 7 * HOURS  # the hours to wait for a full cohort to be online
+MEETING_HOURS = MEETING_MINUTES / 60  # from one of the aggregator's meetings to the next
+ROUNDS_A_MEETING = int(VISIT_SECONDS // ROUND_SECONDS)  # that a phone's visit has room for
 
 
 def draw(*parts: object) -> bytes:
@@ -74,7 +78,8 @@ class TaskSchedule:
     turns: Sequence[ReplayedRound] = ()  # the training rounds, in a replay in time order
     forced: Sequence[str] = ()  # these users are in every round, and never drop
     cheats: Mapping[str, Callable[[Work], Vector]] = field(default_factory=dict)  # by user
-    hours: Sequence[int] = ()  # of each round, from midnight UTC, if devices are not always online
+    # The time of each round's meeting, from midnight UTC, if devices are not always online.
+    hours: Sequence[float] = ()
 
     def texts(self, number: int) -> dict[str, RoundText]:
         """Return the text that each device has in this round of a replay, or else nothing."""
@@ -84,7 +89,7 @@ class TaskSchedule:
         """Return the users who are asked into a round, among those that `willing` accepts."""
         if texts := self.texts(number):
             return list(filter(willing, texts))
-        start, forced = self.hours[number - 1] if self.hours else 0, dict.fromkeys(self.forced)
+        start, forced = int(self.hours[number - 1]) if self.hours else 0, dict.fromkeys(self.forced)
         best: list[str] = []
         # If those who are online have spent their privacy budget, the round waits for others.
         for hour in range(start, start + (HOURS if self.hours else 1)):
@@ -106,24 +111,26 @@ class TaskSchedule:
             draw(settings.seed, "online", hour, user), settings.chance_online(hour + zone)
         )
 
-    def by_the_hour(self) -> "TaskSchedule | None":
-        """Return this schedule with one round in each hour that has a full cohort online.
+    def at_meetings(self, tasks: int = 1) -> "TaskSchedule | None":
+        """Return this schedule with its rounds at the meetings that have a full cohort online.
 
-        Return None if a week passes without such an hour.
+        That many `tasks` share each meeting. Return None if a week passes without such a meeting.
         """
         if (settings := self.simulation).availability is None:
             return self
-        hours, size = [-1], self.server.cohort
-        for _ in range((self.server.rounds or 0) + CLOSING_ATTEMPTS):
-            for hour in range(hours[-1] + 1, hours[-1] + 1 + LONGEST_WAIT):
+        hours: list[float] = []
+        size, meetings = self.server.cohort, count(0.0, MEETING_HOURS)
+        while len(hours) < (self.server.rounds or 0) + CLOSING_ATTEMPTS:
+            for meeting in islice(meetings, int(LONGEST_WAIT / MEETING_HOURS)):
+                hour = int(meeting)
                 any_awake = any(settings.chance_online(hour + zone) for zone in settings.time_zones)
                 online = (user for user in self.eligible if self.is_online(hour, user))
                 if any_awake and len(list(islice(online, size))) == size:
                     break
             else:
                 return None
-            hours.append(hour)
-        return replace(self, hours=hours[1:])
+            hours += [meeting] * max(1, ROUNDS_A_MEETING // tasks)
+        return replace(self, hours=hours)
 
     def endless(self) -> "TaskSchedule":
         """Return this schedule with no last round, and so the constant rate of `fedkey serve`."""
@@ -220,7 +227,7 @@ def plan_tasks(
             )
             if task is REQUIRED_TASK and server.cohort < settings.cohort:
                 log.warning(smaller_cohort(settings.cohort, server.cohort))
-            if schedule := TaskSchedule(task, eligible, server, settings).by_the_hour():
+            if schedule := TaskSchedule(task, eligible, server, settings).at_meetings(len(tasks)):
                 schedules[task] = schedule
             elif task is REQUIRED_TASK:
                 raise InputError(

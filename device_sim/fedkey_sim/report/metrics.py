@@ -75,7 +75,8 @@ class TaskMetrics(BaseModel):
     over_time: list[Period]  # empty, except in a replay in time order
     rounds: list[RoundCounts]
     decisions: list[GateDecision]
-    hours: list[int] = []  # of each round, from midnight UTC, if devices are not always online
+    # The time of each round's meeting, from midnight UTC, if devices are not always online.
+    hours: list[float] = []
 
     @property
     def released_round(self) -> int | None:

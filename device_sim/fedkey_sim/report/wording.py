@@ -2,7 +2,7 @@
 
 from fedkey_models.format.layout import Task
 from fedkey_sim.benchmark import Accuracy
-from fedkey_sim.fleet.schedule import smaller_cohort
+from fedkey_sim.fleet.schedule import MEETING_HOURS, smaller_cohort
 from fedkey_sim.report.metrics import Metrics
 from fedkey_sim.report.sweep_metrics import OverSeeds, Sweep
 from fedkey_sim.scoring.language_fit import Fit
@@ -64,8 +64,8 @@ def conditions(metrics: Metrics) -> list[str]:
     if hours:
         zones = ", ".join(f"UTC{zone:+g}" for zone in sorted(set(settings.time_zones)))
         lines.append(
-            f"Devices in {zones} are online by the hour. At one round an hour, the {len(hours)} "
-            f"next-word rounds took {hours[-1] + 1} hours."
+            f"Devices in {zones} are online by the hour, and meet every {60 * MEETING_HOURS:g} "
+            f"minutes. The {len(hours)} next-word rounds took {hours[-1] + MEETING_HOURS:g} hours."
         )
     return lines
 

@@ -48,16 +48,16 @@ def test_a_span_holds_its_hours_and_no_others(start, length):
 
 
 def test_rounds_follow_the_night_round_the_world():
-    found = schedule(200, availability=parse_hours("1-3"), time_zones=(0, -8)).by_the_hour()
-    assert found.hours[:6] == [1, 2, 9, 10, 25, 26]
-    east, west = ({u for n in ns for u in found.cohort(n)} for ns in [(1, 2, 5, 6), (3, 4, 7, 8)])
+    found = schedule(200, availability=parse_hours("1-3"), time_zones=(0, -8)).at_meetings(4)
+    assert found.hours[:10] == [1, 1.5, 2, 2.5, 9, 9.5, 10, 10.5, 25, 25.5]
+    east, west = ({u for n in ns for u in found.cohort(n)} for ns in [(1, 2, 3, 4), (5, 6, 7, 8)])
     assert min(len(east), len(west)) > 40
     assert not east & west
-    assert schedule(200, availability=parse_hours("0-24=0.01")).by_the_hour() is None
+    assert schedule(200, availability=parse_hours("0-24=0.01")).at_meetings() is None
 
 
 def test_a_round_waits_for_devices_that_have_budget_left():
-    found = schedule(200, availability=parse_hours("1-3"), time_zones=(0, -8)).by_the_hour()
+    found = schedule(200, availability=parse_hours("1-3"), time_zones=(0, -8)).at_meetings()
     assert len(found.cohort(1, willing=lambda user: not found.is_online(1, user))) == 20
 
 
@@ -72,9 +72,9 @@ def test_a_run_goes_on_without_slow_devices_and_waits_for_the_night(tiny, tmp_pa
     log = write_log(tmp_path / "log.jsonl", users(40), 20, emoji=False)
     settings = SimulationSettings(1, 20, 0, plain=True, slow=0.1, availability=parse_hours("5-7"))
     word = simulate([log], tmp_path / "out", tiny, settings, workers=1).tasks[Task.WORD]
-    assert word.hours == [5, 6, 29]
+    assert word.hours == [5, 5, 5.5]
     assert all(12 <= it.submitted <= it.shared == 20 for it in word.rounds)
     assert any(it.submitted < 20 for it in word.rounds)
-    assert "rounds took 30 hours" in (tmp_path / "out" / "report.html").read_text("utf-8")
+    assert "rounds took 6 hours" in (tmp_path / "out" / "report.html").read_text("utf-8")
     with pytest.raises(InputError, match="a week passes"):
         simulate([log], tmp_path / "no", tiny, replace(settings, availability=(0.01,) * 24), 1)
