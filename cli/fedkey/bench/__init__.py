@@ -2,7 +2,7 @@
 
 import typer
 
-from fedkey.bench import logs, peers, scale, server, typing
+from fedkey.bench import logs, peers, pilot, scale, server, typing
 
 bench = typer.Typer(no_args_is_help=True, help="Measure speed and memory.")
 bench.command("keyboard")(peers.bench_keyboard)
@@ -12,6 +12,7 @@ bench.command("secagg")(peers.bench_secagg)
 bench.command("fleet")(peers.bench_fleet)
 bench.command("logs")(logs.bench_logs)
 bench.command("server")(server.bench_server)
+bench.command("pilot")(pilot.bench_pilot)
 bench.command("scale")(scale.bench_scale)
 bench.command("check-ins")(scale.bench_check_ins)
 bench.command("decay")(server.bench_decay)

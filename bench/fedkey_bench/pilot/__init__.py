@@ -1,0 +1,1 @@
+"""The benchmark of a small fleet of phones, which `nights.py` runs."""
