@@ -265,7 +265,8 @@ class Aggregator:
             round_ = self._rounds.get(task)
             if round_ is None:
                 return
-            self._reception.presence.renew(round_.active, self.steady())
+            busy = round_.gathering.keys if round_.step is Step.ADVERTISE else round_.active
+            self._reception.presence.renew(busy, self.steady())
             if (event := round_.tick(self.steady())) is None:
                 return
             if event is RoundEvent.UNMASKING:
