@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import replace
+from pathlib import Path
 from typing import Annotated
 
 from typer import BadParameter, Option
@@ -15,7 +16,8 @@ from fedkey_sim.rule_file import rule_named
 from fedkey_sim.settings import SimulationSettings
 
 DEFAULT = SimulationSettings()
-MAX_DROPOUT = 0.5
+MAX_DROPOUT, MAX_SHORTLIST = 0.5, 1_000_000
+GATE = "The gate and the shortlist"
 PRIVACY, FLEET = "Differential privacy", "Slow and absent devices"
 
 
@@ -106,6 +108,44 @@ def simulate(
             rich_help_panel=FLEET,
         ),
     ] = None,
+    gate: Annotated[
+        bool, Option(help="With --no-gate, every candidate is released.", rich_help_panel=GATE)
+    ] = DEFAULT.gate,
+    guard: Annotated[
+        Path | None,
+        Option(
+            exists=True,
+            dir_okay=False,
+            help="The guard text: a message on each line, some with emoji.",
+            show_default="the language pack's",
+            rich_help_panel=GATE,
+        ),
+    ] = None,
+    guard_margin: Annotated[
+        float | None,
+        Option(
+            min=0,
+            max=100,
+            metavar="POINTS",
+            help="How far next-word top-3 may fall on the guard text.",
+            show_default="as for fedkey serve",
+            rich_help_panel=GATE,
+        ),
+    ] = None,
+    shortlist: Annotated[
+        int | None,
+        Option(
+            min=3,
+            max=MAX_SHORTLIST,
+            help="How many of the first release's likeliest tokens a release may reorder.",
+            show_default="the bundle's",
+            rich_help_panel=GATE,
+        ),
+    ] = None,
+    emoji_shortlist: Annotated[
+        int | None,
+        Option(min=3, max=MAX_SHORTLIST, help="The same for emoji.", rich_help_panel=GATE),
+    ] = None,
     workers: Workers = None,
     ray: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the devices on this Ray cluster.")
@@ -115,6 +155,8 @@ def simulate(
     """Replay a typing log on a fleet of devices, against a real aggregator."""
     if epsilon is None and (seeded_noise or (delta, turns) != (DEFAULT.delta, DEFAULT.turns)):
         raise BadParameter("--delta, --turns and --seeded-noise need --epsilon.")
+    if not gate and (guard or guard_margin is not None):
+        raise BadParameter("--guard and --guard-margin have no effect with --no-gate.")
     if time_zones is not None and availability is None:
         raise BadParameter("--time-zones needs --availability.")
     settings = SimulationSettings(
@@ -130,6 +172,11 @@ def simulate(
         slow=slow,
         availability=None if availability is None else parse_hours(availability),
         time_zones=DEFAULT.time_zones if time_zones is None else parse_zones(time_zones),
+        gate=gate,
+        guard=str(guard) if guard else None,
+        guard_margin=guard_margin,
+        shortlist=shortlist,
+        emoji_shortlist=emoji_shortlist,
     )
     if settings.losses > MAX_DROPOUT:
         raise BadParameter(

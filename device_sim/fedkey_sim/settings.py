@@ -26,6 +26,11 @@ class SimulationSettings:
     slow: float = 0.0  # the share of devices, the same in every round, whose uploads are too late
     availability: tuple[float, ...] | None = None  # the chance to be online, by local hour
     time_zones: tuple[float, ...] = (0.0,)  # hours from UTC; each has an equal share of devices
+    gate: bool = True  # False releases every candidate
+    guard: str | None = None  # the path of a guard text, in place of the language pack's
+    guard_margin: float | None = None  # in points, for the next-word task
+    shortlist: int | None = None  # None leaves the bundle's length
+    emoji_shortlist: int | None = None
 
     def chance_online(self, local_hour: float) -> float:
         return self.availability[int(local_hour % HOURS)] if self.availability else 1.0

@@ -14,6 +14,7 @@ from fedkey_common.run_folder import RunFolder, check_writable
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import suggest
 from fedkey_models.bundle import MANIFEST, Bundle, digest
+from fedkey_models.format.layout import Task
 from fedkey_sim.benchmark import accuracy, scores
 from fedkey_sim.cluster import check_cluster
 from fedkey_sim.fleet.launch import open_fleet, own_rule, privacy_of, server_hooks, server_settings
@@ -31,7 +32,7 @@ from fedkey_sim.task_run import TaskRun
 
 log = logging.getLogger(__name__)
 
-MODEL, METRICS, REPORT = "model", "metrics.json", "report.html"
+MODEL, TRAINED, METRICS, REPORT = "model", "trained", "metrics.json", "report.html"
 PROMPTS = (
     "",
     "What is your ",
@@ -66,7 +67,7 @@ def simulate(
 
 
 def run_folder(out: Path) -> RunFolder:
-    return RunFolder(out, "simulate", (MODEL, METRICS, REPORT), folders=(MODEL,))
+    return RunFolder(out, "simulate", (MODEL, TRAINED, METRICS, REPORT), folders=(MODEL, TRAINED))
 
 
 def check_out(
@@ -74,7 +75,8 @@ def check_out(
 ) -> None:
     """Refuse a folder in which a run could not begin, or could not save its results."""
     run_folder(out).check(overwrite, options)
-    check_writable(out / MODEL, (MANIFEST, *base.manifest.files))
+    for folder in MODEL, TRAINED:
+        check_writable(out / folder, (MANIFEST, *base.files, *(task.first_file for task in Task)))
 
 
 def _options(settings: SimulationSettings, base: Bundle) -> dict[str, Any]:
@@ -136,7 +138,8 @@ class Simulator:
 
     def run(self, settings: SimulationSettings, out: Path, overwrite: bool) -> Metrics:
         """Train each task in turn, and write the last release, the metrics and the report."""
-        base, parts, texts = self.base, self.people.parts, self.people.texts
+        lengths = {Task.WORD: settings.shortlist, Task.EMOJI: settings.emoji_shortlist}
+        base, parts, texts = self.base.with_shortlist(lengths), self.people.parts, self.people.texts
         users, workers = len(self.people.users), min(self.workers, settings.cohort, len(texts))
         schedules, timeline = plan_tasks(texts, users, base.tokenizer, settings, base.tasks), None
         if settings.in_time_order:
@@ -159,6 +162,9 @@ class Simulator:
                 after = {
                     task: fleet.score(parts.scored, task, release.files) for task in base.tasks
                 }
+                trained = base.with_files(
+                    {task.weights_file: fleet.aggregator.training_weights(task) for task in tasks}
+                )
                 spent = fleet.aggregator.history.guarantee()
             old, new = Predictor.of(base), Predictor.of(release)
             metrics = Metrics(
@@ -180,6 +186,7 @@ class Simulator:
                 ],
             )
             release.save(out / MODEL)
+            trained.save(out / TRAINED)
             write_atomically(out / METRICS, metrics.model_dump_json(indent=1).encode())
             write_atomically(out / REPORT, render_report(metrics).encode())
         return metrics

@@ -24,7 +24,9 @@ class ServerDefaults:
     min_examples: int  # that a device needs to be selected
     pace: float = 1.0  # scales the rule's learning rate
     anchor: float = 0.0  # each round undoes this share of the change since the first release
-    guard_margin: float = 0.0075  # how far top-3 accuracy may fall on the guard text
+    # How far top-3 accuracy may fall on the guard text. A fleet's own way of writing costs a few
+    # points there, so this stops only a wreck. Each device guards itself against smaller harm.
+    guard_margin: float = 0.1
 
 
 def all_messages(messages: Sequence[str], rng: np.random.Generator) -> Sequence[str]:

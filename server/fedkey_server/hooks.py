@@ -33,8 +33,9 @@ class SimulationHooks:
 
     password_cost: tuple[int, int] = PASSWORD_COST
     throttle: bool = True  # whether requests and failed logins are limited by address
-    seed: int | None = None  # makes the groups and the weak noise repeatable
+    seed: int | None = None  # makes the groups repeatable
     screening: bool = True  # whether outlying groups are screened out of the server step
+    gate: bool = True  # whether a candidate can be refused
     rare: float = RARE  # the frequency below which a token's weights are not uploaded
     more_guard: Sequence[str] = field(default=(), repr=False)  # guard text that is in no file
     summing: type[SecureSum] = SecureSum  # a subclass may leave out the pads

@@ -83,8 +83,9 @@ class DirectSettings:
     # The fewest groups that a cohort is split into, if it is large enough to fill them.
     groups: Annotated[int, Field(ge=1, le=25)] = FEWEST_GROUPS
     combine: Combine = Combine.TRIMMED_MEAN
-    # Noise on the combined update, in units of each weight's step size. It guarantees no privacy.
-    weak_noise: Annotated[float, Field(ge=0, le=10)] = 0.0
+    # How many of the first release's likeliest tokens and emoji a later release may reorder.
+    shortlist: Annotated[int | None, Field(ge=3, le=1_000_000)] = None
+    emoji_shortlist: Annotated[int | None, Field(ge=3, le=1_000_000)] = None
     # The places in a round for each device of its cohort, to allow for dropouts.
     over_selection: Annotated[float, Field(ge=1, le=2)] = 1.3
     retry_seconds: Seconds = 5.0  # the least that a device waits between check-ins

@@ -56,13 +56,18 @@ def server_settings(
         RuleName.FEDAVG if isinstance(settings.rule, RuleFile) else settings.rule,
         {task: schedule.server for task, schedule in schedules.items()},
         privacy=privacy_of(settings),
+        guard=Path(settings.guard) if settings.guard else None,
     )
 
 
 def server_hooks(settings: SimulationSettings) -> SimulationHooks:
     """Return the ways in which a simulation's aggregator differs from a real one."""
     return SimulationHooks(
-        CHEAP_PASSWORDS, throttle=False, seed=settings.seed, own_rule=own_rule(settings)
+        CHEAP_PASSWORDS,
+        throttle=False,
+        seed=settings.seed,
+        gate=settings.gate,
+        own_rule=own_rule(settings),
     )
 
 

@@ -225,6 +225,8 @@ def plan_tasks(
                 min_lessons=bar,
                 rounds=settings.rounds_of(task.spec.sparse),
             )
+            if task is REQUIRED_TASK and settings.guard_margin is not None:
+                server = replace(server, guard_margin=settings.guard_margin / 100)
             if task is REQUIRED_TASK and server.cohort < settings.cohort:
                 log.warning(smaller_cohort(settings.cohort, server.cohort))
             if schedule := TaskSchedule(task, eligible, server, settings).at_meetings(len(tasks)):

@@ -89,7 +89,9 @@ class TaskTrainer:
 
         def with_weights(name: str) -> Bundle:
             # A release of an earlier program lacks the first weights, which the base still has.
-            whole = release.descending_from(self.base)
+            whole = release.descending_from(self.base).with_shortlist(
+                {Task.WORD: self.server.shortlist, Task.EMOJI: self.server.emoji_shortlist}
+            )
             return whole.with_trained(self.task, self.storage.files.get(name))
 
         state, verdict = gate.advance(
@@ -97,6 +99,7 @@ class TaskTrainer:
             self._outcome(progress, sums),
             self.settings,
             lambda candidate: self.guard.change(with_weights(candidate), self.task),
+            self.hooks.gate,
         )
         _store_gate_state(progress, state)
         if verdict is None:

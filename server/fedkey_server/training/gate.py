@@ -3,7 +3,7 @@
 Every few training rounds, the gate freezes the current weights as a candidate. Training goes on,
 and during the next rounds each device also scores the candidate against the latest release, on
 text that it holds back. The sums carry the wins and the losses. After enough such rounds the
-candidate is released, unless it lost clearly, or fell too far on the aggregator's own guard text.
+candidate is released, unless it lost clearly, or is a wreck on the aggregator's own guard text.
 After three refusals in a row, training returns to the latest release. A run with a last round
 freezes a last candidate there, which devices score in closing rounds that train nothing.
 
@@ -60,6 +60,7 @@ def advance(
     outcome: RoundOutcome,
     settings: TaskSettings,
     guard_change: Callable[[str], float],
+    may_refuse: bool = True,
 ) -> tuple[GateState, Verdict | None]:
     """Return the gate's state after a round, and its verdict if one was due.
 
@@ -76,6 +77,7 @@ def advance(
         change = guard_change(state.candidate)
         variance = 2 * outcome.noise**2 * outcome.groups * state.scored_rounds
         refused = objection(state.wins, state.losses, change, settings.guard_margin, variance)
+        refused = refused if may_refuse else None
         refusals = state.refusals + 1 if refused else 0
         returns = refusals >= REFUSALS_BEFORE_RETURN
         verdict = Verdict(

@@ -10,7 +10,6 @@ from fedkey_protocol.robust import combine, screened
 from fedkey_protocol.rules.base import Master, Total
 from fedkey_server.hooks import NO_HOOKS, SimulationHooks
 from fedkey_server.privacy.mechanism import denoised
-from fedkey_server.privacy.randomness import RandomSource
 from fedkey_server.settings import Settings
 
 
@@ -37,9 +36,6 @@ def server_step(
         update = combine(updates, server.combine)
     if server.privacy:
         update = denoised(update, sizes)
-    if server.weak_noise:
-        noise = RandomSource(hooks.seed, task, number).normal("weak noise", len(update))
-        update += server.weak_noise * sizes * noise.astype(np.float32)
     mean = np.zeros_like(step_sizes)
     mean[shared] = update
     state = rule.step(state, mean, settings.pace_at(number))

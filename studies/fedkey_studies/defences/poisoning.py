@@ -67,7 +67,6 @@ def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
             "one group": Scenario(plant, server={"groups": 1}),
             "median, which is the trimmed mean of three": Scenario(plant, server=alone),
             "Krum": Scenario(plant, server=alone | {"combine": Combine.KRUM}),
-            "median and weak noise of 0.5": Scenario(plant, server=alone | {"weak_noise": 0.5}),
         },
         "A fifth of the devices cheat together, and vote for every candidate": {
             "flipped masks": Scenario(Reversed(1), together=True),

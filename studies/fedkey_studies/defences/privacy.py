@@ -12,7 +12,8 @@ import numpy as np
 
 from fedkey_protocol.robust import combine
 from fedkey_protocol.rule_name import RuleName
-from fedkey_protocol.rules.signed import SPREAD
+from fedkey_protocol.rules.base import Floats, Total
+from fedkey_protocol.rules.signed import SPREAD, Signed
 from fedkey_server.privacy.mechanism import COUNTS_SHARE, Privacy, Seeded
 from fedkey_server.settings import Settings
 from fedkey_server.training.candidates import CLOSING_ATTEMPTS
@@ -23,6 +24,17 @@ from fedkey_studies.run import StudyRun
 EPSILONS = 1.0, 4.0, 14.0  # the span of Gboard's published guarantees, at the same δ
 COHORTS = 250, 5000  # the larger cohorts whose noise is simulated
 SUBMITTING = 1 - DROPPING
+
+
+class NoisyVotes(Signed):
+    """The signed rule, with noise on the mean update, in units of each weight's step size."""
+
+    def __init__(self, deviation: float) -> None:
+        self._deviation, self._rng = deviation, np.random.default_rng(0)
+
+    def decode(self, total: Total, steps: Floats) -> Floats:
+        noise = self._rng.standard_normal(len(steps), np.float32)
+        return super().decode(total, steps) + self._deviation * steps * noise
 
 
 def noise_on_mean(cohort: int) -> float:
@@ -56,7 +68,7 @@ def privacy(trials: Trials, run: StudyRun, epsilons: tuple[float, ...] = EPSILON
     def as_votes(cohort: int, epsilon: float) -> Top3:
         size, cost = trials.base.update_size(TASK), (1 - COUNTS_SHARE) * Privacy(epsilon).cost
         steps = 2 * SPREAD * math.sqrt(size / cost) * noise_on_mean(cohort)
-        return measured(f"signed, ε {epsilon:g}", RuleName.SIGNED, weak_noise=steps)
+        return measured(f"signed, ε {epsilon:g}", RuleName.SIGNED, own_rule=NoisyVotes(steps))
 
     series = [(f"clipped, this fleet's cohort of {own}", own, with_noise, epsilons[-1:])]
     series += [(f"clipped, simulated cohort of {n:,}", n, with_noise, epsilons) for n in COHORTS]

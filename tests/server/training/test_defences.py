@@ -48,7 +48,7 @@ def test_the_server_moves_no_rare_row(base):
     layout, (_, rare, common) = base.layout(Task.WORD), base.tokenizer.encode("evil good")
     start = Master.start(base.weights(Task.WORD))
     total = Total(np.full(base.update_size(Task.WORD), 12), 12, 0)
-    after = server_step(start, [total], base, Task.WORD, 1, Settings(Path(), weak_noise=0.1))
+    after = server_step(start, [total], base, Task.WORD, 1, Settings(Path()))
     moved = layout.split(after.weights != start.weights)["embedding"]
     assert (moved[rare].any(), moved[common].all()) == (False, True)
 
