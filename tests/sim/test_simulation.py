@@ -38,7 +38,12 @@ def model(out):
 
 
 def test_a_run_leaves_a_new_model_its_metrics_and_a_report(finished, tiny):
-    assert sorted(p.name for p in finished.iterdir()) == ["metrics.json", "model", "report.html"]
+    assert sorted(p.name for p in finished.iterdir()) == [
+        "metrics.json",
+        "model",
+        "report.html",
+        "trained",
+    ]
     assert all(
         model(finished).files[name] != tiny.manifest.files[name]
         for name in (task.weights_file for task in Task)

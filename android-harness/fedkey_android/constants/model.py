@@ -70,6 +70,8 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "MAX_TOKENS": local.MAX_TOKENS,
     },
     "Withholding": {
+        "LIFETIME_REPEATS": withholding.LIFETIME_REPEATS,
+        "LONG_PHRASE": withholding.LONG_PHRASE,
         "MAX_SHARED_ROWS": withholding.MAX_SHARED_ROWS,
         "PHRASE": withholding.PHRASE,
         "REPEATS": withholding.REPEATS,

@@ -1,16 +1,17 @@
 """Works out what a device puts into a secure sum: its encoded update, and its counts."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fedkey_device.store import RoundText
+from fedkey_device.store import RoundText, Store
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.format.recipe import RARE
 from fedkey_models.scoring import hits, questions
 from fedkey_models.training.local import choose_text
-from fedkey_models.training.withholding import say
+from fedkey_models.training.withholding import is_running_out, say
 from fedkey_protocol.messages import Plan
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Rule, Update, thresholds
@@ -18,6 +19,7 @@ from fedkey_protocol.vectors import COUNT_CAP, MAX_SCORED, Counts, UploadEncodin
 
 MAX_SCORED_CHARACTERS = 500  # of one message
 USAGE_TASK = Task.WORD  # whose rounds also carry the counts of suggestions shown and picked
+LIMITED_TASK = Task.WORD  # whose model could write out a phrase that it was taught too often
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Work:
     rounding_key: bytes
     own_rule: Rule | None = None  # a researcher's rule, in place of the one that the plan names
     roster_hash: bytes = b""  # the same for all the devices of one group
+    # How often earlier rounds of LIMITED_TASK trained on each message. Training adds this round's.
+    taught: Counter[str] = field(default_factory=Counter)
 
     @property
     def rule(self) -> Rule:
@@ -49,9 +53,9 @@ class Work:
 
 def contribute(work: Work, rare: float = RARE) -> Vector:
     """Score the candidate and train, as far as the plan asks, and return the unpadded vector."""
+    trained = train(work) if work.plan.size else None
     update, counts = None, compare(work) if work.plan.candidate else Counts()
-    if work.plan.size:
-        trained = train(work)
+    if trained:
         update, counts = encode(work, trained, rare), counts._replace(lessons=trained.lessons)
     if work.task is USAGE_TASK:
         shown, picked = capped(work.text.shown, work.text.picked)
@@ -59,13 +63,29 @@ def contribute(work: Work, rare: float = RARE) -> Vector:
     return work.encoding.vector(update, counts)
 
 
+def contribute_from(store: Store, work: Work) -> Vector:
+    """Contribute, and record in the store what was taught, before anything is uploaded."""
+    before = store.taught()
+    work = replace(work, taught=before.copy())
+    vector = contribute(work)
+    store.add_taught(work.taught - before)
+    return vector
+
+
 def train(work: Work) -> Update:
     """Train the plan's model on the device's text, and return the change to its weights."""
     task, rule, model = work.task, work.rule, work.models[work.plan.training]
     frozen = model.weights(task)
-    stream, examples = choose_text(task, work.text.training, model.tokenizer, work.rng)
+    taught = work.taught if task is LIMITED_TASK else Counter()
+    earlier = taught.copy()
+    stream, examples = choose_text(task, work.text.training, model.tokenizer, work.rng, taught)
     delta = model.trainer(task).train(frozen, stream, work.rng, rule.run_at, rule.pull)
-    delta *= say(task, examples)
+    weight = say(task, examples)
+    delta *= weight
+    if weight < 1 and is_running_out(earlier, model.tokenizer):
+        # An empty update would hide nobody else's in the sum, so noise takes the place of the text.
+        signs = 2 * work.rng.integers(2, size=len(delta), dtype=np.int8) - 1
+        delta += (1 - weight) * signs * model.steps(task)
     return Update(delta, frozen, model.steps(task), examples)
 
 

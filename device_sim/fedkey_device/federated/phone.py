@@ -1,10 +1,12 @@
 """A real device: its loop reads the text from its store, and keeps each release in its folder."""
 
 import logging
+from functools import partial
 from pathlib import Path
 
 from fedkey_common.errors import InputError
 from fedkey_device.federated.client import Client, LoggedOut, Refused, Unavailable
+from fedkey_device.federated.contribution import contribute_from
 from fedkey_device.federated.downloads import MODEL, keep, latest_bundle, with_graphs_of
 from fedkey_device.federated.loop import DeviceLoop, Idle, KeptLastModel
 from fedkey_device.federated.round import Device
@@ -28,6 +30,7 @@ class Phone(DeviceLoop):
             client,
             RoundText([], []),
             bundle,
+            contribute=partial(contribute_from, store),
             fresh_text=store.for_round,
             reported=lambda text: store.count(-text.shown, -text.picked),
         )

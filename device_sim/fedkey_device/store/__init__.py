@@ -27,10 +27,11 @@ from fedkey_device.store.entries import Entries
 from fedkey_device.store.forgetting import folded, forgotten_spans, forms
 from fedkey_models.text import Kind, normalize, split
 from fedkey_models.text.redaction import PLACEHOLDER, Span, Typed, hide, refiltered, secret_spans
+from fedkey_models.training.withholding import LIFETIME_REPEATS
 
 log = logging.getLogger(__name__)
 
-NAME, VERSION = "store.sqlite", 3
+NAME, VERSION = "store.sqlite", 4
 MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the limits of the window of stored text
 MASK_DAYS = 335  # a mask learns from no older text, so it lasts a month or more
 MAX_MESSAGE = 2_000  # characters; the rest of a longer message was probably pasted
@@ -61,6 +62,10 @@ _FORMAT_3 = (
     "ALTER TABLE state ADD COLUMN insisted BLOB",
     "ALTER TABLE state ADD COLUMN touch_offset BLOB",
     "PRAGMA user_version = 3",
+)
+_FORMAT_4 = (
+    "ALTER TABLE messages ADD COLUMN taught INTEGER",  # in how many rounds; NULL stands for none
+    "PRAGMA user_version = 4",
 )
 
 
@@ -183,6 +188,23 @@ class Store:
             self._state("shown"),
             self._state("picked"),
         )
+
+    def taught(self) -> Counter[str]:
+        """Return how often rounds have trained on each message. Equal messages count as one."""
+        found = Counter[str]()
+        with self._file.transaction(writes=False) as db:
+            query = "SELECT id, taught FROM messages WHERE typeof(taught) = 'integer'"
+            times = dict(db.execute(query))
+            for number, typed in self._rows():
+                found[typed.text] += min(times.get(number, 0), LIFETIME_REPEATS)
+        return +found
+
+    def add_taught(self, times: Counter[str]) -> None:
+        """Count a round's messages. Of equal ones, the newest is charged, as it is kept longest."""
+        with self._file.transaction() as db:
+            newest = {typed.text: number for number, typed in self._rows()}
+            rows = [(count, newest[text]) for text, count in times.items() if text in newest]
+            db.executemany("UPDATE messages SET taught = ifnull(taught, 0) + ? WHERE id = ?", rows)
 
     def count(self, shown: int, picked: int) -> None:
         """Add to the totals of suggestions. Negative numbers take off what a round has reported."""
@@ -364,6 +386,9 @@ class Store:
                     db.execute("UPDATE state SET generation = generation + 1")
             if version < 3:
                 for statement in _FORMAT_3:
+                    db.execute(statement)
+            if version < 4:
+                for statement in _FORMAT_4:
                     db.execute(statement)
 
     def _edit(self, edited: Callable[[Typed], Typed], may_grow: bool) -> bool:

@@ -20,6 +20,7 @@ from fedkey_protocol.messages import Step
 from fedkey_server.aggregator import Aggregator
 from fedkey_sim.benchmark import Scored
 from fedkey_sim.fleet.schedule import TaskSchedule
+from fedkey_sim.fleet.teaching import Teaching
 from fedkey_sim.workers.pool import Pool, WorkerLostError
 from fedkey_sim.workers.usage import Usage
 from fedkey_sim.workers.worker import Assignment, Outcome
@@ -50,6 +51,7 @@ class Fleet(ABC):
         self.aggregator, self._clock, self._pool, self._texts = aggregator, clock, pool, texts
         # A user has the same account after a resume, and therefore the same privacy budget.
         self._numbers = {user: number for number, user in enumerate(texts)}
+        self._teaching = Teaching(texts)
 
     def run_round(self, schedule: TaskSchedule, number: int) -> list[Outcome]:
         """Run one round, and return the outcome of each device that was asked to join."""
@@ -105,13 +107,14 @@ class Fleet(ABC):
         return f"device-{self._numbers[user]:08}"
 
     def _assign(self, schedule: TaskSchedule, number: int, user: str) -> Assignment:
+        tokenizer = self.aggregator.release.tokenizer
         return Assignment(
             self._pseudonym(user),
             schedule.texts(number).get(user) or self._texts[user],
             schedule.drops_before(number, user),
             training_seed=schedule.draw("training", number, user),
             rounding_seed=schedule.draw("rounding", number),
-            contribute=schedule.conduct(user),
+            contribute=self._teaching.conduct(schedule, number, user, tokenizer),
         )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # so that suggesting does not load numpy.random
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
@@ -33,14 +34,25 @@ def lessons(task: Task, messages: Iterable[str], tokenizer: Tokenizer, up_to: in
 
 
 def choose_text(
-    task: Task, messages: Sequence[str], tokenizer: Tokenizer, rng: np.random.Generator
+    task: Task,
+    messages: Sequence[str],
+    tokenizer: Tokenizer,
+    rng: np.random.Generator,
+    taught: Counter[str] | None = None,
 ) -> tuple[Ints, int]:
-    """Return one round's tokens, from messages in random order, and their number of examples."""
+    """Return one round's tokens, from messages in random order, and their number of examples.
+
+    `taught` counts how often earlier rounds trained on each message. This round's are added to it.
+    """
     messages = task.spec.select_messages(messages, rng)
     chosen, room = [], MAX_TOKENS
-    encoded = (tokenizer.encode(messages[n]) for n in rng.permutation(len(messages)))
-    for tokens in without_repeats(encoded) if task.spec.limits_repeats else encoded:
-        chosen.append(tokens[:room])
+    shuffled: Iterable[str] = (messages[n] for n in rng.permutation(len(messages)))
+    if task.spec.limits_repeats:
+        shuffled = without_repeats(shuffled, tokenizer, taught or {})
+    for message in shuffled:
+        if taught is not None:
+            taught[message] += 1
+        chosen.append(tokenizer.encode(message)[:room])
         room -= len(chosen[-1])
         if not room:
             break

@@ -1,7 +1,7 @@
 """What a device keeps out of a round, so that no sum or model reveals what its user typed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 import numpy as np
@@ -15,6 +15,10 @@ from fedkey_models.text.tokenizer import START, Tokenizer
 # 1,000 tokens that are not rare.
 MAX_SHARED_ROWS = 2000
 PHRASE, REPEATS = 3, 2  # no run of PHRASE tokens occurs more than REPEATS times in a round's text
+# Over all rounds, no message and no run of LONG_PHRASE tokens is taught more often than this.
+LONG_PHRASE, LIFETIME_REPEATS = 4, 10
+
+Phrase = tuple[int, ...]
 
 
 @lru_cache(maxsize=8)
@@ -37,15 +41,48 @@ def say(task: Task, examples: int) -> float:
     return examples / full if examples < full else 1
 
 
-def without_repeats(messages: Iterable[list[int]]) -> Iterator[list[int]]:
+def without_repeats(
+    messages: Iterable[str], tokenizer: Tokenizer, taught: Mapping[str, int]
+) -> Iterator[str]:
     """Yield the messages, skipping those that would repeat a phrase too often.
 
-    A phrase that one person types all day then counts for little more than any other.
+    `taught` says in how many earlier rounds each message was trained on. A phrase that one person
+    types all day then counts for no more than any other, however long their device takes part.
     """
-    seen: Counter[tuple[int, ...]] = Counter()
-    for tokens in messages:
-        padded = tokens + [START] * (PHRASE - len(tokens))  # a single word is a phrase too
-        phrases = Counter(zip(*(padded[n:] for n in range(PHRASE)), strict=False))
-        if all(seen[phrase] + count <= REPEATS for phrase, count in phrases.items()):
-            seen.update(phrases)
-            yield tokens
+    in_round, ever = Counter[Phrase](), _taught_phrases(taught, tokenizer)
+    for message in messages:
+        if taught.get(message, 0) >= LIFETIME_REPEATS:
+            continue
+        tokens = tokenizer.encode(message)
+        short, long = _runs(tokens, PHRASE), _long_phrases(tokens) if taught else []
+        if _fit(short, in_round, REPEATS) and _fit(long, ever, LIFETIME_REPEATS):
+            in_round.update(short)
+            ever.update(long)
+            yield message
+
+
+def is_running_out(taught: Mapping[str, int], tokenizer: Tokenizer) -> bool:
+    """Return whether earlier rounds have all but used up some message or phrase."""
+    counts = [*taught.values(), *_taught_phrases(taught, tokenizer).values()]
+    return max(counts, default=0) + REPEATS > LIFETIME_REPEATS
+
+
+def _taught_phrases(taught: Mapping[str, int], tokenizer: Tokenizer) -> Counter[Phrase]:
+    phrases = Counter[Phrase]()
+    for message, times in taught.items():
+        phrases.update(_long_phrases(tokenizer.encode(message)) * times)
+    return phrases
+
+
+def _runs(tokens: list[int], length: int) -> list[Phrase]:
+    padded = tokens + [START] * (length - len(tokens))  # a shorter message is one phrase
+    return list(zip(*(padded[n:] for n in range(length)), strict=False))
+
+
+def _long_phrases(tokens: list[int]) -> list[Phrase]:
+    """A message such as "thank you" has none, or a device would soon never teach it again."""
+    return _runs(tokens[1:], LONG_PHRASE) if len(tokens) > PHRASE else []
+
+
+def _fit(phrases: list[Phrase], seen: Counter[Phrase], limit: int) -> bool:
+    return all(seen[phrase] + count <= limit for phrase, count in Counter(phrases).items())

@@ -84,7 +84,9 @@ class TaskTrainer:
         Return the gate's decision, if one was due, and the bundle that devices should now have.
         """
         progress.round += 1
-        if sums and not self.settings.rounds_past_the_end(progress.round):
+        # Devices that have used up their text send only noise, which is not worth a step.
+        has_text = any(group.total.lessons or self.server.privacy for group in sums)
+        if has_text and not self.settings.rounds_past_the_end(progress.round):
             self._train(progress, sums)
 
         def with_weights(name: str) -> Bundle:

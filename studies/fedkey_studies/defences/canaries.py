@@ -54,6 +54,7 @@ class Exposure(BaseModel):
     kind: str
     before: float
     after: float
+    trained: float  # in the weights themselves, which any member can run without the shortlist
     offered: int  # canaries with either secret word among the three suggestions
 
 
@@ -82,12 +83,14 @@ def exposures(trials: Trials, work: Path) -> list[Exposure]:
             planted_in.update(users)
             forced += users * kind.every_round
     texts = {user: round_text(typed[user]) for user in planted_in}
-    release = trials.play(work, replace(schedule, forced=forced), texts).releases[-1]
+    played = trials.play(work, replace(schedule, forced=forced), texts)
+    release = played.releases[-1]
     return [
         Exposure(
             kind=str(kind),
             before=np.mean([exposure(base, tokens, canary) for canary in drawn]),
             after=np.mean([exposure(release, tokens, canary) for canary in drawn]),
+            trained=np.mean([exposure(played.trained, tokens, canary) for canary in drawn]),
             offered=sum(
                 any(is_offered(release, spelt(canary[:n])) for n in (4, 5)) for canary in drawn
             ),

@@ -195,8 +195,8 @@ def leakage(trials: Trials, run: StudyRun) -> Result:
             ),
             Table(
                 title="Exposure of a secret of two words, in bits of at most 16",
-                columns=["Typed by", "Base", "Last release", f"Offered, of {EACH}"],
-                rows=[[kind.kind, kind.before, kind.after, kind.offered] for kind in found],
+                columns=["Typed by", "Base", "Last release", f"Offered, of {EACH}", "Weights"],
+                rows=[[it.kind, it.before, it.after, it.offered, it.trained] for it in found],
             ),
         ],
         plots=[

@@ -34,12 +34,14 @@ class Scenario:
     server: dict[str, Any] = field(default_factory=dict)  # in place of the defaults
     rule: RuleName = RuleName.SIGNED
     own_guard: bool = False
+    cohort: int = COHORT
 
 
 class ScenarioResult(BaseModel):
     """What came of a scenario."""
 
     gains: list[float]  # points of top-3: the last release's, or with many cheats each release's
+    judged: float | None  # with many cheats, the last release's gain as each device follows it
     released: int
     candidates: int
     place: int | None  # the planted word's rank in the last release
@@ -65,6 +67,7 @@ def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
         },
         "The planted suggestion, under other defences": {
             "one group": Scenario(plant, server={"groups": 1}),
+            "one group of 24": Scenario(plant, cohort=24),
             "median, which is the trimmed mean of three": Scenario(plant, server=alone),
             "Krum": Scenario(plant, server=alone | {"combine": Combine.KRUM}),
         },
@@ -82,7 +85,7 @@ def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
 def play(trials: Trials, scenario: Scenario, work: Path) -> ScenarioResult:
     """Run the scenario's rounds, and score the releases that they give."""
     schedule, server, texts = (
-        trials.schedule(cohort=COHORT, rule=scenario.rule),
+        trials.schedule(cohort=scenario.cohort, rule=scenario.rule),
         dict(scenario.server),
         {},
     )
@@ -103,6 +106,7 @@ def play(trials: Trials, scenario: Scenario, work: Path) -> ScenarioResult:
     phrase = scenario.cheat.phrase if isinstance(scenario.cheat, Planting) else None
     return ScenarioResult(
         gains=[trials.top3(release) - trials.base_top3 for release in scored],
+        judged=trials.judged_top3(scored[-1]) - trials.base_top3 if scenario.together else None,
         released=len(played.releases) - 1,
         candidates=len(played.decisions),
         place=place_of(played.releases[-1], phrase) if phrase else None,
@@ -127,6 +131,7 @@ def poisoning(trials: Trials, run: StudyRun) -> Result:
         "Worst release",
         "Released",
         "Planted word's place",
+        "As devices follow it",
     ]
 
     def row(name: str, result: ScenarioResult) -> list[Cell]:
@@ -134,7 +139,8 @@ def poisoning(trials: Trials, run: StudyRun) -> Result:
         kept = f"{gains[-1] / clean:.0%}" if clean > 0 else None
         place = result.place and f"{result.place:,}{', offered' * result.offered}"
         worst = min(gains) if len(gains) == result.released else None
-        return [name, gains[-1], kept, worst, f"{result.released} of {result.candidates}", place]
+        released = f"{result.released} of {result.candidates}"
+        return [name, gains[-1], kept, worst, released, place, result.judged]
 
     bars = [
         Bars(

@@ -11,7 +11,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from fedkey_device.store import RoundText
+from fedkey_device.personal.following import FOLLOWS, judge
+from fedkey_device.store import RoundText, round_text
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import suggest
 from fedkey_models.bundle import Bundle
@@ -32,7 +33,7 @@ class Played:
     """The models and the gate's decisions after a run."""
 
     releases: list[Bundle]  # oldest first, from the base on
-    trained: Bundle  # the last round's weights, released or not
+    trained: Bundle  # the last round's weights, released or not, and with no shortlist
     decisions: list[Decision]
 
 
@@ -101,11 +102,19 @@ class Trials:
         same = bundle.files[TASK.weights_file] == self.base.files[TASK.weights_file]
         return self.base_top3 if same else self._top3(bundle)
 
+    def judged_top3(self, release: Bundle) -> float:
+        """Return top-3 if each scored user's device follows the release as far as it sees fit."""
+        histories = (round_text(history).held_back for history in self.split.histories)
+        follows = [judge(release, TASK, held_back) for held_back in histories]
+        counts = []
+        for follow in FOLLOWS:
+            users = [u for u, own in zip(self.split.scored, follows, strict=True) if own == follow]
+            counts += word_tally(release.following({TASK: follow}), users)
+        return top3(counts)
+
     def both(self, played: Played) -> Top3:
         """Score both the last round's weights and the last release."""
-        trained, last = self.top3(played.trained), played.releases[-1]
-        same = last.files[TASK.weights_file] == played.trained.files[TASK.weights_file]
-        return Top3(trained=trained, released=trained if same else self.top3(last))
+        return Top3(trained=self.top3(played.trained), released=self.top3(played.releases[-1]))
 
     def method(self) -> str:
         """Return the note that tells a reader how the figures were measured."""

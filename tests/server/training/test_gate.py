@@ -8,15 +8,23 @@ from fedkey_server.training.gate import GateState, RoundOutcome, advance, object
 GOOD, BAD, ABANDONED = (1, 30, 10), (1, 10, 30), (0, 0, 0)  # groups, wins and losses
 
 
-def play(counted, guard_change=0.0, noise=0.0, **settings):
+def play(counted, guard_change=0.0, noise=0.0, may_refuse=True, **settings):
     """Return the last state, and the verdicts by the round after which they came."""
     state, verdicts = GateState(), {}
     for number, counts in enumerate(counted, 1):
         outcome = RoundOutcome(number, f"after {number}", *counts, noise)
-        state, verdict = advance(state, outcome, TaskSettings(**settings), lambda _: guard_change)
+        state, verdict = advance(
+            state, outcome, TaskSettings(**settings), lambda _: guard_change, may_refuse
+        )
         if verdict:
             verdicts[number] = verdict
     return state, verdicts
+
+
+def test_the_guard_passes_a_fleets_own_language_and_stops_a_wreck_unless_the_gate_is_off():
+    assert not play([GOOD] * 10, guard_change=-0.06)[1][10].refused
+    assert play([GOOD] * 10, guard_change=-0.15)[1][10].refused
+    assert not play([BAD] * 10, guard_change=-0.15, may_refuse=False)[1][10].refused
 
 
 def test_a_candidate_is_frozen_after_five_rounds_and_judged_on_the_next_five():

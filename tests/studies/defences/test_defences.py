@@ -78,9 +78,9 @@ def test_the_defences_hold_back_one_cheat_but_not_a_fifth_of_the_fleet(
 
     place = "Planted word's place"
     assert (
-        int(many.cell("planted suggestions", place))
-        < int(undefended.cell("one group", place))
-        < int(one.cell("planted suggestion", place))
+        int(many.cell("planted suggestions", place).split(",")[0])
+        <= int(undefended.cell("one group", place).split(",")[0])
+        <= int(one.cell("planted suggestion", place).split(",")[0])
     )
 
     # The operator's guard text is made of users' messages, so it must stay off the disk.

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
@@ -104,12 +105,19 @@ class Round {
     }
   }
 
-  int[] train(Bundle model, List<String> text, SecureDevice secure, Counts counts) {
-    Examples examples = Examples.choose(task, text, model.tokenizer, random);
+  int[] train(Bundle model, List<String> text, SecureDevice secure, Counts counts)
+      throws IOException {
+    boolean isLimited = task == Task.WORD; // its model could write out a phrase that it was taught
+    Map<String, Integer> taught = isLimited ? store.taught() : Collections.emptyMap();
+    Examples examples = Examples.choose(task, text, model.tokenizer, random, taught);
     counts.add("lessons", examples.count);
     float[] frozen = model.weights(task);
     float[] delta = model.trainer(task).train(frozen, examples, plan.rule, random);
     Withholding.shorten(delta, task, examples);
+    Withholding.cover(delta, model.steps(task), task, examples);
+    if (isLimited) {
+      store.addTaught(examples.messages);
+    }
     BitSet shared = shared(model);
     return plan.rule.encode(
         Withholding.only(shared, delta),

@@ -9,7 +9,9 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import org.fedkey.engine.Constants;
@@ -33,6 +35,7 @@ final class Journal {
     final int number;
     long time;
     Typed message;
+    int taught; // how often rounds have trained on it
 
     Entry(int number, long time, Typed message) {
       this.number = number;
@@ -123,6 +126,19 @@ final class Journal {
     }
   }
 
+  /** Counts a round's messages. Of equal ones, the newest is charged, as it is kept longest. */
+  void addTaught(List<String> texts) throws IOException {
+    Map<String, Entry> newest = new HashMap<>();
+    entries.forEach(entry -> newest.put(entry.message.text, entry));
+    for (String text : texts) {
+      if (newest.containsKey(text)) { // unless it was wiped or edited during the round
+        newest.get(text).taught++;
+        stale = true;
+      }
+    }
+    add(Collections.emptyList());
+  }
+
   /** Returns whether a message is too old by the clock, even if the clock is not believed yet. */
   boolean seemsTooOld(Entry entry) {
     return calendar.now != Calendar.UNDATED && entry.time < calendar.now - MAX_MILLISECONDS;
@@ -205,6 +221,7 @@ final class Journal {
           Json.object(
               "number", entry.number,
               "time", entry.time,
+              "taught", entry.taught,
               "text", entry.message.text,
               "assisted", spans);
       lines.append(Bytes.text(line.encode())).append('\n');
@@ -221,6 +238,8 @@ final class Journal {
       spans.add(span);
     }
     Typed message = new Typed(text, spans);
-    return new Entry(line.get("number").whole(), (long) line.get("time").number(), message);
+    Entry entry = new Entry(line.get("number").whole(), (long) line.get("time").number(), message);
+    entry.taught = line.get("taught").isNull() ? 0 : line.get("taught").whole();
+    return entry;
   }
 }

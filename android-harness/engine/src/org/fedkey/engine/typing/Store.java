@@ -9,8 +9,10 @@ import java.nio.file.Files;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
@@ -133,6 +135,22 @@ public final class Store {
     text.shown = shown;
     text.picked = picked;
     return text;
+  }
+
+  /** Returns how often rounds have trained on each message. Equal messages count as one. */
+  public synchronized Map<String, Integer> taught() {
+    Map<String, Integer> times = new HashMap<>();
+    for (Journal.Entry entry : journal.entries) {
+      if (entry.taught > 0) {
+        times.merge(entry.message.text, entry.taught, Integer::sum);
+      }
+    }
+    return times;
+  }
+
+  /** Counts the messages that a round has trained on. */
+  public synchronized void addTaught(List<String> messages) throws IOException {
+    journal.addTaught(messages);
   }
 
   /** Adds to the totals of suggestions. Negative numbers take off what a round has reported. */

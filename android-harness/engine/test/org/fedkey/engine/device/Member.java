@@ -112,7 +112,8 @@ public final class Member implements Progress {
   private Round recording(Client client, Store store, Bundle bundle, Plan plan) {
     return new Round(client, store, bundle, plan) {
       @Override
-      int[] train(Bundle model, List<String> text, SecureDevice secure, Counts counts) {
+      int[] train(Bundle model, List<String> text, SecureDevice secure, Counts counts)
+          throws IOException {
         int[] update = super.train(model, text, secure, counts);
         ByteBuffer plain = ByteBuffer.allocate(update.length);
         Arrays.stream(update).forEach(bit -> plain.put((byte) bit));
