@@ -31,7 +31,6 @@ class Decay(BaseModel):
     cohort: int
     dropout: float
     pace: float
-    anchor: float
     released: int
     refused: int
     curve: list[DecayPoint]  # These gains are over the base model.
@@ -50,9 +49,8 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
         start, tallies = _accuracy(first, first), [first]
 
         def score(number: int) -> DecayPoint:
-            released_files = {TASK.weights_file: server.release.files[TASK.weights_file]}
             trained = _accuracy(fleet.score(parts.scored, TASK, training.trained_files()), first)
-            tallies.append(fleet.score(parts.scored, TASK, released_files))
+            tallies.append(fleet.score(parts.scored, TASK, server.release.files))
             release = _accuracy(tallies[-1], first)
             log.info(f"round {number}: top-3 {trained.top3:.2%}, released {release.top3:.2%}")
             return DecayPoint(round=number, training=trained, release=release)
@@ -66,7 +64,6 @@ def bench_decay(users: dict[str, list[str]], base: Bundle, rounds: int, workers:
         cohort=schedule.server.cohort,
         dropout=settings.dropout,
         pace=schedule.server.pace_at(rounds),
-        anchor=schedule.server.anchor,
         released=len(decisions) - refused,
         refused=refused,
         curve=[DecayPoint(round=0, training=start, release=start), *points.values()],

@@ -85,7 +85,7 @@ class TaskRun:
     def _score(self, done: int) -> list[Point]:
         task, counts = self._schedule.task, self._base_counts
         if done:
-            counts = self._fleet.score(self._scored, task, self._training.trained_files())
+            counts = self._fleet.score(self._scored, task, self._training.candidate_files())
         if not (found := accuracy(counts, self._base_counts)):
             return []
         log.info(f"{task} top-3 after {done} rounds: {found.top3:.1%}")
@@ -96,7 +96,7 @@ class TaskRun:
         task, replayed = self._schedule.task, self._schedule.turns
         start = replayed[done - 1].time if done else None
         users = timeline.between(start, replayed[until - 1].time)
-        files = self._training.trained_files() if done else {}
+        files = self._training.candidate_files() if done else {}
         found = accuracy(self._fleet.score(users, task, files), self._fleet.score(users, task, {}))
         day = (start or timeline.start).date()
         return [Period(round=done, start=day, accuracy=found)] if found else []

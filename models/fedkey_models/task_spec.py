@@ -23,7 +23,10 @@ class ServerDefaults:
 
     min_examples: int  # that a device needs to be selected
     pace: float = 1.0  # scales the rule's learning rate
-    anchor: float = 0.0  # each round undoes this share of the change since the first release
+    # For a model that must move far in few rounds. If these are given, Adam runs without momentum,
+    # which would overshoot, and its steps are scaled: by the first for the tensors of the output
+    # layer, and by the second for the others.
+    strides: tuple[float, float] | None = None
     # How far top-3 accuracy may fall on the guard text. A fleet's own way of writing costs a few
     # points there, so this stops only a wreck. Each device guards itself against smaller harm.
     guard_margin: float = 0.1

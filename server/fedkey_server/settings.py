@@ -23,13 +23,12 @@ SMALLEST_GROUP = 16  # the fewest devices in a group of a split cohort; three of
 
 @dataclass(frozen=True)
 class TaskSettings:
-    """How one task is trained. The task's `ServerDefaults` explain pace, anchor and margin."""
+    """How one task is trained. The task's `ServerDefaults` explain pace and margin."""
 
     cohort: int = FEWEST_GROUPS * SMALLEST_GROUP  # the devices that a round aims for
     min_lessons: int = 0  # the examples asked of a device, unless its own minimum is higher
     rounds: int | None = None  # a simulation stops training after this many; a service never does
     pace: float = ServerDefaults.pace
-    anchor: float = ServerDefaults.anchor
     gate_rounds: int = 5  # a candidate is scored in this many rounds
     guard_margin: float = ServerDefaults.guard_margin
     follows_fleet: bool = True  # whether fewer examples do, if too few devices have `min_lessons`
@@ -40,7 +39,6 @@ class TaskSettings:
         return cls(
             min_lessons=usual.min_examples,
             pace=usual.pace,
-            anchor=usual.anchor,
             guard_margin=usual.guard_margin,
         )
 

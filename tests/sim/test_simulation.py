@@ -48,6 +48,9 @@ def test_a_run_leaves_a_new_model_its_metrics_and_a_report(finished, tiny):
         model(finished).files[name] != tiny.manifest.files[name]
         for name in (task.weights_file for task in Task)
     )
+    released, trained = model(finished).files, Bundle.load(finished / "trained").manifest.files
+    assert trained[Task.WORD.weights_file] == released[Task.WORD.weights_file]
+    assert Task.WORD.first_file in released.keys() - trained.keys()
     metrics = json.loads((finished / "metrics.json").read_text())
     word, after = metrics["tasks"]["word"], metrics["after"]["word"]
     assert [point["round"] for point in word["curve"]] == [0, 1, 2, 3, 4]

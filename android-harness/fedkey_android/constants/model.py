@@ -59,6 +59,8 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "MAX_TRIGGER_SHIFT": shortlist.MAX_TRIGGER_SHIFT,
     },
     "StepSizes": {
+        "EMOJI_STEP_SCALE": step_sizes.EMOJI_STEP_SCALE,
+        "OUTPUT_TENSORS": step_sizes.OUTPUT_TENSORS,
         "FLOOR": step_sizes.FLOOR,
     },
     "Tasks": {

@@ -85,7 +85,7 @@ def bench_decay(
     last = found.since_best
     print(
         f"{found.weights:,} weights; {found.cohort} of {found.eligible} devices a round, "
-        f"{found.dropout:.0%} dropping; pace {found.pace:g}, anchor {found.anchor:g}.\n"
+        f"{found.dropout:.0%} dropping; pace {found.pace:g}.\n"
         f"Top-3 on {last.questions:,} words of {last.users} users:"
     )
     rows = [

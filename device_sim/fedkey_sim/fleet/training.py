@@ -84,6 +84,12 @@ class FleetTraining:
         task = self.schedule.task
         return {task.weights_file: self.aggregator.training_weights(task)}
 
+    def candidate_files(self) -> dict[str, bytes]:
+        """Return the files with which the weights in training would be released."""
+        task, release = self.schedule.task, self.aggregator.release
+        files = release.with_trained(task, self.aggregator.training_weights(task)).files
+        return {name: files[name] for name in (task.weights_file, task.first_file) if name in files}
+
     def _is_out_of_budget(self, number: int) -> bool:
         settings = self.aggregator.settings
         if not settings.privacy:

@@ -59,7 +59,7 @@ SPEC = TaskSpec(
     count_questions=count_emoji,
     rank=lambda bundle, groups: [emoji_guesses(bundle, group).ranks for group in groups],
     sparse=True,
-    # A fleet that types only a few different emoji must not make the model forget the others.
-    # So this model has a lower rate, and decays towards the first release.
-    server=ServerDefaults(min_examples=2, pace=0.6, anchor=0.05, guard_margin=0.08),
+    # A fleet's favourite emoji may be far from those of the public text and of the guard text. The
+    # shortlist keeps the emoji that a text calls for.
+    server=ServerDefaults(min_examples=2, strides=(30.0, 3.0), guard_margin=0.4),
 )

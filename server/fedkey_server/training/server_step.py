@@ -6,6 +6,7 @@ import numpy as np
 
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
+from fedkey_models.format.step_sizes import OUTPUT_TENSORS
 from fedkey_protocol.robust import combine, screened
 from fedkey_protocol.rules.base import Master, Total
 from fedkey_server.hooks import NO_HOOKS, SimulationHooks
@@ -38,8 +39,10 @@ def server_step(
         update = denoised(update, sizes)
     mean = np.zeros_like(step_sizes)
     mean[shared] = update
-    state = rule.step(state, mean, settings.pace_at(number))
-    if not settings.anchor:
-        return state
-    drift = state.weights - base.weights(task)
-    return state._replace(weights=state.weights - settings.anchor * drift)
+    stepped, strides = rule.step(state, mean, settings.pace_at(number)), task.spec.server.strides
+    if not (strides and stepped.variance.any()):  # only Adam keeps a variance
+        return stepped
+    step = stepped.weights - state.weights
+    for name, tensor in base.layout(task).split(step).items():
+        tensor *= strides[0] if name in OUTPUT_TENSORS else strides[1]
+    return Master(state.weights + step, np.zeros_like(step), stepped.variance)

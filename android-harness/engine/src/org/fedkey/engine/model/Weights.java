@@ -2,6 +2,7 @@ package org.fedkey.engine.model;
 
 import java.nio.FloatBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import org.fedkey.engine.Constants;
@@ -41,13 +42,29 @@ final class Weights {
     layout.shapes.forEach(
         (name, shape) -> {
           float[] columns = file.floats(name + "_columns", Layout.columns(shape));
-          for (float row : file.floats(name + "_rows", shape[0])) {
+          float[] rows = file.floats(name + "_rows", shape[0]);
+          if (layout.task == Task.EMOJI && Constants.StepSizes.OUTPUT_TENSORS.contains(name)) {
+            level(rows);
+          }
+          for (float row : rows) {
             for (float column : columns) {
               flat.put(Math.max(row * column, LEAST_STEP));
             }
           }
         });
     return flat.array();
+  }
+
+  /**
+   * Gives every emoji a multiple of the largest one's step, because a fleet's favourites may be rare
+   * in the public text on which steps are measured. The first row is the trigger's.
+   */
+  private static void level(float[] rows) {
+    float largest = 0;
+    for (int n = 1; n < rows.length; n++) {
+      largest = Math.max(largest, rows[n]);
+    }
+    Arrays.fill(rows, 1, rows.length, Constants.StepSizes.EMOJI_STEP_SCALE * largest);
   }
 
   /** Returns the graph with its weights. Joined protocol buffers merge, so they are appended. */
