@@ -1,22 +1,37 @@
-"""`make android-bench`: times the Java engine's keystrokes and training on each runtime."""
+"""`make android-bench`: times the Java engine's keystrokes, glides and training on each runtime."""
 
 import json
+import re
 import subprocess
 import tempfile
 from pathlib import Path
+from random import Random
 
 from fedkey_android.jvm import RUNTIMES, java
 from fedkey_bench.keystrokes import KEYSTROKES
+from fedkey_bench.typing.typist import SLOPPY, Typist
+from fedkey_device.decoder.pack import Pack
+from fedkey_models.languages import pack_for
 from fedkey_sim.logs import by_user, read_logs
 
 
 def main() -> None:
-    """Learn the messages of the default log's busiest user, type the last ones, and print JSON."""
-    history, texts = max(by_user(read_logs([])).values(), key=len), list[str]()
-    while len(texts) < KEYSTROKES:
-        message = history.pop()
-        texts += [message[:end] for end in range(len(message) + 1)]
-    job = json.dumps({"history": history, "texts": texts[:KEYSTROKES]})
+    """Learn the default log's busiest user, tap and glide their last messages, and print JSON."""
+    history = max(by_user(read_logs([])).values(), key=len)
+    typed: list[str] = []
+    while sum(map(len, typed)) < KEYSTROKES:
+        typed.append(history.pop())
+    typist = Typist(Pack.load(pack_for()).keys, SLOPPY, Random(0))
+    taps = [
+        [{"key": key, "at": at} for key, at in zip(*typist.tap(message), strict=True)]
+        for message in typed
+    ]
+    glides = [
+        {"before": message[: word.start()], "word": word[0]}
+        for message in typed
+        for word in re.finditer(r"\b[a-z]{2,}\b", message)
+    ]
+    job = json.dumps({"history": history, "taps": taps, "glides": glides})
     for runtime in RUNTIMES:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "bench.json").write_text(job)

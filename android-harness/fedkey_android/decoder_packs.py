@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from fedkey_android.patterns import portable
 from fedkey_device.decoder.costs import IMPOSSIBLE, Costs
 from fedkey_device.decoder.keys import Keys
 from fedkey_device.decoder.pack import Pack
@@ -21,7 +22,15 @@ def describe_decoder(language: Language) -> dict[str, object]:
         "foreign": sorted(pack.foreign),
         "ordinary": sorted(pack.ordinary),
         "confusions": pack.confusions,
-        "contractions": pack.contractions,
+        "misspellings": pack.misspellings,
+        "loanwords": pack.loanwords,
+        "names": {" ".join(words): spellings for words, spellings in pack.names.items()},
+        "pronunciation": {
+            "rules": portable(pack.pronunciation._pattern.pattern),
+            "sounds": pack.pronunciation._sounds,
+        },
+        "abbreviations": sorted(pack.abbreviations),
+        "endings": sorted(pack.endings),
         "weights": pack.weights.to_json(),
     }
 

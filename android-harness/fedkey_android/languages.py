@@ -20,9 +20,6 @@ def language_resources() -> dict[str, str]:
 def _describe(pack: Language) -> dict[str, object]:
     return {
         "rows": [row.letters for row in pack.rows],
-        "keys": pack.keys,
-        "vowels": pack.vowels,
-        "possessives": pack.possessives,
         "offensive": portable(pack.offensive.pattern),
         "emoji_names": pack.emoji_names,
         "emoji_phrases": sections(pack.lines("emoji_phrases.txt")),

@@ -17,8 +17,9 @@ TYPED = """
     i im cant THe WAs IDs PCs monday may tommorow neccesary sikology inthe needbto alot th8ng b4
     5pm cafe naïve fiance sooo willl brb q zorblt Zorblats flum flumpj lete прив İstanbul ǅ 𝐛old
     don' TEH Teh hablar bibimbap kids's aaaaaaaaaaaaaaaaaaaaaaaaaaaaa ilove qwrtp 123
+    fisical wensday TOmorow DMing jalapeno idont york Sam'll
 """.split()  # noqa: SIM905
-EARLIER = [[], ["see", "you"], ["quiero", "hablar", "contigo"], ["xqzt", "4", "brb"]]
+EARLIER = [[], ["see", "you"], ["in", "new"], ["quiero", "hablar", "contigo"], ["xqzt", "4", "brb"]]
 
 
 class ByLetters:
@@ -45,7 +46,7 @@ def glide_over(keys, word, rng):
 
 def decoder_vectors(base):
     pack, rng = Pack.load(base.language), Random(1)
-    plain = Decoder.of(pack, vocabulary_of(base, pack.keys), base.in_dictionary)
+    plain = Decoder.of(pack, vocabulary_of(base.lexicon, pack.keys), base.in_dictionary)
     decoder = replace(plain, may_offer=lambda word: word != "to").with_words(EXTRA)
     words = sorted({w for text in SENTENCES for w in text.split() if w.isascii() and w.isalpha()})
     words = [*rng.sample(words, 100), "zorblat", "flumph", "a", "don't"]
@@ -65,7 +66,8 @@ def decoder_vectors(base):
             given
             | {"meant": meant, "typed": typed, "touches": touches, "offset": astuple(offset)}
             | {"words": found.words, "replaces": bool(found.replacement)}
-            | {"typo": plain.is_typo(typed, context)}
+            | {"rival": found.rival.other if found.rival else ""}
+            | {"typo_of": plain.meant_by(typed) or ""}
         )
 
     scribbles = [[(rng.uniform(-90, 90), rng.uniform(-9, 9), 0) for _ in range(n)] for n in (1, 99)]

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 import numpy as np
 
 from fedkey_device.keyboard import Keyboard
-from fedkey_device.suggest.predictor import _meant
 from fedkey_models.bundle import DICTIONARY
 from fedkey_models.format.layout import Task
 from fedkey_models.format.recipe import Recipe
@@ -18,7 +17,9 @@ from fedkey_models.training.batches import pack, sampling_odds
 from fedkey_models.training.withholding import say
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
+from tests import ROOT
 from tests.android.decoder_vectors import decoder_vectors
+from tests.android.draft_vectors import draft_vectors
 from tests.android.shortlist_vectors import write_shortlist_vectors
 from tests.android.timetable_vectors import timetable_vectors
 from tests.android.toy_vectors import write_toy_vectors
@@ -27,6 +28,7 @@ from tests.protocol.vectors import vectors as protocol_vectors
 from tests.samples import SENTENCES
 from tests.texts import ANNOUNCED, LONG_WORDS, ORDINARY, any_texts
 
+CASES = ROOT / "tests" / "data" / "keyboard_cases.jsonl"
 AWKWARD = [
     *("don'", "i don’", "Teh", "THANK YO", "I met Thw", "#teh", "src/teh", "a 100", "the wren's"),
     *("my password is sword", "PIN: abc ", "call 555 0199 ", "see www.example.org", "a@b.co "),
@@ -157,13 +159,9 @@ def write(base, folder):
         "lexicon": {
             "tokens": {word: tokenizer.encode_word(word) for word in lexicon.words},
             "offensive": np.array(lexicon.words)[~lexicon.is_polite].tolist(),
-            "alphabet": list(lexicon.alphabet),
         },
         "dictionary": {word: base.in_dictionary(word) for word in looked_up},
-        "slips": {
-            typed: _meant(typed, "aeéklms", base.language)
-            for typed in ("teh", "cafe", "allk", "𝐛é'")
-        },
+        "drafts": draft_vectors(),
         "forms": {bare: emoji_form(bare) for bare in tokenizer.emoji},
         "training": list(training(base, folder)),
         "hits": [
@@ -177,5 +175,6 @@ def write(base, folder):
             person(SENTENCES[::30], history, ["Quenby", "the", "pizza"], offensive=True),
         ],
     }
+    found["cases"] = [json.loads(line) for line in CASES.read_text().splitlines()]
     for name, value in found.items():
         (folder / f"{name}.json").write_text(json.dumps(value))

@@ -10,6 +10,7 @@ from fedkey_device.decoder import (
     decoder,
     glide,
     keys,
+    language_model,
     spelling,
     touches,
     vocabulary,
@@ -28,13 +29,14 @@ def _of(module: ModuleType, names: str) -> dict[str, object]:
 
 
 CONSTANTS: dict[str, dict[str, object]] = {
-    "Capitals": _of(capitals, "COMMON_FREQUENCY TRUSTED_FREQUENCY"),
+    "Capitals": _of(capitals, "COMMON_FREQUENCY SLOW_SHIFT_LENGTH TRUSTED_FREQUENCY"),
     "Costs": _of(costs, "IMPOSSIBLE NAT"),
     "Decoder": {
         **_of(decoder, "SHOWN SHOWN_FOR_GLIDE SURE SURE_OF_TYPO MARKING_ODDS REVISING_ODDS"),
         **_of(decoder, "FREQUENCY_SHARE RECENT_WORDS FOREIGN_SHARE MAX_READINGS MAX_SPLITS"),
         **_of(decoder, "EXTRA_BEAM GLIDE_BEAM LISTED_BEAM UNLISTED_BEAM"),
-        **_of(decoder, "COMPLETED_DESPITE_A_SLIP_FROM UNFINISHED"),
+        **_of(decoder, "COMPLETED_DESPITE_A_SLIP_FROM UNFINISHED NUMBER"),
+        **_of(decoder, "SURE_IF_ALONE ALONE_SHARE RIVAL_CHANCE RIVAL_ODDS STRANGE_SHARE"),
         "STRETCHED": Pattern(portable(decoder._STRETCHED.pattern)),
         "WORD_LIKE": Pattern(portable(decoder._WORD_LIKE.pattern)),
     },
@@ -43,6 +45,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
         **_of(glide, "FARTHEST SLOWEST AHEAD DRIFT _TINY"),
     },
     "Keys": _of(keys, "APOSTROPHE NO_KEY OTHER ROW_HEIGHT"),
+    "LanguageModel": _of(language_model, "MAX_STEPS"),
     "Spelling": _of(
         spelling, "LETTER_FOR_SPACE MISSING_SPACE NEIGHBOUR_FALL STRAY_NEIGHBOUR SWAPPED"
     ),

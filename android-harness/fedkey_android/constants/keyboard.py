@@ -1,12 +1,27 @@
 """The constants of suggestions, the store and the personal model."""
 
-from fedkey_android.java_source import Pattern
+from fedkey_android.java_source import Double, Pattern
+from fedkey_android.patterns import portable
 from fedkey_device import draft, store
 from fedkey_device.personal import model, word_counts
-from fedkey_device.store import dating, forgetting
-from fedkey_device.suggest import predictor, strip
+from fedkey_device.store import dating, entries, forgetting
+from fedkey_device.suggest import autocorrect, cursor, predictor, spacing, strip
 
 CONSTANTS: dict[str, dict[str, object]] = {
+    "Autocorrect": {
+        "CLOSERS": autocorrect.CLOSERS,
+        "MAX_PARTS": autocorrect.MAX_PARTS,
+        "OPEN_SINGLE_QUOTE": Pattern(portable(autocorrect.OPEN_SINGLE_QUOTE)),
+    },
+    "Cursor": {
+        "ABBREVIATION": Pattern(portable(cursor.ABBREVIATION)),
+        "ATTACHED": Pattern(portable(cursor.ATTACHED)),
+        "CONTEXT_CHARACTERS": cursor.CONTEXT_CHARACTERS,
+        "CONTEXT_UNITS": cursor.CONTEXT_UNITS,
+        "DIGIT_SLIP": Pattern(portable(cursor.DIGIT_SLIP)),
+        "MAX_CONTEXT_TOKENS": cursor.MAX_CONTEXT_TOKENS,
+        "SHORTEST_PART": cursor.SHORTEST_PART,
+    },
     "Dating": {
         "DAY": dating.DAY,
         "GRAIN": dating.GRAIN,
@@ -16,9 +31,13 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "UNDATED": dating.UNDATED,
     },
     "Draft": {
-        "CLOSERS": draft.CLOSERS,
-        "ENDS_A_WORD": draft.ENDS_A_WORD,
-        "OPENERS": draft.OPENERS,
+        "ENDS_A_WORD": Pattern(portable(draft.ENDS_A_WORD)),
+        "REST_OF_WORD": Pattern(portable(draft.REST_OF_WORD)),
+    },
+    "Entries": {
+        "MAX_ENTRIES": entries.MAX_ENTRIES,
+        "MAX_PHRASE": entries.MAX_PHRASE,
+        "SHORTCUT": Pattern(portable(entries.SHORTCUT)),
     },
     "Forgetting": {
         "IGNORED": Pattern(forgetting.IGNORED),
@@ -30,24 +49,27 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "TRUSTS": model.TRUSTS,
     },
     "Predictor": {
-        "COMPLETED_DESPITE_A_SLIP_FROM": predictor.COMPLETED_DESPITE_A_SLIP_FROM,
-        "CORRECTED_LENGTHS": list(predictor.CORRECTED_LENGTHS),
-        "SURE": predictor.SURE,
-        "UNFINISHED": predictor.UNFINISHED,
-        "UNLISTED_LETTER": predictor.UNLISTED_LETTER,
-        "UNLISTED_LETTERS": predictor.UNLISTED_LETTERS,
-        "UNLISTED_WORD": predictor.UNLISTED_WORD,
+        "ADDED_FREQUENCY": Double(predictor.ADDED_FREQUENCY),
+        "HABITUAL_USES": predictor.HABITUAL_USES,
+        "UNSEEN_UNITS": predictor.UNSEEN_UNITS,
+    },
+    "Spacing": {
+        "APART": [*spacing.FACES, "- ", "/ "],
+        "JOINERS": spacing.JOINERS,
+        "OPEN_END": Pattern(portable(spacing._OPEN_END.pattern)),
+        "SEEN": spacing._SEEN,
+        "SENTENCE_END": Pattern(portable(spacing._SENTENCE_END.pattern)),
     },
     "Store": {
         "HOLD_BACK_EVERY": store.HOLD_BACK_EVERY,
+        "INSISTED_BYTES": store.INSISTED_BYTES,
         "MAX_CHARACTERS": store.MAX_CHARACTERS,
         "MAX_DAYS": store.MAX_DAYS,
+        "MAX_INSISTED": store.MAX_INSISTED,
         "MAX_MESSAGE": store.MAX_MESSAGE,
     },
     "Strip": {
-        "CONTEXT_CHARACTERS": strip.CONTEXT_CHARACTERS,
-        "CONTEXT_UNITS": strip.CONTEXT_UNITS,
-        "MAX_CONTEXT_TOKENS": strip.MAX_CONTEXT_TOKENS,
+        "OPENING_MARKS": strip.OPENING_MARKS,
     },
     "WordCounts": {
         "DEFERENCE": word_counts.DEFERENCE,

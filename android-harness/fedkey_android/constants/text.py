@@ -4,7 +4,7 @@ from fedkey_android.java_source import Pattern
 from fedkey_android.patterns import patterns, portable
 from fedkey_models import languages, text
 from fedkey_models.inference import lexicon
-from fedkey_models.text import announcements, redaction, tokenizer, typos
+from fedkey_models.text import announcements, redaction, tokenizer
 
 CONSTANTS: dict[str, dict[str, object]] = {
     "Announcements": {
@@ -14,7 +14,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "DEFAULT": languages.DEFAULT,
     },
     "Lexicon": {
-        "MAX_ALPHABET": lexicon.MAX_ALPHABET,
+        "MAX_REMEMBERED": lexicon.MAX_REMEMBERED,
         "MAX_STEPS": lexicon.MAX_STEPS,
         "UNREAD_TOKEN": lexicon.UNREAD_TOKEN,
     },
@@ -32,17 +32,5 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "GAP": tokenizer.GAP,
         "OTHER_EMOJI": tokenizer.OTHER_EMOJI,
         "START": tokenizer.START,
-    },
-    "Typos": {
-        "DOUBLED": typos.DOUBLED,
-        "MISSING": typos.MISSING,
-        "MISSING_ACCENT": typos.MISSING_ACCENT,
-        "MISSING_APOSTROPHE": typos.MISSING_APOSTROPHE,
-        "MISSING_DOUBLE": typos.MISSING_DOUBLE,
-        "NEIGHBOUR": typos.NEIGHBOUR,
-        "OTHER": typos.OTHER,
-        "STRAY_NEIGHBOUR": typos.STRAY_NEIGHBOUR,
-        "SWAPPED": typos.SWAPPED,
-        "VOWEL": typos.VOWEL,
     },
 }

@@ -9,10 +9,12 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
 import org.fedkey.engine.Constants;
+import org.fedkey.engine.decoder.Point;
 import org.fedkey.engine.device.Releases;
 import org.fedkey.engine.text.Language;
 import org.fedkey.engine.typing.GuestKeyboard;
 import org.fedkey.engine.typing.Keyboard;
+import org.fedkey.engine.typing.Query;
 import org.fedkey.engine.typing.Store;
 import org.fedkey.engine.typing.Suggestions;
 
@@ -34,14 +36,15 @@ final class Engine {
       keyboard = new Keyboard(store, releases.bundle());
     }
 
-    Suggestions suggest(String text, boolean locked) {
-      if (!locked) {
-        return keyboard.suggest(text);
-      }
+    Suggestions suggest(Query query, boolean locked) {
+      return locked ? guest().suggest(query) : keyboard.suggest(query);
+    }
+
+    private GuestKeyboard guest() {
       if (guest == null) {
         guest = new GuestKeyboard(store, releases.bundle());
       }
-      return guest.suggest(text);
+      return guest;
     }
   }
 
@@ -91,6 +94,10 @@ final class Engine {
 
   void change(Change change) {
     run(() -> make(change), reason -> {});
+  }
+
+  void learnTouches(String word, List<Point> touches) {
+    run(() -> parts().keyboard.learnTouches(word, touches), reason -> {});
   }
 
   void forget(String word) {

@@ -1,7 +1,6 @@
 package org.fedkey.app;
 
 import android.inputmethodservice.InputMethodService;
-import android.text.TextUtils;
 import android.view.KeyEvent;
 import android.view.View;
 import android.view.ViewGroup;
@@ -13,6 +12,7 @@ import android.widget.LinearLayout;
 import java.util.Collections;
 import org.fedkey.engine.text.Typed;
 import org.fedkey.engine.typing.Draft;
+import org.fedkey.engine.typing.Query;
 import org.fedkey.engine.typing.Suggestions;
 
 /** The input method. Keys reach the field at once; suggestions follow from the engine's thread. */
@@ -105,7 +105,7 @@ public class KeyboardService extends InputMethodService
     if (draft != null) {
       draft.type(key);
     } else {
-      replace(0, key);
+      replace(0, 0, key);
     }
     selecting = false;
     refresh();
@@ -180,20 +180,24 @@ public class KeyboardService extends InputMethodService
   }
 
   @Override
-  public boolean mayCorrect() {
+  public String after(int length) {
     InputConnection connection = getCurrentInputConnection();
-    CharSequence next = connection == null ? null : connection.getTextAfterCursor(1, 0);
-    boolean goesOn = !TextUtils.isEmpty(next) && Character.isLetterOrDigit(next.charAt(0));
-    return !goesOn && !selecting && !field.isName();
+    CharSequence text = connection == null ? null : connection.getTextAfterCursor(length, 0);
+    return text == null ? "" : text.toString();
   }
 
   @Override
-  public void replace(int lengthBefore, String with) {
+  public boolean mayCorrect() {
+    return !selecting && !field.isName();
+  }
+
+  @Override
+  public void replace(int lengthBefore, int lengthAfter, String with) {
     InputConnection connection = getCurrentInputConnection();
     if (connection != null) {
       connection.beginBatchEdit();
-      if (lengthBefore > 0) {
-        connection.deleteSurroundingText(lengthBefore, 0);
+      if (lengthBefore + lengthAfter > 0) {
+        connection.deleteSurroundingText(lengthBefore, lengthAfter);
       }
       connection.commitText(with, 1);
       connection.endBatchEdit();
@@ -214,10 +218,11 @@ public class KeyboardService extends InputMethodService
     Draft asking = draft;
     boolean forGuest = locked;
     String text = asked = draft.text();
+    Query query = draft.query();
     App.of(this)
         .engine
         .ask(
-            parts -> asking.wants(text) ? parts.suggest(text, forGuest) : null,
+            parts -> asking.wants(text) ? parts.suggest(query, forGuest) : null,
             found -> offer(asking, text, found));
   }
 
@@ -258,8 +263,11 @@ public class KeyboardService extends InputMethodService
   private void beginDraft() {
     locked = lock.isLocked();
     strip.showNote(field.isPrivate() ? getString(R.string.private_field) : "");
-    Draft.Learner learner = field.isLearnt() && !locked ? this::learn : (text, shown, picked) -> {};
-    draft = field.isProse() ? new Draft(this, learner) : null;
+    if (field.isProse() && field.isLearnt() && !locked) {
+      draft = new Draft(this, this::learn, App.of(this).engine::learnTouches);
+    } else if (field.isProse()) {
+      draft = new Draft(this, (text, shown, picked) -> {}, (word, touches) -> {});
+    }
     refresh();
   }
 

@@ -8,11 +8,11 @@ import org.fedkey.engine.text.Letters;
 /**
  * Capital letters: those that a suggestion takes from the typed word, and those that are mended.
  */
-public final class Capitals {
+final class Capitals {
   private Capitals() {}
 
   /** Returns a word's usual spelling with the capitals that the person typed. */
-  public static String like(String typed, String spelling) {
+  static String like(String typed, String spelling) {
     if (isShouted(typed)) {
       return Letters.upper(spelling);
     }
@@ -38,11 +38,19 @@ public final class Capitals {
         && frequency >= (length > 1 ? TRUSTED_FREQUENCY : COMMON_FREQUENCY)) {
       return spelling;
     }
-    boolean shiftWasSlow = isShouted(Letters.first(typed, 2)) && Letters.isLower(rest(typed, 2));
-    if (shiftWasSlow && (length > 3 || frequency >= COMMON_FREQUENCY)) {
-      return Letters.first(typed, 1) + Letters.lower(rest(typed, 1));
+    if (shiftWasSlow(typed) && (length > 3 || frequency >= COMMON_FREQUENCY)) {
+      return onlyFirst(typed);
     }
     return typed;
+  }
+
+  static boolean shiftWasSlow(String typed) {
+    return isShouted(Letters.first(typed, 2)) && Letters.isLower(rest(typed, 2));
+  }
+
+  /** Returns the word with no capital after its first letter. */
+  static String onlyFirst(String word) {
+    return Letters.first(word, 1) + Letters.lower(rest(word, 1));
   }
 
   private static boolean isShouted(String typed) {

@@ -17,7 +17,7 @@ public final class Context {
     Map<String, Double> completions(String beginning, int count);
   }
 
-  final LanguageModel model;
+  public final LanguageModel model;
   final List<String> before;
   public final boolean opensSentence;
 

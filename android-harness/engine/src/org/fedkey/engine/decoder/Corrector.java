@@ -1,9 +1,16 @@
 package org.fedkey.engine.decoder;
 
+import static org.fedkey.engine.Constants.Capitals.SLOW_SHIFT_LENGTH;
+import static org.fedkey.engine.Constants.Decoder.ALONE_SHARE;
 import static org.fedkey.engine.Constants.Decoder.FOREIGN_SHARE;
+import static org.fedkey.engine.Constants.Decoder.NUMBER;
 import static org.fedkey.engine.Constants.Decoder.RECENT_WORDS;
+import static org.fedkey.engine.Constants.Decoder.RIVAL_CHANCE;
+import static org.fedkey.engine.Constants.Decoder.RIVAL_ODDS;
+import static org.fedkey.engine.Constants.Decoder.STRANGE_SHARE;
 import static org.fedkey.engine.Constants.Decoder.STRETCHED;
 import static org.fedkey.engine.Constants.Decoder.SURE;
+import static org.fedkey.engine.Constants.Decoder.SURE_IF_ALONE;
 import static org.fedkey.engine.Constants.Decoder.SURE_OF_TYPO;
 import static org.fedkey.engine.Constants.Decoder.WORD_LIKE;
 
@@ -26,7 +33,14 @@ final class Corrector {
   private final Context context;
   private final String typed;
   private final String word; // in lower case
-  private Candidate best; // set by chanceOfBest
+  private final double foreignShare; // of the last words
+  private final double unknownShare;
+
+  // These are set by weigh: the best reading that differs from the word, the chance that it was
+  // meant, and the logarithm of its share in the ranking.
+  private Candidate best;
+  private double chance;
+  private double share;
 
   Corrector(WordLists lists, LetterModel letterModel, Context context, String typed) {
     this.lists = lists;
@@ -35,38 +49,89 @@ final class Corrector {
     this.typed = typed;
     pack = lists.pack;
     word = Letters.lower(typed);
+    foreignShare = shareBefore(pack.foreign::contains);
+    unknownShare = shareBefore(it -> !pack.foreign.contains(it) && !lists.isSpeltRight(it));
   }
 
-  /** Returns what replaces the word when it ends, or null. Each whole reading has a chance. */
-  String replacement(List<Candidate> whole, double[] chances, boolean hasTouches) {
-    Pack.TapWeights weights = hasTouches ? pack.withTouches : pack.withoutTouches;
-    if (isProtected(hasTouches) || chanceOfBest(whole, chances, weights) < SURE) {
-      return tidied();
+  /** Returns the replacement and the rival, with no words for the strip. */
+  Decoding verdict(List<Candidate> whole, double[] chances, boolean hasTouches) {
+    if (foreignShare + unknownShare >= STRANGE_SHARE) {
+      return outcome(null, null);
     }
-    // An accent takes a long press, so a word that has one was meant to have one.
-    boolean losesAccent = pack.keys.hasAccent(typed) && !pack.keys.hasAccent(best.spelling);
-    return lists.isOffered(best.text) && !losesAccent ? Capitals.like(typed, best.spelling) : null;
+    boolean isKnownSlip = pack.misspellings.containsKey(word) && foreignShare < FOREIGN_SHARE;
+    boolean isLong = Letters.count(typed) >= SLOW_SHIFT_LENGTH;
+    boolean slowShift = Capitals.shiftWasSlow(typed) && (isLong || isKnownSlip);
+    String shape = slowShift ? Capitals.onlyFirst(typed) : typed;
+    boolean mayChange = !isProtected(shape, hasTouches);
+    // With touches, "cant" may be a slip for "want", so they are heard first.
+    if (mayChange && (hasTouches || !isKnownSlip)) {
+      weigh(whole, chances, hasTouches ? pack.withTouches : pack.withoutTouches);
+    }
+    String other = mayMakeBest() ? Capitals.like(shape, best.spelling) : null;
+    boolean hasRival =
+        other != null && !other.contains(" ") && lists.find(word) != null && !isKnownSlip;
+    if (other != null && isSure()) {
+      return outcome(other, hasRival ? new Rival(other, typed, (1 - chance) / chance) : null);
+    } else if (mayChange && isKnownSlip) {
+      String meant = pack.misspellings.get(word);
+      return outcome(
+          lists.isOffered(Letters.lower(meant)) ? Capitals.like(shape, meant) : null, null);
+    }
+    String tidied = foreignShare < FOREIGN_SHARE ? tidied() : typed;
+    Rival rival = new Rival(tidied, other, chance / (1 - chance) / RIVAL_ODDS);
+    return outcome(
+        tidied.equals(typed) ? null : tidied, hasRival && chance >= RIVAL_CHANCE ? rival : null);
   }
 
-  /** Returns whether the word is unlisted, and so like a listed one that it is surely a typo. */
-  boolean isTypo() {
-    if (lists.find(word) != null || isProtected(false)) {
-      return false;
+  /** Returns the listed word of which the word is surely a typo, or null. */
+  String meant() {
+    if (pack.misspellings.containsKey(word) && lists.find(word) == null) {
+      return Letters.lower(pack.misspellings.get(word));
+    } else if (lists.isSpeltRight(word) || isProtected(typed, false)) {
+      return null;
     }
     List<Candidate> whole = lists.tapped(word, Collections.emptyList()).whole;
-    return chanceOfBest(whole, lists.chances(context, whole), pack.withoutTouches) >= SURE_OF_TYPO;
+    weigh(whole, lists.chances(context, whole), pack.withoutTouches);
+    return chance >= SURE_OF_TYPO ? best.text : null;
+  }
+
+  private static Decoding outcome(String replacement, Rival rival) {
+    return new Decoding(Collections.emptyList(), replacement, rival);
+  }
+
+  /** An accent takes a long press, so a word that has one was meant to have one. */
+  private boolean mayMakeBest() {
+    return best != null
+        && lists.isOffered(best.text)
+        && (!pack.keys.hasAccent(typed) || pack.keys.hasAccent(best.spelling));
+  }
+
+  /** Less is enough for an unknown word, if one correction has nearly all the ranking's share. */
+  private boolean isSure() {
+    return chance >= SURE
+        || (chance >= SURE_IF_ALONE && !lists.isSpeltRight(word) && share >= Math.log(ALONE_SHARE));
   }
 
   /** Returns whether the letters of the word stay as they are, whatever the odds. */
-  private boolean isProtected(boolean hasTouches) {
+  private boolean isProtected(String shape, boolean hasTouches) {
     return !WORD_LIKE.matcher(word).matches()
-        || Capitals.hasInnerOne(typed)
+        || Capitals.hasInnerOne(shape)
         // Only the touches can show that a lone letter or slang is a slip.
         || (!hasTouches && (Letters.count(word) == 1 || pack.slang.contains(word)))
         || lists.isExtra(word)
+        || isContracted()
+        || pack.isLoanword(word)
         || !lists.mayOffer.test(word)
         // "sooo" is stretched on purpose, while "willl" is a slip.
         || (STRETCHED.matcher(word).find() && !isTripledByASlip());
+  }
+
+  /** Returns whether an unlisted word is a listed one with a long ending, as "Sam'll" is. */
+  private boolean isContracted() {
+    int mark = word.lastIndexOf('\'');
+    boolean hasEnding =
+        mark >= 0 && word.length() - mark > 2 && pack.endings.contains(word.substring(mark));
+    return hasEnding && lists.isSpeltRight(word.substring(0, mark)) && lists.find(word) == null;
   }
 
   private boolean isTripledByASlip() {
@@ -75,21 +140,20 @@ final class Corrector {
     return doubled != null && (single == null || single.rank > doubled.rank);
   }
 
-  /** Returns the word with its usual apostrophe or capitals if it lacks them, or else null. */
+  /** Returns the word with its usual capitals, if it is listed. */
   private String tidied() {
-    if (shareBefore(pack.foreign::contains) >= FOREIGN_SHARE) {
-      return null;
-    }
-    if (pack.contractions.containsKey(word) && !isProtected(false)) {
-      return Capitals.like(typed, pack.contractions.get(word));
-    }
     Candidate listed = lists.find(word);
     if (listed == null) {
-      return null;
+      return typed;
+    }
+    if (!context.before.isEmpty() && !context.opensSentence && Letters.isLower(typed)) {
+      List<String> name = pack.name(context.before.get(context.before.size() - 1), typed);
+      if (name != null && !name.get(1).equals(NUMBER)) {
+        return name.get(1);
+      }
     }
     String usual = pack.ordinary.contains(word) ? word : listed.spelling;
-    String mended = Capitals.mended(typed, usual, listed.frequency);
-    return mended.equals(typed) ? null : mended;
+    return Capitals.mended(typed, usual, listed.frequency);
   }
 
   /** Returns the share of the last words that no vocabulary holds, and that pass a test. */
@@ -102,45 +166,48 @@ final class Corrector {
     return passed / (recent.size() + 1.0);
   }
 
-  /** Finds the best reading that differs from the word, and returns the chance that it is meant. */
-  private double chanceOfBest(List<Candidate> whole, double[] chances, Pack.TapWeights weights) {
+  /** Finds the best reading that differs from the word, and the chance that it was meant. */
+  private void weigh(List<Candidate> whole, double[] chances, Pack.TapWeights weights) {
     Candidate itself = !whole.isEmpty() && whole.get(0).text.equals(word) ? whole.get(0) : null;
     int first = itself == null ? 0 : 1;
     if (first == whole.size()) {
-      return 0;
+      return;
     }
     Evidence[] evidence = new Evidence[whole.size()];
     double[] scores = new double[whole.size()];
+    String sound = itself == null ? pack.pronunciation.key(word) : null;
     int place = first;
     for (int n = first; n < scores.length; n++) {
       evidence[n] = ofOther(whole.get(n), chances[n], itself, chances[0]);
+      evidence[n].set(
+          Feature.SAME_SOUND,
+          sound != null && pack.pronunciation.key(whole.get(n).text).equals(sound));
       scores[n] = evidence[n].score(weights.ranking);
       place = scores[n] > scores[place] ? n : place;
     }
     double top = scores[place];
     double total = Arrays.stream(scores, first, scores.length).map(it -> Math.exp(it - top)).sum();
     best = whole.get(place);
+    share = -Math.log(total);
     double logOdds =
-        evidence[place].set(Feature.SHARE, -Math.log(total)).score(weights.replacing)
+        evidence[place].set(Feature.SHARE, share).score(weights.replacing)
             - asTyped(itself, chances[0]).score(weights.replacing);
-    return (1 + Math.tanh(logOdds / 2)) / 2;
+    chance = (1 + Math.tanh(logOdds / 2)) / 2;
   }
 
   /** Returns the evidence for the word as typed. {@code itself} is null if it is not listed. */
-  private Evidence asTyped(Candidate itself, double chance) {
+  private Evidence asTyped(Candidate itself, double logChance) {
     boolean hasCapital = Capitals.startsWithOne(typed);
     Evidence evidence =
         new Evidence()
             .set(Feature.INNER_CAPITAL, hasCapital && !context.opensSentence)
             .set(Feature.SLANG, pack.slang.contains(word))
             .set(Feature.FOREIGN, pack.foreign.contains(word))
-            .set(Feature.AFTER_FOREIGN, shareBefore(pack.foreign::contains))
-            .set(
-                Feature.AFTER_UNKNOWN,
-                shareBefore(it -> !pack.foreign.contains(it) && !lists.isSpeltRight(it)));
+            .set(Feature.AFTER_FOREIGN, foreignShare)
+            .set(Feature.AFTER_UNKNOWN, unknownShare);
     if (itself != null) {
       return evidence
-          .set(Feature.CONTEXT, chance)
+          .set(Feature.CONTEXT, logChance)
           .set(Feature.FREQUENCY, Math.log(itself.frequency));
     }
     return evidence
@@ -152,18 +219,19 @@ final class Corrector {
         .set(Feature.OPENING_CAPITAL, hasCapital && context.opensSentence);
   }
 
-  private Evidence ofOther(Candidate other, double chance, Candidate itself, double ownChance) {
+  private Evidence ofOther(
+      Candidate other, double logChance, Candidate itself, double ownLogChance) {
     double frequency = Math.log(other.frequency);
     boolean marks = lists.onlyAddsMarks(word, other.text);
     boolean isFirstWord = context.before.isEmpty();
     Evidence evidence =
         new Evidence()
-            .set(Feature.CONTEXT, chance)
+            .set(Feature.CONTEXT, logChance)
             .set(Feature.FREQUENCY, frequency)
             .set(Feature.SLIPS, other.nats)
             .set(Feature.SLIPS_PER_LETTER, other.nats / Letters.count(word))
             .set(Feature.FIRST_WORD, isFirstWord)
-            .set(Feature.FIRST_WORD_CONTEXT, isFirstWord ? chance - frequency : 0)
+            .set(Feature.FIRST_WORD_CONTEXT, isFirstWord ? logChance - frequency : 0)
             .set(Feature.SPLIT, other.text.contains(" "))
             .set(Feature.FIRST_LETTER, !firstKey(other.text).equals(firstKey(word)))
             .set(Feature.NAME, !Capitals.startsWithOne(typed) && !Letters.isLower(other.spelling));
@@ -174,7 +242,7 @@ final class Corrector {
     }
     return evidence
         .set(Feature.REAL_WORD_MARKS, true)
-        .set(Feature.MARKS_CONTEXT, chance - ownChance)
+        .set(Feature.MARKS_CONTEXT, logChance - ownLogChance)
         .set(Feature.MARKS_FREQUENCY, frequency - Math.log(itself.frequency));
   }
 

@@ -6,6 +6,7 @@ import static org.fedkey.engine.Constants.Decoder.SHOWN;
 import static org.fedkey.engine.Constants.Decoder.SHOWN_FOR_GLIDE;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -22,20 +23,6 @@ import org.fedkey.engine.text.Letters;
  * method. A decoder never changes.
  */
 public final class Decoder {
-  /** The outcome of some taps. */
-  public static final class Decoding {
-    /** The words for the strip, best first, with their capitals. */
-    public final List<String> words;
-
-    /** Whether the first word replaces the typed word when that ends. */
-    public final boolean replaces;
-
-    Decoding(List<String> words, boolean replaces) {
-      this.words = words;
-      this.replaces = replaces;
-    }
-  }
-
   /** Candidates in order of their scores, the lowest first. Ties go to the earlier. */
   private final class Ranked {
     private final List<Candidate> all = new ArrayList<>();
@@ -66,6 +53,30 @@ public final class Decoder {
     }
   }
 
+  /** A language model that knows no context, and leaves all to the frequencies of words. */
+  private final class NoContext implements Context.LanguageModel {
+    @Override
+    public double[] chances(List<String> phrases) {
+      double[] chances = new double[phrases.size()];
+      Arrays.fill(chances, 1);
+      for (int n = 0; n < chances.length; n++) {
+        for (String word : phrases.get(n).split(" ")) {
+          chances[n] *= lists.find(word).frequency;
+        }
+      }
+      return chances;
+    }
+
+    @Override
+    public Map<String, Double> completions(String beginning, int count) {
+      return Collections.emptyMap();
+    }
+  }
+
+  // These are slow to build, and most changes of bundle keep the word list.
+  private static Vocabulary latestListed;
+  private static LetterModel latestLetterModel;
+
   private final WordLists lists;
   private final LetterModel letterModel;
 
@@ -74,26 +85,31 @@ public final class Decoder {
     this.letterModel = letterModel;
   }
 
-  /** Returns a decoder with no extra words, which may offer any word. */
-  public static Decoder of(Bundle bundle) {
+  /** Returns a decoder that knows only the bundle's word list and dictionary. */
+  public static synchronized Decoder of(Bundle bundle, Predicate<String> mayOffer) {
     Pack pack = Pack.of(bundle.language);
-    Vocabulary listed = Vocabulary.of(pack.keys, bundle.lexicon);
+    if (latestListed == null || latestListed.index != bundle.lexicon.index) {
+      LetterModel letters = new LetterModel(pack.keys, bundle.lexicon.index.words);
+      latestListed = Vocabulary.of(pack.keys, bundle.lexicon);
+      latestLetterModel = letters;
+    }
     Vocabulary none = Vocabulary.of(pack.keys, Collections.emptyMap());
     WordLists lists =
-        new WordLists(pack, listed, none, bundle.dictionary()::contains, word -> true);
-    return new Decoder(lists, new LetterModel(pack.keys, listed.index.words));
+        new WordLists(pack, latestListed, none, bundle.dictionary()::contains, mayOffer);
+    return new Decoder(lists, latestLetterModel);
   }
 
   /**
    * Returns a decoder whose extra words are these, which are the person's own and the fleet's. Each
    * is given by its spelling, with its share of text.
    */
-  public Decoder with(Map<String, Double> frequencies, Predicate<String> mayOffer) {
+  public Decoder withWords(Map<String, Double> frequencies) {
     Map<String, Double> unlisted = new HashMap<>(frequencies);
     unlisted.keySet().removeIf(word -> lists.listed.index.number(Letters.lower(word)) >= 0);
     Vocabulary extra = Vocabulary.of(lists.pack.keys, unlisted);
     return new Decoder(
-        new WordLists(lists.pack, lists.listed, extra, lists.inDictionary, mayOffer), letterModel);
+        new WordLists(lists.pack, lists.listed, extra, lists.inDictionary, lists.mayOffer),
+        letterModel);
   }
 
   /**
@@ -106,32 +122,48 @@ public final class Decoder {
     WordLists.Readings readings = lists.tapped(word, usable);
     double[] chances = lists.chances(context, readings.whole);
     Corrector corrector = new Corrector(lists, letterModel, context, typed);
-    String replacement = corrector.replacement(readings.whole, chances, !usable.isEmpty());
+    Decoding verdict = corrector.verdict(readings.whole, chances, !usable.isEmpty());
 
     Ranked ranked = new Ranked();
     ranked.addAll(readings.whole, chances);
     for (Map.Entry<String, Double> completed : context.model.completions(word, SHOWN).entrySet()) {
       Candidate exact = lists.find(completed.getKey());
       if (exact != null) {
-        ranked.add(exact, -lists.smoothed(exact, completed.getValue()));
+        // Next words are ranked by the model alone, as the benchmark scores them.
+        double chance = completed.getValue();
+        ranked.add(
+            exact, word.isEmpty() ? -Math.log(chance + 1e-30) : -lists.smoothed(exact, chance));
       }
     }
     readings.unfinished.addAll(lists.extraCompletions(word));
     ranked.addAll(readings.unfinished, lists.chances(context, readings.unfinished));
     List<String> words = ranked.offered(2 * SHOWN);
     // A person cannot tell whether a word has an accent unless the strip shows it.
-    readings.whole.stream()
-        .filter(it -> lists.onlyAddsMarks(word, it.text) && Letters.isLetters(it.text))
-        .findFirst()
-        .filter(accented -> lists.isOffered(accented.text))
-        .ifPresent(accented -> words.add(Math.min(SHOWN - 1, words.size()), accented.spelling));
+    String accented =
+        readings.whole.stream()
+            .filter(it -> lists.onlyAddsMarks(word, it.text) && Letters.isLetters(it.text))
+            .map(it -> it.spelling)
+            .findFirst()
+            .orElse(null);
+    accented = lists.pack.loanwords.getOrDefault(word, accented);
+    if (accented != null && lists.isOffered(Letters.lower(accented))) {
+      words.add(Math.min(SHOWN - 1, words.size()), accented);
+    }
     String shape = context.opensSentence && typed.isEmpty() ? "A" : typed;
     words.replaceAll(spelling -> Capitals.like(shape, spelling));
-    if (replacement != null) {
-      words.add(0, replacement);
+    if (verdict.replacement != null) {
+      words.add(0, verdict.replacement);
     }
     List<String> shown = new ArrayList<>(new LinkedHashSet<>(words));
-    return new Decoding(shown.subList(0, Math.min(SHOWN, shown.size())), replacement != null);
+    return new Decoding(
+        shown.subList(0, Math.min(SHOWN, shown.size())), verdict.replacement, verdict.rival);
+  }
+
+  /** Returns whether the word that has followed makes the rival the likelier word. */
+  public boolean prefers(Rival rival, String word, Context context) {
+    double entered = chanceAfter(rival.entered, word, context);
+    double other = chanceAfter(rival.other, word, context);
+    return entered > 0 && other > 0 && rival.odds * other >= entered;
   }
 
   /**
@@ -183,14 +215,26 @@ public final class Decoder {
     return words;
   }
 
-  /** Returns whether a word that this decoder lacks is so like a listed one that it is a typo. */
-  public boolean isTypo(String typed, Context context) {
-    return new Corrector(lists, letterModel, context, typed).isTypo();
+  /**
+   * Returns the listed word of which this one is so surely a typo that it is not learnt, or null.
+   * Ask a decoder that has no extra words.
+   */
+  public String meantBy(String spelling) {
+    Context none = new Context(new NoContext(), Collections.emptyList(), false);
+    return new Corrector(lists, letterModel, none, spelling).meant();
   }
 
   /** Returns whether any list holds this lower-case word, or it without a possessive ending. */
   public boolean isSpeltRight(String word) {
     return lists.isSpeltRight(word);
+  }
+
+  /** Returns the chance of a word, given that another comes first. */
+  private static double chanceAfter(String first, String word, Context context) {
+    String alone = Letters.lower(first);
+    double[] chances =
+        context.model.chances(Arrays.asList(alone, alone + " " + Letters.lower(word)));
+    return chances[1] == 0 ? 0 : chances[1] / chances[0];
   }
 
   private static List<Point> usable(String typed, List<Point> touches, Offset offset) {

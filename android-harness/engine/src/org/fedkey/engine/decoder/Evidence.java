@@ -18,6 +18,7 @@ final class Evidence {
     SHARE,
     SPLIT,
     FIRST_LETTER,
+    SAME_SOUND,
     NAME,
     REAL_WORD,
     REAL_WORD_SLIPS,

@@ -66,6 +66,7 @@ final class WordLists {
   /** Returns whether any list holds this lower-case word, or it without a possessive ending. */
   boolean isSpeltRight(String word) {
     return isKnown(word)
+        || pack.isLoanword(word)
         || pack.possessives.stream()
             .anyMatch(
                 ending -> word.endsWith(ending) && isKnown(Letters.withoutSuffix(word, ending)));
@@ -134,6 +135,11 @@ final class WordLists {
     return found;
   }
 
+  /** Returns the word that half of a split spells, or null. It may lack its apostrophe. */
+  private Candidate half(String letters) {
+    return find(Letters.lower(pack.misspellings.getOrDefault(letters, letters)));
+  }
+
   private boolean isKnown(String word) {
     return find(word) != null || pack.slang.contains(word) || inDictionary.test(word);
   }
@@ -157,13 +163,13 @@ final class WordLists {
     List<Candidate> found = new ArrayList<>();
     int length = Letters.count(word);
     for (int n = 1; n < length; n++) {
-      Candidate first = find(Letters.first(word, n));
+      Candidate first = half(Letters.first(word, n));
       for (int rest = n; first != null && rest <= n + 1; rest++) {
-        Candidate second = find(Letters.last(word, length - rest));
+        Candidate second = half(Letters.last(word, length - rest));
         if (second == null) {
           continue;
         }
-        int letter = word.codePointAt(first.text.length());
+        int letter = word.codePointAt(word.offsetByCodePoints(0, n));
         Point touch = touches.isEmpty() ? null : touches.get(n);
         double nats =
             rest == n ? MISSING_SPACE : Costs.inNats(pack.slips.letterForSpace(letter, touch));

@@ -1,10 +1,6 @@
 package org.fedkey.engine.model;
 
-import static org.fedkey.engine.Constants.Lexicon.MAX_ALPHABET;
-
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.text.Language;
@@ -15,15 +11,12 @@ import org.fedkey.engine.text.WordIndex;
 
 /** The words that may be suggested, numbered in the order of their lower-case form. */
 public final class Lexicon {
-  private static final int ALPHABET_WORDS = 3000;
-
   public final WordIndex index;
   public final String[] spellings;
   public final boolean[] isPolite;
-  public final List<String> alphabet;
   public final int[][] tokens;
 
-  /** For each word, its line in the file, counted from 0. */
+  /** For each word, its place in the file, counted from 0. */
   public final int[] ranks;
 
   /** The file lists spellings, commonest first. */
@@ -36,7 +29,6 @@ public final class Lexicon {
       }
     }
     index = new WordIndex(usual.keySet());
-    alphabet = alphabetOf(new ArrayList<>(usual.keySet()));
     spellings = new String[usual.size()];
     isPolite = new boolean[usual.size()];
     tokens = new int[usual.size()][];
@@ -53,18 +45,5 @@ public final class Lexicon {
         ranks[number] = rank;
       }
     }
-  }
-
-  private static List<String> alphabetOf(List<String> words) {
-    Map<String, Integer> counts = new LinkedHashMap<>();
-    String common = String.join("", words.subList(0, Math.min(words.size(), ALPHABET_WORDS)));
-    common
-        .codePoints()
-        .forEach(c -> counts.merge(new String(Character.toChars(c)), 1, Integer::sum));
-    List<String> letters = new ArrayList<>(counts.keySet());
-    letters.sort((a, b) -> counts.get(b) - counts.get(a));
-    letters = new ArrayList<>(letters.subList(0, Math.min(letters.size(), MAX_ALPHABET)));
-    letters.removeIf(letter -> Letters.isDigits(letter) || letter.equals("'"));
-    return letters;
   }
 }

@@ -1,10 +1,10 @@
 package org.fedkey.engine.model;
 
-import static org.fedkey.engine.Constants.Lexicon.MAX_STEPS;
 import static org.fedkey.engine.Constants.Lexicon.UNREAD_TOKEN;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -19,7 +19,7 @@ public final class Search {
     private final float extra;
     private float chance;
     private int read = 1; // how many of its tokens `chance` covers
-    private Network.Reading before; // the model's state before the last of those tokens
+    private int step = -1; // the step of the search that gave the last of those tokens
 
     private Choice(int word, int[] tokens, float extra) {
       this.word = word;
@@ -32,20 +32,20 @@ public final class Search {
     }
   }
 
-  private Search() {}
+  private final Lexicon lexicon;
+  private final boolean[] allowed;
+  private final int steps;
 
-  /**
-   * Returns the best words by fit × (scale × the model's probability + extra). A fit of 0 rules a
-   * word out.
-   */
-  public static List<Choice> likeliest(
-      Lexicon lexicon,
-      Network network,
-      Network.Reading reading,
-      float[] fits,
-      float scale,
-      float[] extra) {
-    List<Choice> running = leading(lexicon, reading, fits, scale, extra);
+  /** Only the allowed words are found. One search runs the model at most {@code steps} times. */
+  public Search(Lexicon lexicon, boolean[] allowed, int steps) {
+    this.lexicon = lexicon;
+    this.allowed = allowed;
+    this.steps = steps;
+  }
+
+  /** Returns the best words that begin so, by scale × the model's probability + extra. */
+  public List<Choice> likeliest(Continuations model, String beginning, float scale, float[] extra) {
+    List<Choice> running = leading(model, beginning, scale, extra);
     float[] scores = new float[running.size()];
     for (int step = 0; ; step++) {
       for (int n = 0; n < scores.length; n++) {
@@ -58,8 +58,8 @@ public final class Search {
       Choice unread = best.stream().filter(c -> c.read < c.tokens.length).findFirst().orElse(null);
       if (unread == null) {
         return best;
-      } else if (step < MAX_STEPS) {
-        readOn(network, running, unread.before, unread.tokens[unread.read - 1]);
+      } else if (step < steps) {
+        readOn(model, running, unread, step);
       } else {
         for (Choice choice : running) {
           choice.chance *= (float) Math.pow(UNREAD_TOKEN, choice.tokens.length - choice.read);
@@ -73,22 +73,21 @@ public final class Search {
    * Returns the words whose first token scores as well as the last one-token word that would be
    * shown.
    */
-  private static List<Choice> leading(
-      Lexicon lexicon, Network.Reading reading, float[] fits, float scale, float[] extra) {
-    float[] chances = reading.chances();
+  private List<Choice> leading(Continuations model, String beginning, float scale, float[] extra) {
+    float[] chances = model.chances(Collections.emptyList());
     float[] whole = new float[Ranking.SHOWN]; // the best so far, ascending
     List<Choice> running = new ArrayList<>();
-    for (int word = 0; word < fits.length; word++) {
-      if (fits[word] == 0) {
+    int end = lexicon.index.end(beginning);
+    for (int word = lexicon.index.first(beginning); word < end; word++) {
+      if (!allowed[word]) {
         continue;
       }
       int[] tokens = lexicon.tokens[word];
-      float chance = chances[tokens[0]] * (fits[word] * scale);
-      float score = chance + fits[word] * extra[word];
+      float chance = chances[tokens[0]] * scale;
+      float score = chance + extra[word];
       if (score >= whole[0]) {
-        Choice choice = new Choice(word, tokens, fits[word] * extra[word]);
+        Choice choice = new Choice(word, tokens, extra[word]);
         choice.chance = chance;
-        choice.before = reading;
         running.add(choice);
         if (tokens.length == 1) {
           whole[0] = score;
@@ -100,14 +99,18 @@ public final class Search {
     return running;
   }
 
-  private static void readOn(
-      Network network, List<Choice> running, Network.Reading before, int token) {
-    Network.Reading after = network.readOn(token, before);
+  /** Reads one more token of the leader, and of every word that begins as it does. */
+  private static void readOn(Continuations model, List<Choice> running, Choice leader, int step) {
+    List<Integer> begun = new ArrayList<>();
+    Arrays.stream(leader.tokens, 0, leader.read).forEach(begun::add);
+    float[] chances = model.chances(begun);
+    int before = leader.step;
+    int token = leader.tokens[leader.read - 1];
     for (Choice word : running) {
-      boolean beginsSo = word.before == before && word.tokens[word.read - 1] == token;
+      boolean beginsSo = word.step == before && word.tokens[word.read - 1] == token;
       if (beginsSo && word.read < word.tokens.length) {
-        word.chance *= after.chances()[word.tokens[word.read++]];
-        word.before = after;
+        word.chance *= chances[word.tokens[word.read++]];
+        word.step = step;
       }
     }
   }

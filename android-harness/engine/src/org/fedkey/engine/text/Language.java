@@ -25,20 +25,12 @@ public final class Language {
 
   public final EmojiRules emojiRules;
 
-  /** For each letter, its key's distance from the left in key widths, and its row. */
-  final Map<String, float[]> keys = new HashMap<>();
-
-  final String vowels;
-  private final List<String> possessives;
   private final Pattern offensive;
 
   private Language(String code) {
     this.code = code;
     Json pack = read("languages/" + code + ".json");
     rows = Collections.unmodifiableList(pack.get("rows").texts());
-    pack.get("keys").fields().forEach((letter, place) -> keys.put(letter, place.floats()));
-    vowels = pack.get("vowels").text();
-    possessives = pack.get("possessives").texts();
     offensive = Pattern.compile(pack.get("offensive").text(), Pattern.UNICODE_CASE);
     emojiRules =
         new EmojiRules(pack.get("emoji_names"), pack.get("emoji_phrases"), pack.get("emoji_tact"));
@@ -63,16 +55,6 @@ public final class Language {
   /** Returns whether a word in lower case, or a bare emoji, is offensive. */
   public boolean isOffensive(String word) {
     return offensive.matcher(word).matches();
-  }
-
-  /** Returns the word without its possessive ending, if it has one. */
-  public String stem(String word) {
-    for (String ending : possessives) {
-      if (word.endsWith(ending)) {
-        return Letters.withoutSuffix(word, ending);
-      }
-    }
-    return word;
   }
 
   private static Json read(String resource) {

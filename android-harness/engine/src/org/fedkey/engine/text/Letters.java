@@ -24,6 +24,29 @@ public final class Letters {
     return text.endsWith(suffix) ? text.substring(0, text.length() - suffix.length()) : text;
   }
 
+  /** Returns the text without any of these signs at its start. */
+  public static String stripStart(String text, String signs) {
+    int start = 0;
+    while (start < text.length() && signs.indexOf(text.charAt(start)) >= 0) {
+      start++;
+    }
+    return text.substring(start);
+  }
+
+  /** Returns the text without any of these signs at its end. */
+  public static String stripEnd(String text, String signs) {
+    int end = text.length();
+    while (end > 0 && signs.indexOf(text.charAt(end - 1)) >= 0) {
+      end--;
+    }
+    return text.substring(0, end);
+  }
+
+  /** Returns whether a character is white space by Unicode, as a no-break space is. */
+  public static boolean isSpace(int sign) {
+    return (sign >= '\t' && sign <= '\r') || sign == 0x85 || Character.isSpaceChar(sign);
+  }
+
   /** Returns the text with a question mark in place of each unpaired surrogate. */
   public static String whole(String text) {
     return Bytes.text(Bytes.of(text));

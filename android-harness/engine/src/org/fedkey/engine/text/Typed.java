@@ -1,7 +1,9 @@
 package org.fedkey.engine.text;
 
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /** A message, with the spans that came from a suggestion or an autocorrection. */
 public final class Typed {
@@ -10,12 +12,24 @@ public final class Typed {
   /** The spans that the keyboard entered. Each is an array of a start and an end. */
   public final List<int[]> assisted;
 
+  /** The words whose correction the person undid, in lower case. */
+  public final Set<String> insisted;
+
   public Typed(String text) {
     this(text, Collections.emptyList());
   }
 
   public Typed(String text, List<int[]> assisted) {
+    this(text, assisted, Collections.emptySet());
+  }
+
+  private Typed(String text, List<int[]> assisted, Set<String> insisted) {
     this.text = text;
     this.assisted = assisted;
+    this.insisted = insisted;
+  }
+
+  public Typed insistingOn(Set<String> words) {
+    return new Typed(text, assisted, new HashSet<>(words));
   }
 }

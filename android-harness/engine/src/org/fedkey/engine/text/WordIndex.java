@@ -26,16 +26,6 @@ public final class WordIndex {
     return numbers.getOrDefault(word, -1);
   }
 
-  /** Raises the entry of each word that begins with the prefix to at least {@code value}. */
-  public void raise(float[] entries, String prefix, float value) {
-    int first = place(prefix);
-    if (first < words.length && words[first].startsWith(prefix)) {
-      for (int n = first, end = place(prefix + '\uffff'); n < end; n++) {
-        entries[n] = Math.max(entries[n], value);
-      }
-    }
-  }
-
   /** Returns the index of the first word that begins with the prefix, if any does. */
   public int first(String prefix) {
     return place(prefix);

@@ -1,37 +1,47 @@
 package org.fedkey.engine.typing;
 
-import static org.fedkey.engine.Constants.Draft.CLOSERS;
 import static org.fedkey.engine.Constants.Draft.ENDS_A_WORD;
-import static org.fedkey.engine.Constants.Draft.OPENERS;
+import static org.fedkey.engine.Constants.Draft.REST_OF_WORD;
 
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.fedkey.engine.Constants;
+import org.fedkey.engine.decoder.Point;
+import org.fedkey.engine.decoder.Rival;
 import org.fedkey.engine.text.Letters;
-import org.fedkey.engine.text.Redaction;
+import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Typed;
 
 /**
- * A message being typed into another program's field: picking, autocorrecting and undoing. Only
- * what was typed here and then seen in the field is learnt, and not what the field held before or
- * what was pasted. Suggestions are worked out elsewhere, and arrive through {@link #offer}.
+ * A message being typed into another program's field, with taps, glides, picks, autocorrection and
+ * undo. Only what was typed here and then seen in the field is learnt, and not what the field held
+ * before or what was pasted. Suggestions are worked out elsewhere, and arrive through {@link
+ * #offer}.
  */
 public final class Draft {
-  private static final int WINDOW = Suggester.CONTEXT_CHARACTERS;
+  private static final int WINDOW = Constants.Cursor.CONTEXT_CHARACTERS;
+  private static final int NEAR = 64; // characters, which hold any one word or emoji
+  private static final int NOWHERE = -1;
   private static final Pattern LAST_CHARACTER = Pattern.compile("\\X");
 
   /** The text around the cursor. */
   public interface Field {
     String before(int length);
 
-    /**
-     * Returns whether the last word may be corrected. It may not if it goes on after the cursor,
-     * for example.
-     */
+    String after(int length);
+
+    /** Returns whether the keyboard may change anything by itself. In a name it may not. */
     boolean mayCorrect();
 
-    void replace(int lengthBefore, String with);
+    /** Replaces so many characters on each side of the cursor, which ends up after the new text. */
+    void replace(int lengthBefore, int lengthAfter, String with);
   }
 
   /** Receives finished text, with the numbers of strips shown and of suggestions picked. */
@@ -39,35 +49,61 @@ public final class Draft {
     void learn(Typed message, int shown, int picked);
   }
 
+  /** What one action leaves for the next. */
+  private static final class Leftover {
+    DraftText undo; // what a backspace restores
+    boolean spaced; // whether the keyboard added the space before the cursor
+    int joined = NOWHERE; // where the keys begin that took the place of such a space
+    List<String> glided; // the words that the glide may have spelt
+    List<String> corrected = new ArrayList<>(); // the words that the key replaced
+    DraftText unchecked; // a text whose last word ended before its suggestions came
+  }
+
   private final Field field;
   private final Learner learner;
-  private final List<int[]> assisted = new ArrayList<>();
-  private volatile String text; // the text before the cursor
-  private volatile String unchecked; // a text whose last word ended before suggestions came
+  private final BiConsumer<String, List<Point>> aim;
+  private final Set<String> insisted = new HashSet<>(); // the words whose correction was undone
+  private volatile DraftText now;
+  private volatile Leftover last;
   private String seen; // the latest text that the field was seen to hold
   private int own; // where in the text the person's typing begins
+  private int settled; // a word that begins before this place is not revised by a later one
+  private String declined; // the text whose correction was undone
   private Suggestions suggestions; // null until the suggestions for the text have come
-  private Suggestions sure; // the latest suggestions that had an autocorrection
-  private String sureOf; // the text that those suggestions are for
-  private String undo; // the text before the last key, if that autocorrected
-  private String declined; // the text whose autocorrection was undone
-  private boolean spaced; // whether the last space was added by a pick
+  private WordEnd wordEnd; // from the latest suggestions
+  private Rival rival; // of the last word that ended
+  private Collection<String> endings = Collections.emptyList();
   private int shown;
   private int picked;
 
-  public Draft(Field field, Learner learner) {
+  /** {@code aim} receives each word that has ended, with its touches, if any are known. */
+  public Draft(Field field, Learner learner, BiConsumer<String, List<Point>> aim) {
     this.field = field;
     this.learner = learner;
+    this.aim = aim;
     begin();
   }
 
+  /** Returns the text before the cursor. */
   public String text() {
-    return text;
+    return now.text;
+  }
+
+  /** Returns the question to which the engine's answer is given to {@link #offer}. */
+  public Query query() {
+    return new Query(now.text, now.touches, rival);
+  }
+
+  /** Returns the text that a glide would follow, which has its last word corrected. */
+  public String textBeforeGlide() {
+    follow();
+    return corrected(now, editsFor(now)).text;
   }
 
   /** Returns whether suggestions for an earlier text are still of use. Any thread may call this. */
   public boolean wants(String asked) {
-    return asked.equals(text) || asked.equals(unchecked);
+    DraftText unchecked = last.unchecked;
+    return asked.equals(now.text) || (unchecked != null && asked.equals(unchecked.text));
   }
 
   /** Returns the suggestions to show, or null while they are being worked out. */
@@ -77,21 +113,21 @@ public final class Draft {
 
   public void offer(String asked, Suggestions found) {
     follow();
-    boolean corrects =
-        found.corrects
-            && !asked.equals(declined)
-            && asked.length() - found.typed.length() >= own
-            && field.mayCorrect();
-    if (asked.equals(text)) {
-      shown += suggestions == null && found.words.size() + found.emoji.size() > 0 ? 1 : 0;
-      suggestions = new Suggestions(found.words, found.emoji, corrects, found.typed);
-      if (corrects || asked.equals(sureOf)) {
-        sure = found;
-        sureOf = corrects ? asked : null;
+    endings = found.endings;
+    if (asked.equals(now.text)) {
+      wordEnd = found.wordEnd;
+      boolean isNew = suggestions == null;
+      suggestions = asShown(found);
+      shown += isNew && suggestions.words.size() + suggestions.emoji.size() > 0 ? 1 : 0;
+    } else if (wants(asked) && now.text.startsWith(asked)) {
+      wordEnd = found.wordEnd;
+      Leftover left = new Leftover();
+      left.undo = last.unchecked;
+      last.unchecked = null;
+      DraftText right = endWord(left.undo, now, left.corrected);
+      if (!left.corrected.isEmpty()) {
+        set(right, 0, left);
       }
-    } else if (asked.equals(unchecked) && corrects) {
-      set(with(asked, found, 0) + text.substring(asked.length()));
-      undo = asked;
     }
   }
 
@@ -104,193 +140,269 @@ public final class Draft {
   }
 
   public void type(String key) {
+    type(key, null);
+  }
+
+  /** Types a key, on which the finger fell there. A key that ends a word corrects it first. */
+  public void type(String key, Point at) {
     follow();
-    String before = text;
-    boolean endsAWord = ENDS_A_WORD.contains(key);
-    String head = endsAWord ? corrected() : text;
-    if (!head.equals(text)) {
-      set(head + key);
-      undo = before;
-    } else if (spaced && (endsAWord || CLOSERS.contains(key))) {
-      set(text.substring(0, text.length() - 1) + key);
-    } else {
-      boolean late = endsAWord && suggestions == null;
-      set(text + key);
-      unchecked = late ? before : null;
+    Leftover left = new Leftover();
+    DraftText next = now;
+    if (ENDS_A_WORD.matcher(key).lookingAt()) {
+      left.unchecked = hasWordEnd(now) ? null : now;
+      next = endWord(now, now, left.corrected);
     }
+    left.undo = left.corrected.isEmpty() ? null : now;
+    int joined = last.joined;
+    if (last.spaced && Spacing.joins(next.text, key)) {
+      next = next.minus(1);
+      joined = next.length();
+    } else if (key.equals(" ") && Spacing.takesFullStop(next.text) && mayCorrect(next)) {
+      next = next.minus(1).plus(".");
+      left.undo = now;
+    }
+    next = at != null && key.length() == 1 ? next.plus(key).touchedAt(at) : next.plus(key);
+    if (joined != NOWHERE && left.undo == null) {
+      if (Spacing.standsApart(next.text.substring(joined), endings)) {
+        next = next.replaced(joined, joined, " ", false);
+      } else if (!key.chars().allMatch(Letters::isSpace)) {
+        left.joined = joined;
+      }
+    }
+    set(next, 0, left);
     if (key.equals("\n")) {
       handOver(true);
     }
   }
 
   /**
-   * Undoes an autocorrection, or deletes a character. Returns false if the field shows nothing to
-   * delete.
+   * Enters the first of the words that a glide may spell, and puts the others on the strip. If
+   * there are none, nothing changes.
+   */
+  public void glide(List<String> words) {
+    follow();
+    if (!words.isEmpty()) {
+      Leftover left = new Leftover();
+      left.glided = words;
+      // The word takes over a space that follows the cursor, and an undo must not lose that space.
+      left.undo = field.after(1).equals(" ") ? now.plus(" ") : now;
+      enter(apart(endWord(now, now, new ArrayList<>())), words.get(0), 0, left);
+    }
+  }
+
+  /**
+   * Undoes a correction or a glide, or deletes a character. Returns false if the field shows
+   * nothing to delete.
    */
   public boolean backspace() {
     follow();
-    if (text.isEmpty()) {
+    if (now.text.isEmpty()) {
       return false;
     }
-    declined = undo;
-    if (undo != null) {
-      assisted.remove(assisted.size() - 1);
+    DraftText next = last.undo;
+    if (next == null) {
+      next = now.minus(now.length() - lastCharacter());
+      settled = Math.min(settled, next.length());
+    } else {
+      settled = next.length();
+      declined = last.glided == null ? WordEnd.withoutClosers(next.text) : null;
+      insisted.addAll(last.corrected);
     }
-    set(undo != null ? undo : text.substring(0, lastCharacter()));
-    assisted.removeIf(span -> span[1] > text.length());
-    if (text.length() < own) {
+    set(next, 0, new Leftover());
+    if (now.length() < own) {
       begin();
     }
     return true;
   }
 
-  /** Enters the suggestion that has this index in the strip. The words come before the emoji. */
+  /**
+   * Enters the suggestion that has this index in the strip. The words come before the emoji. A word
+   * replaces all of the word that the cursor is in.
+   */
   public void pick(int place) {
     follow();
-    if (suggestions == null) {
+    if (suggestions == null || place >= suggestions.words.size() + suggestions.emoji.size()) {
       return;
     }
     picked++;
-    if (place < suggestions.words.size()) {
-      set(with(text, suggestions, place) + " ");
+    List<String> words = suggestions.words;
+    String rest = last.glided == null ? restOfWord() : "";
+    if (place >= words.size()) {
+      DraftText head = apart(endWord(now, now, new ArrayList<>()).plus(rest));
+      enter(head, suggestions.emoji.get(place - words.size()), rest.length(), new Leftover());
+    } else if (!suggestions.typed.isEmpty() && now.text.endsWith(suggestions.typed)) {
+      enter(now.minus(suggestions.typed.length()), words.get(place), rest.length(), new Leftover());
     } else {
-      set(assist(apart(text), suggestions.emoji.get(place - suggestions.words.size())) + " ");
+      enter(apart(now), words.get(place), 0, new Leftover());
     }
-    spaced = true;
+    settled = now.length();
   }
 
-  /** Ends the word as it was typed, and declines its autocorrection. */
+  /** Ends the word as it was typed. To decline its autocorrection is to insist on the word. */
   public void keepAsTyped() {
     follow();
-    set(text + " ");
-    spaced = true;
+    if (suggestions != null) {
+      insisted.add(plain(suggestions.typed));
+    }
+    Leftover left = new Leftover();
+    left.spaced = true;
+    set(now.plus(" "), 0, left);
+    settled = now.length();
   }
 
   /** Corrects and learns the message, which the program is about to send. */
   public void send() {
     follow();
-    String right = corrected();
-    if (!right.equals(text)) {
-      set(right);
+    DraftText right = endWord(now, now, new ArrayList<>());
+    if (right != now) {
+      set(right, 0, new Leftover());
     }
-    handOver(true);
+    finish(true);
   }
 
   /** Gives the learner what has been typed so far, although it was not sent. */
   public void finish() {
-    handOver(false);
+    finish(false);
+  }
+
+  private void finish(boolean sent) {
+    handOver(sent);
+    insisted.clear();
+    last = new Leftover();
   }
 
   private void handOver(boolean sent) {
-    Typed message = typedHere();
+    Typed message = now.typedFrom(own, seen).insistingOn(insisted);
     // A field that takes each key away at once, or has a box for each, may be collecting a secret.
     boolean loneKey = Letters.count(message.text.trim()) == 1 && message.assisted.isEmpty();
     if (!message.text.isEmpty() && (sent || !loneKey)) {
       learner.learn(message, shown, picked);
     }
-    assisted.clear();
-    own = text.length();
-    undo = unchecked = sureOf = null;
+    now = new DraftText(now.text);
+    own = now.length();
     shown = picked = 0;
-  }
-
-  /** Returns the words that were typed here and seen in the field, with any secret hidden. */
-  private Typed typedHere() {
-    int start = own;
-    while (start > 0 && start < text.length() && !Character.isWhitespace(text.charAt(start - 1))) {
-      start++; // the rest of a word, or of a secret, that was there before
-    }
-    int end = sharedLength(text, seen);
-    while (end > start && end < text.length() && !Character.isWhitespace(text.charAt(end))) {
-      end--; // the beginning of a word, or of a secret, whose rest the field changed or refused
-    }
-    if (end <= start) {
-      return new Typed("");
-    }
-    // The earlier text is searched too, because it may announce that this is a password.
-    List<int[]> secrets = within(Redaction.secretSpans(text), start, end);
-    Typed typed = new Typed(text.substring(start, end), within(assisted, start, end));
-    Typed safe = Redaction.hide(typed, secrets);
-    return new Typed(safe.text.replaceFirst("\\s+$", ""), safe.assisted);
-  }
-
-  /** Returns the parts of the spans that lie between two places, counted from the first place. */
-  private static List<int[]> within(List<int[]> spans, int start, int end) {
-    List<int[]> parts = new ArrayList<>();
-    for (int[] span : spans) {
-      if (span[0] < end && span[1] > start) {
-        parts.add(new int[] {Math.max(span[0], start) - start, Math.min(span[1], end) - start});
-      }
-    }
-    return parts;
   }
 
   /** Returns whether the field holds the text, and remembers the text if it does. */
   private boolean readBack() {
-    String expected = text.substring(Math.max(0, text.length() - WINDOW));
+    String expected = now.text.substring(Math.max(0, now.length() - WINDOW));
     boolean holds = field.before(WINDOW).equals(expected);
-    seen = holds ? text : seen;
+    seen = holds ? now.text : seen;
     return holds;
   }
 
   private void begin() {
-    seen = text = field.before(WINDOW);
-    own = text.length();
+    seen = field.before(Constants.Emoji.MESSAGE_CHARACTERS);
+    now = new DraftText(seen);
+    last = new Leftover();
+    settled = own = now.length();
     suggestions = null;
-    undo = unchecked = declined = sureOf = null;
-    spaced = false;
+    wordEnd = null;
+    rival = null;
+    declined = null;
   }
 
-  private String with(String before, Suggestions found, int place) {
-    String head = Letters.withoutSuffix(before, found.typed);
-    return assist(found.typed.isEmpty() ? apart(head) : head, found.words.get(place));
-  }
-
-  private static String apart(String head) {
-    return OPENERS.contains(Letters.last(head, 1)) ? head : head + " ";
-  }
-
-  /** Returns the text with its last word corrected, if a correction is sure enough. */
-  private String corrected() {
-    int end = text.length();
-    while (end > 0 && CLOSERS.indexOf(text.charAt(end - 1)) >= 0) {
-      end--;
+  /** Returns the strip as this draft shows it: after a glide, or with no correction that is off. */
+  private Suggestions asShown(Suggestions found) {
+    List<String> glided = last.glided;
+    if (glided != null) {
+      String entered = glided.get(0) + (last.spaced ? " " : "");
+      return found.with(glided.subList(1, glided.size()), entered);
     }
-    String head = text.substring(0, end);
-    boolean corrects = head.equals(sureOf) && !head.equals(declined) && !text.equals(declined);
-    return corrects ? with(head, sure, 0) + text.substring(end) : text;
+    boolean isOwn = now.length() - found.typed.length() >= own;
+    boolean corrects =
+        found.corrects && isOwn && !insisted.contains(plain(found.typed)) && mayCorrect(now);
+    return corrects ? found : found.with(found.words, found.typed);
   }
 
-  private String assist(String head, String word) {
+  private static String plain(String typed) {
+    return Letters.lower(Text.normalize(typed));
+  }
+
+  private boolean hasWordEnd(DraftText text) {
+    return wordEnd != null && wordEnd.text.equals(WordEnd.withoutClosers(text.text));
+  }
+
+  private boolean mayCorrect(DraftText text) {
+    return !WordEnd.withoutClosers(text.text).equals(declined)
+        && field.mayCorrect()
+        && !(Spacing.needsSpace(text.text) && goesOn().length() > 0);
+  }
+
+  /** Returns the letters after the cursor, if it stands within a word. */
+  private String restOfWord() {
+    return Spacing.needsSpace(now.text) ? goesOn() : "";
+  }
+
+  private String goesOn() {
+    Matcher rest = REST_OF_WORD.matcher(field.after(NEAR));
+    return rest.lookingAt() ? rest.group() : "";
+  }
+
+  /** Returns the edits that may be made if the text's last word ends. */
+  private List<WordEnd.Edit> editsFor(DraftText text) {
+    List<WordEnd.Edit> edits = new ArrayList<>();
+    if (hasWordEnd(text) && !wordEnd.edits.isEmpty() && mayCorrect(text)) {
+      edits.addAll(wordEnd.edits);
+      edits.removeIf(
+          it -> it.start < own || (it.start < settled && it.end < wordEnd.text.length()));
+      edits.removeIf(it -> insisted.contains(plain(text.text.substring(it.start, it.end))));
+    }
+    return edits;
+  }
+
+  /**
+   * Ends the last word of one text, and returns with its corrections a text that begins with it.
+   * The words that were replaced are added to a list.
+   */
+  private DraftText endWord(DraftText ended, DraftText whole, List<String> replaced) {
+    rival = hasWordEnd(ended) ? wordEnd.rival : null;
+    if (hasWordEnd(ended) && !wordEnd.touches.isEmpty() && mayCorrect(ended)) {
+      aim.accept(wordEnd.word, wordEnd.touches);
+    }
+    List<WordEnd.Edit> edits = editsFor(ended);
+    for (WordEnd.Edit edit : edits) {
+      replaced.add(plain(ended.text.substring(edit.start, edit.end)));
+    }
+    return corrected(whole, edits);
+  }
+
+  private static DraftText corrected(DraftText text, List<WordEnd.Edit> edits) {
+    DraftText right = text;
+    for (WordEnd.Edit edit : edits) {
+      right = right.replaced(edit.start, edit.end, edit.text, true);
+    }
+    return right;
+  }
+
+  private static DraftText apart(DraftText head) {
+    return Spacing.needsSpace(head.text) ? head.plus(" ") : head;
+  }
+
+  /** Enters a word and a space in place of the text and of so many characters after the cursor. */
+  private void enter(DraftText head, String word, int lengthAfter, Leftover left) {
     own = Math.min(own, head.length());
-    assisted.add(new int[] {head.length(), head.length() + word.length()});
-    return head + word;
+    DraftText next = head.replaced(head.length(), head.length(), word, true);
+    String after = field.after(lengthAfter + 1);
+    String following = after.substring(Math.min(lengthAfter, after.length()));
+    boolean hasSpace = following.equals(" ");
+    left.spaced = hasSpace || !Spacing.joins(next.text, following);
+    set(left.spaced ? next.plus(" ") : next, lengthAfter + (hasSpace ? 1 : 0), left);
   }
 
-  private void set(String next) {
-    int same = sharedLength(text, next);
-    field.replace(text.length() - same, next.substring(same));
-    text = next;
-    readBack(); // a slow field is given until the next call of follow()
+  private void set(DraftText next, int lengthAfter, Leftover left) {
+    int same = next.sharedLength(now.text);
+    field.replace(now.length() - same, lengthAfter, next.text.substring(same));
+    now = next;
+    last = left;
     suggestions = null;
-    undo = unchecked = null;
-    spaced = false;
-  }
-
-  /** Returns the length of the beginning that two texts share, which splits no surrogate pair. */
-  private static int sharedLength(String one, String other) {
-    int same = 0;
-    while (same < Math.min(one.length(), other.length())
-        && one.charAt(same) == other.charAt(same)) {
-      same++;
-    }
-    return same > 0 && Character.isHighSurrogate(one.charAt(same - 1)) ? same - 1 : same;
+    readBack(); // a slow field is given until the next call of follow()
   }
 
   /** Returns where the last character begins. An emoji counts as one character. */
   private int lastCharacter() {
-    int start = Math.max(0, text.length() - 64);
-    Matcher character = LAST_CHARACTER.matcher(text).region(start, text.length());
+    int start = Math.max(0, now.length() - NEAR);
+    Matcher character = LAST_CHARACTER.matcher(now.text).region(start, now.length());
     while (character.find()) {
       start = character.start();
     }

@@ -1,6 +1,8 @@
 package org.fedkey.engine.typing;
 
 import java.util.Collections;
+import java.util.List;
+import org.fedkey.engine.decoder.Trace;
 import org.fedkey.engine.model.Bundle;
 
 /**
@@ -12,11 +14,16 @@ public final class GuestKeyboard {
 
   /** The store is asked only for the forgotten words, which are never offered to anyone. */
   public GuestKeyboard(Store store, Bundle bundle) {
-    WordCounts none = new WordCounts(bundle.lexicon.index, Collections.emptyList());
-    suggester = new Suggester(new Predictor(bundle, none, false, store.forgotten()));
+    Predictor predictor = new Predictor(bundle, Entries.NONE, false, store.forgotten());
+    predictor.learn(Collections.emptyList(), word -> false);
+    suggester = new Suggester(predictor);
   }
 
-  public Suggestions suggest(String text) {
-    return suggester.suggest(text);
+  public Suggestions suggest(Query query) {
+    return suggester.suggest(query);
+  }
+
+  public List<String> glide(String text, Trace trace) {
+    return suggester.glide(text, trace);
   }
 }

@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.fedkey.engine.decoder.Point;
+import org.fedkey.engine.decoder.Trace;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.text.Typed;
 
@@ -20,20 +22,62 @@ public final class Keyboard {
 
   /** Returns the suggestions for the text before the cursor. */
   public Suggestions suggest(String text) {
-    return suggester.suggest(text);
+    return suggest(new Query(text));
+  }
+
+  /** Returns the suggestions that a draft has asked for. */
+  public Suggestions suggest(Query query) {
+    return suggester.suggest(query);
+  }
+
+  /** Returns the words that a glide after this text may spell, best first. There may be none. */
+  public List<String> glide(String text, Trace trace) {
+    return suggester.glide(text, trace);
+  }
+
+  /** Moves the touch offset towards the touches of a word. It is stored with the next message. */
+  public void learnTouches(String word, List<Point> touches) {
+    predictor.offset = predictor.offset.after(predictor.pack.keys, word, touches);
+    store.setOffset(predictor.offset);
   }
 
   /** Stores finished messages, and updates the word counts. */
   public void learn(List<Typed> messages) throws IOException {
     store.add(messages);
-    predictor.wordCounts.update(store.texts());
+    try {
+      store.insist(messages, word -> predictor.bundle.lexicon.index.number(word) < 0);
+    } finally {
+      predictor.learn(store.texts(), store.insisted());
+    }
+  }
+
+  /** Adds words, which are then offered and glided, and never corrected. */
+  public void addWords(List<String> words) throws IOException {
+    change(entries().withWords(words));
+  }
+
+  /** Replaces the shortcut with the phrase whenever it is typed as a word. */
+  public void addShortcut(String shortcut, String phrase) throws IOException {
+    change(entries().withShortcut(shortcut, phrase));
+  }
+
+  /** Removes an added word or a shortcut. */
+  public void remove(String name) throws IOException {
+    change(entries().without(name));
+  }
+
+  /** Returns the words and shortcuts that the person has added. */
+  public Entries entries() {
+    return store.entries();
   }
 
   /** Switches to another bundle. */
   public void use(Bundle release) {
     Bundle bundle = Following.followed(release, store);
-    WordCounts wordCounts = new WordCounts(bundle.lexicon.index, store.texts());
-    predictor = new Predictor(bundle, wordCounts, store.allowsOffensive(), store.forgotten());
+    Predictor next = new Predictor(bundle, entries(), store.allowsOffensive(), store.forgotten());
+    next.offset = store.offset();
+    next.learn(store.texts(), store.insisted());
+    predictor = next;
     suggester = new Suggester(predictor);
   }
 
@@ -59,6 +103,11 @@ public final class Keyboard {
 
   public void allowOffensive(boolean allowed) throws IOException {
     store.allowOffensive(allowed);
+    use(predictor.bundle);
+  }
+
+  private void change(Entries entries) throws IOException {
+    store.setEntries(entries);
     use(predictor.bundle);
   }
 }

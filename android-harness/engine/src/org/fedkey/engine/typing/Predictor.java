@@ -1,163 +1,195 @@
 package org.fedkey.engine.typing;
 
-import static org.fedkey.engine.Constants.Predictor.COMPLETED_DESPITE_A_SLIP_FROM;
-import static org.fedkey.engine.Constants.Predictor.CORRECTED_LENGTHS;
-import static org.fedkey.engine.Constants.Predictor.SURE;
-import static org.fedkey.engine.Constants.Predictor.UNFINISHED;
-import static org.fedkey.engine.Constants.Predictor.UNLISTED_LETTER;
-import static org.fedkey.engine.Constants.Predictor.UNLISTED_LETTERS;
-import static org.fedkey.engine.Constants.Predictor.UNLISTED_WORD;
+import static org.fedkey.engine.Constants.Cursor.CONTEXT_UNITS;
+import static org.fedkey.engine.Constants.Cursor.MAX_CONTEXT_TOKENS;
+import static org.fedkey.engine.Constants.Predictor.ADDED_FREQUENCY;
+import static org.fedkey.engine.Constants.Predictor.HABITUAL_USES;
+import static org.fedkey.engine.Constants.Predictor.UNSEEN_UNITS;
+import static org.fedkey.engine.Constants.WordCounts.USES_TO_LEARN;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.fedkey.engine.decoder.Context;
+import org.fedkey.engine.decoder.Decoder;
+import org.fedkey.engine.decoder.Decoding;
+import org.fedkey.engine.decoder.Offset;
+import org.fedkey.engine.decoder.Pack;
+import org.fedkey.engine.decoder.Point;
+import org.fedkey.engine.decoder.Rival;
 import org.fedkey.engine.model.Bundle;
-import org.fedkey.engine.model.Lexicon;
 import org.fedkey.engine.model.Network;
-import org.fedkey.engine.model.Ranking;
 import org.fedkey.engine.model.Reader;
-import org.fedkey.engine.model.Search;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.text.Letters;
-import org.fedkey.engine.text.Typos;
 import org.fedkey.engine.text.Unit;
-import org.fedkey.engine.text.WordIndex;
 
-/** The likeliest words at one place in a text, given the letters typed there so far. */
+/** Joins the decoder to one person's models: the network, word counts, own words and aim. */
 final class Predictor {
-  private static final class Word {
-    final float score;
-    final String spelling;
-
-    Word(float score, String spelling) {
-      this.score = score;
-      this.spelling = spelling;
-    }
-  }
-
-  /** A place in a text, with the letters typed there, in lower case. */
-  final class Place {
-    private final Network.Reading reading;
-    private final WordCounts.Leaning leaning;
-    private final String typed;
-    private final Map<String, Float> meant;
-
-    Place(List<Unit> context, String typed) {
-      reading = reader.read(bundle.tokenizer.encode(context));
-      leaning = wordCounts.leaning(context);
-      this.typed = typed;
-      boolean corrected = Arrays.binarySearch(CORRECTED_LENGTHS, Letters.count(typed)) >= 0;
-      meant =
-          corrected && !Letters.isDigits(typed)
-              ? Typos.meant(typed, lexicon.alphabet, bundle.language)
-              : Collections.emptyMap();
-    }
-
-    /** Returns next words, or completions and corrections. */
-    List<String> words() {
-      List<String> words = new ArrayList<>();
-      best(false).forEach(word -> words.add(word.spelling));
-      return words;
-    }
-
-    /** Returns the correction of a finished word, or null unless one candidate is sure. */
-    String correction() {
-      if (isSpeltRight(typed) || bundle.dictionary().isEmpty()) {
-        return null;
-      }
-      List<Word> found = best(true);
-      int letters = Math.min(Letters.count(typed), UNLISTED_LETTERS);
-      double total = UNLISTED_WORD * Math.pow(UNLISTED_LETTER, letters);
-      for (Word word : found) {
-        total += word.score;
-      }
-      return !found.isEmpty() && found.get(0).score >= SURE * total ? found.get(0).spelling : null;
-    }
-
-    private List<Word> best(boolean whole) {
-      float[] fits = fits(lexicon.index, whole);
-      for (int word : barred) {
-        fits[word] = 0;
-      }
-      List<Word> found = new ArrayList<>();
-      for (Search.Choice choice :
-          Search.likeliest(lexicon, network, reading, fits, leaning.model, leaning.known)) {
-        found.add(new Word(choice.score(), lexicon.spellings[choice.word]));
-      }
-      float floor = found.size() == Ranking.SHOWN ? found.get(found.size() - 1).score : 0;
-      float[] own = fits(wordCounts.own, whole);
-      for (int n = 0; n < own.length; n++) {
-        String word = wordCounts.own.words[n];
-        if (own[n] * leaning.own[n] > floor && mayOffer(word)) {
-          found.add(new Word(own[n] * leaning.own[n], wordCounts.spellings.get(word)));
-        }
-      }
-      found.sort((a, b) -> Float.compare(b.score, a.score));
-      return found.subList(0, Math.min(found.size(), Ranking.SHOWN));
-    }
-
-    /** Returns, for each word, the chance of typing these letters if that word was meant. */
-    private float[] fits(WordIndex index, boolean whole) {
-      float[] fits = new float[index.words.length];
-      boolean completes = !whole && Letters.count(typed) >= COMPLETED_DESPITE_A_SLIP_FROM;
-      meant.forEach(
-          (word, chance) -> {
-            if (completes && chance >= Typos.VOWEL) {
-              index.raise(fits, word, chance * UNFINISHED);
-            }
-            int number = index.number(word);
-            if (number >= 0) {
-              fits[number] = Math.max(fits[number], chance);
-            }
-          });
-      if (!whole) {
-        index.raise(fits, typed, 1);
-      }
-      return fits;
-    }
-  }
+  // All the letters of a word have one context. Its end asks about the words or parts before it.
+  private static final int REMEMBERED = 5;
 
   final Bundle bundle;
+  final Pack pack;
+  final Network network;
   final WordCounts wordCounts;
-  private final Lexicon lexicon;
-  private final Network network;
+  final Entries entries;
+
+  /** The answer of {@link #mayOffer} for each word of the lexicon. */
+  final boolean[] allowed;
+
+  Decoder decoder;
+  Offset offset = Offset.NONE;
+
   private final Reader reader;
   private final boolean offensive;
   private final Predicate<String> forgotten;
-  private final List<Integer> barred = new ArrayList<>(); // words of the lexicon
+  private final Decoder bare; // knows only the bundle's word list and dictionary
+  private final Map<String, String> meant = new HashMap<>(); // of which word a spelling is a typo
+  private final Map<List<String>, PersonalModel> models = new LinkedHashMap<>(16, 1, true);
+  private final Map<List<Object>, Decoding> decodings = new LinkedHashMap<>(16, 1, true);
 
-  Predictor(Bundle bundle, WordCounts wordCounts, boolean offensive, Predicate<String> forgotten) {
+  /** Call {@link #learn} before anything else. */
+  Predictor(Bundle bundle, Entries entries, boolean offensive, Predicate<String> forgotten) {
     this.bundle = bundle;
-    this.wordCounts = wordCounts;
+    this.entries = entries;
     this.offensive = offensive;
     this.forgotten = forgotten;
-    lexicon = bundle.lexicon;
+    pack = Pack.of(bundle.language);
     network = bundle.network(Task.WORD);
     reader = new Reader(network);
-    for (int n = 0; n < lexicon.isPolite.length; n++) {
-      if (!(lexicon.isPolite[n] || offensive) || forgotten.test(lexicon.index.words[n])) {
-        barred.add(n);
+    wordCounts = new WordCounts(bundle.lexicon.index);
+    allowed = new boolean[bundle.lexicon.isPolite.length];
+    for (int n = 0; n < allowed.length; n++) {
+      boolean isPolite = bundle.lexicon.isPolite[n];
+      allowed[n] = (isPolite || offensive) && !forgotten.test(bundle.lexicon.index.words[n]);
+    }
+    bare = Decoder.of(bundle, this::mayOffer);
+  }
+
+  /** Replaces the history with these messages, and chooses the person's own words from it. */
+  void learn(List<String> messages, Predicate<String> isInsisted) {
+    Map<String, String> spellings = new HashMap<>();
+    Map<String, Double> shares = new HashMap<>();
+    givenWords()
+        .forEach(
+            (spelling, share) -> {
+              spellings.put(Letters.lower(spelling), spelling);
+              shares.merge(Letters.lower(spelling), share, Math::max);
+            });
+    wordCounts.update(messages);
+    wordCounts.chooseOwn(
+        word -> shares.containsKey(word) || isInsisted.test(word) || isLearnt(word));
+    double units = wordCounts.length() + UNSEEN_UNITS;
+    for (String word : wordCounts.own.words) {
+      spellings.putIfAbsent(word, wordCounts.spellings.get(word));
+      shares.merge(word, wordCounts.uses(word) / units, Math::max);
+    }
+    Map<String, Double> frequencies = new HashMap<>();
+    shares.forEach((word, share) -> frequencies.put(spellings.get(word), share));
+    decoder = bare.withWords(frequencies);
+    models.clear();
+    decodings.clear();
+  }
+
+  /** Returns the last units, as many as the models read for context. */
+  List<Unit> recent(List<Unit> units) {
+    int first = units.size();
+    for (int tokens = 0; first > Math.max(0, units.size() - CONTEXT_UNITS); first--) {
+      tokens += bundle.tokenizer.encode(units.get(first - 1)).length;
+      if (tokens > MAX_CONTEXT_TOKENS) {
+        break;
       }
     }
+    return units.subList(first, units.size());
+  }
+
+  /** Returns the context after these units. Do not keep it: a later one may reuse its memory. */
+  Context context(List<Unit> units, boolean opensSentence) {
+    List<String> texts = new ArrayList<>();
+    List<String> words = new ArrayList<>();
+    for (Unit unit : units) {
+      texts.add(unit.text);
+      if (unit.kind == Unit.Kind.WORD) {
+        words.add(unit.text);
+      }
+    }
+    if (!models.containsKey(texts)) {
+      PersonalModel dropped = makeRoom(models);
+      WordCounts.Leaning leaning = dropped == null ? wordCounts.new Leaning() : dropped.leaning;
+      leaning.after(texts);
+      Network.Reading reading = reader.read(bundle.tokenizer.encode(units));
+      models.put(texts, new PersonalModel(this, reading, leaning));
+    }
+    return new Context(models.get(texts), words, opensSentence);
+  }
+
+  /** Returns next words, or else completions and corrections of the letters typed. */
+  Decoding decode(String typed, Context context, List<Point> touches) {
+    List<Object> question =
+        Arrays.asList(typed, context.model, context.opensSentence, touches, offset);
+    if (!decodings.containsKey(question)) {
+      makeRoom(decodings);
+      Decoding found = decoder.taps(typed, context, touches, offset);
+      boolean isBarred = found.replacement != null && !mayReplace(typed, found.replacement);
+      decodings.put(question, isBarred ? found.withoutReplacement() : found);
+    }
+    return decodings.get(question);
+  }
+
+  /** Returns a replacement for the previous word, given the word that follows it, or null. */
+  String revision(String previous, String word, Context context, Rival rival) {
+    boolean isFavoured = rival != null && decoder.prefers(rival, word, context);
+    String found = isFavoured ? rival.other : decoder.revision(previous, word, context);
+    return found != null && mayReplace(previous, found) ? found : null;
   }
 
   boolean isSpeltRight(String word) {
-    String stem = bundle.language.stem(word);
-    return isListed(word)
-        || isListed(stem)
-        || bundle.language.isOffensive(word)
-        || bundle.dictionary().contains(stem);
+    return decoder.isSpeltRight(word) || bundle.language.isOffensive(word);
   }
 
   /** Returns whether a word in lower case, or a bare emoji, may be suggested. */
   boolean mayOffer(String word) {
+    int number = bundle.lexicon.index.number(word);
+    if (number >= 0) {
+      return allowed[number];
+    }
     return (offensive || !bundle.language.isOffensive(word)) && !forgotten.test(word);
   }
 
-  private boolean isListed(String word) {
-    return lexicon.index.number(word) >= 0 || wordCounts.own.number(word) >= 0;
+  /** Returns the frequencies of the words that are known without having been typed here. */
+  private Map<String, Double> givenWords() {
+    Map<String, Double> given = new LinkedHashMap<>(bundle.fleetWords);
+    entries.words.values().forEach(spelling -> given.put(spelling, ADDED_FREQUENCY));
+    return given;
+  }
+
+  /** Returns false for an added word, except to give it its own capitals. */
+  boolean mayReplace(String typed, String replacement) {
+    String added = entries.words.getOrDefault(Letters.lower(typed), replacement);
+    return !bundle.dictionary().isEmpty() && added.equals(replacement);
+  }
+
+  /** Returns whether an unlisted word has been used often enough, and is not a typo. */
+  private boolean isLearnt(String word) {
+    int uses = wordCounts.uses(word);
+    if (uses < USES_TO_LEARN || bundle.dictionary().isEmpty()) {
+      return uses >= USES_TO_LEARN;
+    }
+    String spelling = wordCounts.spellings.get(word);
+    if (!meant.containsKey(spelling)) {
+      meant.put(spelling, bare.meantBy(spelling));
+    }
+    String usual = meant.get(spelling);
+    return usual == null || uses >= Math.max(HABITUAL_USES, wordCounts.uses(usual) + 1);
+  }
+
+  /** Drops the value that was used longest ago if the cache is full, and returns it or null. */
+  private static <T> T makeRoom(Map<?, T> cache) {
+    return cache.size() < REMEMBERED ? null : cache.remove(cache.keySet().iterator().next());
   }
 }

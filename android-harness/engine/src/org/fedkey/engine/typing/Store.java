@@ -1,6 +1,7 @@
 package org.fedkey.engine.typing;
 
 import static org.fedkey.engine.Constants.Store.HOLD_BACK_EVERY;
+import static org.fedkey.engine.Constants.Store.INSISTED_BYTES;
 import static org.fedkey.engine.Constants.Store.MAX_MESSAGE;
 
 import java.io.File;
@@ -21,6 +22,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
+import org.fedkey.engine.decoder.Offset;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
@@ -51,6 +53,7 @@ public final class Store {
   }
 
   private final Journal journal;
+  private final Taught taught;
   private final File stateFile;
   private final Set<String> forgotten = new TreeSet<>(); // only their salted hashes are kept
   private byte[] salt = new byte[16];
@@ -67,6 +70,7 @@ public final class Store {
     if (stateFile.exists()) {
       load(Files.readAllBytes(stateFile.toPath()));
     }
+    taught = new Taught(folder);
     Predicate<String> isForgotten = forgotten();
     journal =
         new Journal(
@@ -80,6 +84,9 @@ public final class Store {
   public synchronized String damage() {
     if (stateWasDamaged) {
       return "The keyboard's settings were damaged. A word that you had it forget may come back.";
+    }
+    if (taught.wasDamaged) {
+      return "The file of your added words and shortcuts was damaged. Some may be missing.";
     }
     return journal.wasDamaged ? "A damaged message was dropped. The rest is kept." : null;
   }
@@ -169,6 +176,55 @@ public final class Store {
     save();
   }
 
+  synchronized Entries entries() {
+    return taught.entries;
+  }
+
+  /** Replaces the added words and shortcuts. To add a forgotten word lets it be learnt again. */
+  synchronized void setEntries(Entries entries) throws IOException {
+    taught.save(entries);
+    Mac mac = mac();
+    Set<String> added = new HashSet<>();
+    for (String word : entries.words.keySet()) {
+      added.add(Bytes.hex(mac.doFinal(Bytes.of(word))));
+      added.add(Bytes.hex(mac.doFinal(Bytes.of(Forgetting.folded(word)))));
+    }
+    if (forgotten.removeAll(added)) {
+      save();
+    }
+  }
+
+  synchronized Offset offset() {
+    return taught.offset;
+  }
+
+  /** A write is too slow for a keystroke, so the offset reaches the disk with {@link #insist}. */
+  synchronized void setOffset(Offset offset) {
+    taught.offset = offset;
+  }
+
+  /** Notes the unlisted words that the person insisted on, unless they were part of a secret. */
+  synchronized void insist(List<Typed> messages, Predicate<String> isUnlisted) throws IOException {
+    List<String> hashes = new ArrayList<>();
+    for (Typed message : messages) {
+      for (Unit unit : Text.split(message.insisted.isEmpty() ? "" : scrubbed(message).text)) {
+        if (message.insisted.contains(unit.text) && isUnlisted.test(unit.text)) {
+          hashes.add(shortHash(mac(), unit.text));
+        }
+      }
+    }
+    taught.insist(hashes);
+  }
+
+  /**
+   * Returns a test of whether the person has undone a word's correction. Use it from one thread.
+   */
+  synchronized Predicate<String> insisted() {
+    Set<String> hashes = new HashSet<>(taught.insisted);
+    Mac mac = mac();
+    return word -> !hashes.isEmpty() && hashes.contains(shortHash(mac, word));
+  }
+
   /** Returns a test of whether a word is or contains a forgotten word. Use it from one thread. */
   synchronized Predicate<String> forgotten() {
     Set<String> hashes = new HashSet<>(forgotten);
@@ -184,14 +240,18 @@ public final class Store {
         "only single words can be forgotten");
     String listed = Forgetting.folded(units.get(0).text);
     forgotten.add(Bytes.hex(mac().doFinal(Bytes.of(listed))));
-    journal.edit(
-        old -> Forgetting.without(old, found -> Forgetting.forms(found).contains(listed)));
+    Predicate<String> isListed = found -> Forgetting.forms(found).contains(listed);
+    journal.edit(old -> Forgetting.without(old, isListed));
+    if (taught.exists()) {
+      taught.save(taught.entries.forgetting(isListed));
+    }
     save();
   }
 
   /** Deletes everything but the setting for offensive words. */
   synchronized void wipe() throws IOException {
     journal.wipe();
+    taught.wipe();
     forgotten.clear();
     following = null;
     stateWasDamaged = false;
@@ -210,7 +270,8 @@ public final class Store {
       offensive = state.get("offensive").flag();
       shown = state.get("shown").whole();
       picked = state.get("picked").whole();
-      following = state.get("following").isNull() ? null : Following.checked(state.get("following"));
+      following =
+          state.get("following").isNull() ? null : Following.checked(state.get("following"));
     } catch (Malformed e) { // the salt and the hashes can still be told by their lengths
       stateWasDamaged = true;
       for (Matcher hex = HEX.matcher(Bytes.text(data)); hex.find(); ) {
@@ -251,6 +312,10 @@ public final class Store {
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  private static String shortHash(Mac mac, String word) {
+    return Bytes.hex(mac.doFinal(Bytes.of(word))).substring(0, 2 * INSISTED_BYTES);
   }
 
   /** Returns the message cut to size between words, and without its secrets. */

@@ -1,13 +1,10 @@
 package org.fedkey.engine.typing;
 
-import java.util.Collections;
+import java.util.Collection;
 import java.util.List;
 
 /** The suggestion strip for the text before the cursor. Each list has its best first. */
 public final class Suggestions {
-  public static final Suggestions NONE =
-      new Suggestions(Collections.emptyList(), Collections.emptyList(), false, "");
-
   public final List<String> words;
   public final List<String> emoji;
 
@@ -17,10 +14,27 @@ public final class Suggestions {
   /** The end of the text that a picked word replaces. */
   public final String typed;
 
-  public Suggestions(List<String> words, List<String> emoji, boolean corrects, String typed) {
+  // A draft cannot ask the engine, which is on another thread, so these come with each strip.
+  final WordEnd wordEnd;
+  final Collection<String> endings; // those that an apostrophe joins to a word
+
+  Suggestions(
+      List<String> words,
+      List<String> emoji,
+      boolean corrects,
+      String typed,
+      WordEnd wordEnd,
+      Collection<String> endings) {
     this.words = words;
     this.emoji = emoji;
     this.corrects = corrects;
     this.typed = typed;
+    this.wordEnd = wordEnd;
+    this.endings = endings;
+  }
+
+  /** Returns this strip with other words, none of which is an autocorrection. */
+  Suggestions with(List<String> otherWords, String replaced) {
+    return new Suggestions(otherWords, emoji, false, replaced, wordEnd, endings);
   }
 }

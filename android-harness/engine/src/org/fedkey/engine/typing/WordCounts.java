@@ -5,7 +5,6 @@ import static org.fedkey.engine.Constants.WordCounts.DEFERENCE_PER_WORD;
 import static org.fedkey.engine.Constants.WordCounts.DISCOUNT;
 import static org.fedkey.engine.Constants.WordCounts.HALF_LIFE;
 import static org.fedkey.engine.Constants.WordCounts.ORDERS;
-import static org.fedkey.engine.Constants.WordCounts.USES_TO_LEARN;
 import static org.fedkey.engine.Constants.WordCounts.WORD_SHARE;
 
 import java.util.ArrayList;
@@ -15,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.fedkey.engine.Constants;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Text;
@@ -28,11 +28,50 @@ import org.fedkey.engine.text.WordIndex;
 final class WordCounts {
   private static final float TRUST = Constants.Personal.TRUSTS[0];
 
-  /** A word's chance is {@code model} × the neural model's chance + its entry here. */
-  static final class Leaning {
+  /**
+   * How the counts shift the next word's probabilities. A word's chance is {@code model} × the
+   * neural model's chance + its entry in {@code extra}. A leaning is filled again for each new
+   * context, so that a keystroke allocates nothing that grows with the history. It lasts until the
+   * next {@link #update}.
+   */
+  final class Leaning {
     float model;
-    float[] known; // begins with the words of the lexicon
-    float[] own;
+
+    /** This begins with the words of the lexicon. */
+    final float[] extra = new float[shares.length];
+
+    /** Returns the entry of a word of the lexicon or an own word, and otherwise 0. */
+    double of(String word) {
+      return lexicon.number(word) >= 0 || own.number(word) >= 0 ? extra[number(word)] : 0;
+    }
+
+    double ofOwn(int number) {
+      return extra[ownNumbers[number]];
+    }
+
+    /** Fills this in for the place after these units. */
+    void after(List<String> context) {
+      for (int n = 0; n < extra.length; n++) {
+        extra[n] = shares[n] * WORD_SHARE * (n < start ? TRUST : Math.max(1, TRUST));
+      }
+      model = 1 - WORD_SHARE * TRUST;
+      int found = history.length - 1;
+      for (int order = 1; order <= Math.min(ORDERS, context.size() + 1) && TRUST > 0; order++) {
+        int number = order > context.size() ? start : number(context.get(context.size() - order));
+        int count = 0;
+        for (int n = 0; n < found; n++) {
+          int place = order == 1 ? n + 1 : places[n];
+          if (place >= order && history[place - order] == number) {
+            places[count++] = place;
+          }
+        }
+        if (count == 0) {
+          break;
+        }
+        found = count;
+        model *= mix(extra, found);
+      }
+    }
   }
 
   /** How the person types their own words and emoji. */
@@ -50,20 +89,21 @@ final class WordCounts {
   private float[] weights;
   private int[] uses;
   private float[] shares;
-  private List<String> lastContext;
-  private Leaning lastLeaning;
+  private int[] ownNumbers;
+  // A leaning is worked out in these two.
+  private int[] places; // just after each earlier use of the context's last few units
+  private float[] counts;
 
-  WordCounts(WordIndex lexicon, List<String> messages) {
+  /** Call {@link #update} and {@link #chooseOwn} before anything else. */
+  WordCounts(WordIndex lexicon) {
     this.lexicon = lexicon;
     start = lexicon.words.length;
-    update(messages);
   }
 
   /** Replaces the history with these messages, which come oldest first. */
   void update(List<String> messages) {
     Map<String, int[]> old = encoded;
     encoded = new HashMap<>();
-    lastContext = null;
     int length = ORDERS + 1;
     for (String text : messages) {
       length +=
@@ -78,9 +118,21 @@ final class WordCounts {
       at += numbers.length;
     }
     count();
+    places = new int[history.length];
+    counts = new float[uses.length];
+  }
+
+  /** Chooses which of the history's unlisted words are the person's own. */
+  void chooseOwn(Predicate<String> isOwn) {
     List<String> words = new ArrayList<>(spellings.keySet());
-    words.removeIf(word -> emoji.contains(word) || uses(word) < USES_TO_LEARN);
+    words.removeIf(word -> emoji.contains(word) || uses(word) == 0 || !isOwn.test(word));
     own = new WordIndex(words);
+    ownNumbers = Arrays.stream(own.words).mapToInt(others::get).toArray();
+  }
+
+  /** Returns the number of units in the history, with one for the start of each message. */
+  int length() {
+    return history.length;
   }
 
   int uses(String unit) {
@@ -89,59 +141,11 @@ final class WordCounts {
   }
 
   /**
-   * Returns how the counts shift the next word's probabilities. The last answer is cached, as all
-   * the letters of a word have the same context.
-   */
-  Leaning leaning(List<Unit> units) {
-    List<String> context = new ArrayList<>();
-    units.forEach(unit -> context.add(unit.text));
-    if (!context.equals(lastContext)) {
-      lastLeaning = leaningAfter(context);
-      lastContext = context;
-    }
-    return lastLeaning;
-  }
-
-  private Leaning leaningAfter(List<String> context) {
-    Leaning leaning = new Leaning();
-    float[] extra = new float[shares.length];
-    for (int n = 0; n < extra.length; n++) {
-      extra[n] = shares[n] * WORD_SHARE * (n < start ? TRUST : Math.max(1, TRUST));
-    }
-    leaning.model = 1 - WORD_SHARE * TRUST;
-    int[] places = null; // just after each earlier use of the context's last few units
-    int found = history.length - 1;
-    for (int order = 1; order <= Math.min(ORDERS, context.size() + 1) && TRUST > 0; order++) {
-      int number = order > context.size() ? start : number(context.get(context.size() - order));
-      int[] kept = new int[number < 0 ? 0 : Math.min(found, uses[number])];
-      int count = 0;
-      for (int n = 0; n < found; n++) {
-        int place = places == null ? n + 1 : places[n];
-        if (place >= order && history[place - order] == number) {
-          kept[count++] = place;
-        }
-      }
-      if (count == 0) {
-        break;
-      }
-      places = kept;
-      found = count;
-      leaning.model *= mix(extra, places, found);
-    }
-    leaning.known = extra;
-    leaning.own = new float[own.words.length];
-    for (int n = 0; n < own.words.length; n++) {
-      leaning.own[n] = extra[others.get(own.words[n])];
-    }
-    return leaning;
-  }
-
-  /**
-   * Shifts {@code extra} towards the words at these places in the history. Returns the share of
+   * Shifts {@code extra} towards the words at the first few {@link #places}. Returns the share of
    * probability that is left for shorter contexts.
    */
-  private float mix(float[] extra, int[] places, int found) {
-    float[] counts = new float[extra.length];
+  private float mix(float[] extra, int found) {
+    Arrays.fill(counts, 0);
     int different = 0;
     double total = 0;
     for (int n = 0; n < found; n++) {

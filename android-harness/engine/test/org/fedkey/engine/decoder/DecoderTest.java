@@ -15,7 +15,7 @@ import org.junit.Test;
 /** The decoder, with the stand-in language model of tests/android/decoder_vectors.py. */
 public class DecoderTest implements Context.LanguageModel {
   private static final Json PYTHON = Vectors.json("decoder");
-  private static final Decoder PLAIN = Decoder.of(Vectors.BASE);
+  private static final Decoder PLAIN = Decoder.of(Vectors.BASE, word -> true);
 
   private final Decoder decoder = withExtraWords();
 
@@ -37,10 +37,11 @@ public class DecoderTest implements Context.LanguageModel {
     for (Json vector : PYTHON.get("taps").items()) {
       String typed = vector.get("typed").text();
       List<Point> touches = Vectors.points(vector.get("touches"));
-      Decoder.Decoding found = decoder.taps(typed, context(vector), touches, offset);
+      Decoding found = decoder.taps(typed, context(vector), touches, offset);
       assertEquals(typed, vector.get("words").texts(), found.words);
-      assertEquals(typed, vector.get("replaces").flag(), found.replaces);
-      assertEquals(typed, vector.get("typo").flag(), PLAIN.isTypo(typed, context(vector)));
+      assertEquals(typed, vector.get("replaces").flag(), found.replacement != null);
+      assertEquals(typed, vector.get("rival").text(), found.rival == null ? "" : found.rival.other);
+      assertEquals(typed, vector.get("typo_of").text(), Objects.toString(PLAIN.meantBy(typed), ""));
       offset =
           offset.after(Pack.of(Vectors.BASE.language).keys, vector.get("meant").text(), touches);
       List<Json> learnt = vector.get("offset").items();
@@ -83,6 +84,6 @@ public class DecoderTest implements Context.LanguageModel {
   private static Decoder withExtraWords() {
     Map<String, Double> extra = new HashMap<>();
     PYTHON.get("extra").fields().forEach((word, share) -> extra.put(word, share.number()));
-    return PLAIN.with(extra, word -> !word.equals("to"));
+    return Decoder.of(Vectors.BASE, word -> !word.equals("to")).withWords(extra);
   }
 }

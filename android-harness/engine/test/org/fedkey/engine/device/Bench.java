@@ -1,5 +1,6 @@
 package org.fedkey.engine.device;
 
+import com.sun.management.ThreadMXBean;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -10,6 +11,10 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.fedkey.engine.Vectors;
+import org.fedkey.engine.decoder.Keys;
+import org.fedkey.engine.decoder.Pack;
+import org.fedkey.engine.decoder.Point;
+import org.fedkey.engine.decoder.Trace;
 import org.fedkey.engine.graph.Session;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
@@ -18,8 +23,11 @@ import org.fedkey.engine.model.Examples;
 import org.fedkey.engine.model.Task;
 import org.fedkey.engine.protocol.LearningRule;
 import org.fedkey.engine.text.Typed;
+import org.fedkey.engine.typing.Draft;
 import org.fedkey.engine.typing.Keyboard;
 import org.fedkey.engine.typing.Store;
+import org.fedkey.engine.typing.Suggestions;
+import org.fedkey.engine.typing.TextField;
 
 /**
  * {@code Bench FOLDER}: types and trains as {@code bench.json} there says, and prints the times.
@@ -27,15 +35,20 @@ import org.fedkey.engine.typing.Store;
 public final class Bench {
   /** By the clock, and by the thread's own processor time, which a busy machine disturbs less. */
   private static final class Watch {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+
     private final List<Double> wall = new ArrayList<>();
     private final List<Double> processor = new ArrayList<>();
+    private long bytes; // allocated
 
     <T> T time(Callable<T> work) throws Exception {
+      bytes -= THREADS.getCurrentThreadAllocatedBytes();
       long began = System.nanoTime();
-      long used = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+      long used = THREADS.getCurrentThreadCpuTime();
       T result = work.call();
-      processor.add((ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime() - used) / 1e6);
+      processor.add((THREADS.getCurrentThreadCpuTime() - used) / 1e6);
       wall.add((System.nanoTime() - began) / 1e6);
+      bytes += THREADS.getCurrentThreadAllocatedBytes();
       return result;
     }
 
@@ -60,8 +73,17 @@ public final class Bench {
     Watch training = new Watch();
     Keyboard keyboard =
         start.time(() -> new Keyboard(new Store(folder, System::currentTimeMillis), Vectors.BASE));
-    for (String text : job.get("texts").texts()) {
-      keystrokes.time(() -> keyboard.suggest(text));
+    Watch glides = new Watch();
+    for (Json message : job.get("taps").items()) {
+      Draft draft = new Draft(new TextField(), (text, shown, picked) -> {}, keyboard::learnTouches);
+      for (Json tap : message.items()) {
+        keystrokes.time(() -> type(keyboard, draft, tap.get("key").text(), tap.get("at")));
+      }
+    }
+    Keys keys = Pack.of(Vectors.BASE.language).keys;
+    for (Json glide : job.get("glides").items()) {
+      List<Point> points = glideOver(keys, glide.get("word").text());
+      glides.time(() -> keyboard.glide(glide.get("before").text(), new Trace(points)));
     }
     // Once, so that the time includes compiling, as a phone's would.
     int tokens = training.time(() -> train(Vectors.BASE, store));
@@ -73,9 +95,32 @@ public final class Bench {
             "keystrokes", keystrokes.wall.size(),
             "keystroke_median", keystrokes.quantile(0.5),
             "keystroke_p99", keystrokes.quantile(0.99),
+            "keystroke_mean_bytes", keystrokes.bytes / keystrokes.wall.size(),
+            "glide_median", glides.quantile(0.5),
+            "glide_p99", glides.quantile(0.99),
             "trained_tokens", tokens,
             "training", training.quantile(0));
     System.out.println(Bytes.text(times.encode()));
+  }
+
+  private static Suggestions type(Keyboard keyboard, Draft draft, String key, Json at) {
+    draft.type(key, Vectors.point(at));
+    draft.offer(draft.text(), keyboard.suggest(draft.query()));
+    return draft.strip();
+  }
+
+  /** Returns a glide at an even pace along straight lines between a word's keys. */
+  private static List<Point> glideOver(Keys keys, String word) {
+    List<Point> points = new ArrayList<>();
+    for (int n = 1; n < word.length(); n++) {
+      Point from = keys.centre(word.charAt(n - 1));
+      Point to = keys.centre(word.charAt(n));
+      for (double share = 0; share <= 1; share += 0.125) {
+        double x = from.x + share * (to.x - from.x);
+        points.add(new Point(x, from.y + share * (to.y - from.y), 16 * points.size()));
+      }
+    }
+    return points;
   }
 
   private static int train(Bundle bundle, Store store) throws IOException {

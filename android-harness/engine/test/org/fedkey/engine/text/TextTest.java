@@ -9,7 +9,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import org.fedkey.engine.Vectors;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.model.Lexicon;
@@ -51,7 +50,6 @@ public class TextTest {
           assertEquals(
               word, offensive.contains(word), !lexicon.isPolite[lexicon.index.number(word)]);
         });
-    assertEquals(new TreeSet<>(vector.get("alphabet").texts()), new TreeSet<>(lexicon.alphabet));
   }
 
   @Test
@@ -59,17 +57,6 @@ public class TextTest {
     Vectors.json("dictionary")
         .fields()
         .forEach((w, held) -> assertEquals(w, held.flag(), Vectors.BASE.dictionary().contains(w)));
-  }
-
-  @Test
-  public void slipsHaveTheChancesOfPython() {
-    for (Map.Entry<String, Json> vector : Vectors.json("slips").fields().entrySet()) {
-      List<String> alphabet = Arrays.asList("aeéklms".split(""));
-      Map<String, Float> meant = Typos.meant(vector.getKey(), alphabet, Language.packFor("en"));
-      assertEquals(vector.getValue().fields().keySet(), meant.keySet());
-      meant.forEach(
-          (w, chance) -> assertEquals(w, vector.getValue().get(w).number(), chance, 1e-7));
-    }
   }
 
   @Test

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import org.fedkey.engine.Vectors;
+import org.fedkey.engine.decoder.Point;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.model.Examples;
 import org.fedkey.engine.model.Ranking;
@@ -20,24 +21,8 @@ import org.junit.Test;
 import org.junit.rules.TemporaryFolder;
 
 /** No text makes suggesting, drafting, learning or scoring throw. */
-public class AnyTextTest implements Draft.Field {
+public class AnyTextTest {
   @Rule public final TemporaryFolder folder = new TemporaryFolder();
-  private String field = "";
-
-  @Override
-  public String before(int length) {
-    return field.substring(Math.max(0, field.length() - length));
-  }
-
-  @Override
-  public boolean mayCorrect() {
-    return true;
-  }
-
-  @Override
-  public void replace(int lengthBefore, String with) {
-    field = field.substring(0, field.length() - lengthBefore) + with;
-  }
 
   @Test
   public void anyTextIsDraftedLearntAndScored() throws IOException {
@@ -46,10 +31,13 @@ public class AnyTextTest implements Draft.Field {
     List<Json> texts = Vectors.json("any_texts").items();
     for (Json codePoints : texts) {
       List<Typed> finished = new ArrayList<>();
-      field = "";
-      Draft draft = new Draft(this, (message, shown, picked) -> finished.add(message));
+      Draft draft =
+          new Draft(
+              new TextField(),
+              (message, shown, picked) -> finished.add(message),
+              keyboard::learnTouches);
       for (int key : codePoints.wholes()) {
-        draft.type(new String(Character.toChars(key)));
+        draft.type(new String(Character.toChars(key)), new Point(key % 10, key % 4));
       }
       suggest(keyboard, draft);
       draft.type(" ");
@@ -74,7 +62,7 @@ public class AnyTextTest implements Draft.Field {
   }
 
   private static Suggestions suggest(Keyboard keyboard, Draft draft) {
-    Suggestions strip = keyboard.suggest(draft.text());
+    Suggestions strip = keyboard.suggest(draft.query());
     assertTrue(strip.words.size() <= Ranking.SHOWN && strip.emoji.size() <= Ranking.SHOWN);
     draft.offer(draft.text(), strip);
     return strip;

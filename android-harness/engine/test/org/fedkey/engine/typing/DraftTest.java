@@ -5,7 +5,6 @@ import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertTrue;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
@@ -14,14 +13,12 @@ import org.fedkey.engine.text.Typed;
 import org.junit.Test;
 
 public class DraftTest implements Draft.Field {
-  private static final Suggestions THE =
-      new Suggestions(Arrays.asList("the", "ten"), Arrays.asList("🍵"), true, "teh");
-
   private final List<Typed> learnt = new ArrayList<>();
   private String field = "";
   private boolean insideAWord;
   private UnaryOperator<String> filter = UnaryOperator.identity();
-  private final Draft draft = new Draft(this, (message, shown, picked) -> learnt.add(message));
+  private final Draft draft =
+      new Draft(this, (message, shown, picked) -> learnt.add(message), (word, touches) -> {});
 
   @Override
   public String before(int length) {
@@ -29,23 +26,28 @@ public class DraftTest implements Draft.Field {
   }
 
   @Override
-  public boolean mayCorrect() {
-    return !insideAWord;
+  public String after(int length) {
+    return insideAWord ? "x" : "";
   }
 
   @Override
-  public void replace(int lengthBefore, String with) {
+  public boolean mayCorrect() {
+    return true;
+  }
+
+  @Override
+  public void replace(int lengthBefore, int lengthAfter, String with) {
     field = filter.apply(field.substring(0, field.length() - lengthBefore) + with);
   }
 
   @Test
   public void backspaceUndoesAnAutocorrectionForGood() {
     type("in teh");
-    draft.offer(field, THE);
+    offer(field);
     type(" ");
     assertEquals("in the ", field);
     draft.backspace();
-    draft.offer(field, THE);
+    offer(field);
     type(" ");
     assertEquals("in teh ", field);
     draft.finish();
@@ -56,7 +58,7 @@ public class DraftTest implements Draft.Field {
   public void aWordIsCorrectedBeforeAFullStopAndWhenSentButNotInALink() {
     for (String after : new String[] {". ", ".com ", ""}) {
       type("teh");
-      draft.offer(field, THE);
+      offer(field);
       type(after);
     }
     draft.send();
@@ -67,20 +69,20 @@ public class DraftTest implements Draft.Field {
   @Test
   public void aCorrectionThatComesLateIsStillMadeButNotAfterTheNextKey() {
     type("teh ");
-    draft.offer("teh", THE);
+    offer("teh");
     assertEquals("the ", field);
     type("teh a");
-    draft.offer("the teh", THE);
+    offer("the teh");
     assertEquals("the teh a", field);
   }
 
   @Test
   public void aWordThatWasThereOrGoesOnAfterTheCursorIsNotCorrected() {
     field = "teh";
-    draft.offer(field, THE);
+    offer(field);
     type(" teh");
     insideAWord = true;
-    draft.offer(field, THE);
+    offer(field);
     type(" ");
     assertEquals("teh teh ", field);
   }
@@ -88,20 +90,20 @@ public class DraftTest implements Draft.Field {
   @Test
   public void aMarkTakesThePlaceOfAPicksSpace() {
     type("teh");
-    draft.offer(field, THE);
+    offer(field);
     draft.pick(1);
     type("! teh");
-    draft.offer(field, THE);
+    offer(field);
     draft.pick(2);
     draft.finish();
-    assertEquals("ten! teh 🍵", learnt.get(0).text);
-    assertArrayEquals(new int[][] {{0, 3}, {9, 11}}, learnt.get(0).assisted.toArray());
+    assertEquals("ten! the 🍵", learnt.get(0).text);
+    assertArrayEquals(new int[][] {{0, 3}, {5, 8}, {9, 11}}, learnt.get(0).assisted.toArray());
   }
 
   @Test
   public void aStripForAnEarlierTextCannotBePicked() {
     type("teh");
-    draft.offer(field, THE);
+    offer(field);
     field = "elsewhere";
     draft.pick(0);
     assertEquals("elsewhere", field);
@@ -208,7 +210,7 @@ public class DraftTest implements Draft.Field {
       } else if (action < 5) {
         draft.backspace();
       } else if (action < 7 && field.endsWith("teh")) {
-        draft.offer(field, THE);
+        offer(field);
       } else if (action == 7) {
         draft.pick(random.nextInt(3));
       } else if (random.nextInt(9) == 0) {
@@ -221,6 +223,14 @@ public class DraftTest implements Draft.Field {
       message.assisted.forEach(
           s -> assertTrue(message.text.substring(s[0], s[1]).matches("the|ten|🍵")));
     }
+  }
+
+  /** Offers the strip for a text that ends in "teh". */
+  private void offer(String text) {
+    WordEnd end = new WordEnd(text);
+    end.edits.add(new WordEnd.Edit(text.length() - 3, text.length(), "the"));
+    draft.offer(
+        text, new Suggestions(List.of("the", "ten"), List.of("🍵"), true, "teh", end, List.of()));
   }
 
   private List<String> texts() {

@@ -9,6 +9,7 @@ import java.util.regex.Matcher;
 import org.fedkey.engine.Constants;
 import org.fedkey.engine.io.Stop;
 import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.model.Continuations;
 import org.fedkey.engine.model.Lexicon;
 import org.fedkey.engine.model.Network;
 import org.fedkey.engine.model.Reader;
@@ -85,13 +86,11 @@ public final class WordTask extends Task {
 
   private boolean isSuggested(Bundle bundle, Network.Reading reading, String word) {
     Lexicon lexicon = bundle.lexicon;
-    float[] fits = new float[lexicon.isPolite.length];
-    for (int n = 0; n < fits.length; n++) {
-      fits[n] = lexicon.isPolite[n] ? 1 : 0;
-    }
     int typed = lexicon.index.number(word);
-    Network network = bundle.network(this);
-    return Search.likeliest(lexicon, network, reading, fits, 1, new float[fits.length]).stream()
+    int steps = Constants.Lexicon.MAX_STEPS;
+    Search search = new Search(lexicon, lexicon.isPolite, steps);
+    Continuations model = new Continuations(bundle.network(this), reading);
+    return search.likeliest(model, "", 1, new float[lexicon.isPolite.length]).stream()
         .anyMatch(choice -> choice.word == typed);
   }
 

@@ -1,0 +1,26 @@
+package org.fedkey.engine.typing;
+
+import java.util.Collections;
+import java.util.List;
+import org.fedkey.engine.decoder.Point;
+import org.fedkey.engine.decoder.Rival;
+
+/** What a draft tells the engine when it asks for suggestions. Any thread may use one. */
+public final class Query {
+  /** The text before the cursor. */
+  public final String text;
+
+  final List<Point> touches; // where the finger fell, or null, for each of the last characters
+  final Rival rival; // of the last word that ended, or null
+
+  /** Asks about a text of which nothing else is known. */
+  public Query(String text) {
+    this(text, Collections.emptyList(), null);
+  }
+
+  Query(String text, List<Point> touches, Rival rival) {
+    this.text = text;
+    this.touches = touches;
+    this.rival = rival;
+  }
+}
