@@ -61,7 +61,7 @@ def demo(adb: Adb) -> None:
         adb.run("reverse", port, port)
         stack.callback(_unreverse, adb, port)
         adb.shell("am", "start", "-a", "android.intent.action.VIEW", "-d", invite.app_link, PACKAGE)
-        print(STEPS.format(link=invite.link, others=len(others)), flush=True)
+        print(STEPS.format(link=invite.app_link, others=len(others)), flush=True)
         # Until the phone has logged in, the demo also stands in for its authenticator app.
         shown: dict[str, str] = {}
         while True:

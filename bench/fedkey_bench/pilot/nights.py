@@ -63,8 +63,9 @@ def bench_pilot(
         raise InputError("--broken must not be more than --phones.")
     runs = []
     for seed in range(seeds):
-        log.info(f"seed {seed + 1} of {seeds}")
         runs.append(_play(bundle, _texts(users, bundle, scenario, seed), scenario, seed))
+        night = runs[-1].nights_to_first_release
+        log.info(f"seed {seed}: " + (f"a release on night {night}" if night else "no release"))
     nights = median_high(run.nights_to_first_release or math.inf for run in runs)
     median = int(nights) if nights < math.inf else None
     return Pilot(scenario=scenario, nights_to_first_release=median, runs=runs)

@@ -148,7 +148,7 @@ public class SetupTest {
     Hands.await(() -> app.training.plan.number == 3); // The visit goes on after its first round.
     ShadowSystemClock.advanceBy(Duration.ofMinutes(8));
     Hands.await(shadowOf(service)::getIsJobFinished);
-    awaitText(R.id.training_state, "The next meeting");
+    awaitText(R.id.training_state, "Finished word round 3.");
   }
 
   private static String printedCode() {
