@@ -152,13 +152,6 @@ class Decoder:
         first = [replacement] if replacement else []
         return Decoding(list(dict.fromkeys(first + words))[:SHOWN], replacement, rival)
 
-    def correction(self, typed: str, context: Context, touches: Touches = ()) -> str | None:
-        """Return the `replacement` of `taps`, without the work for the strip."""
-        touches = self._usable(typed, touches)
-        whole, _ = self._candidates(typed.lower(), touches)
-        chances = self.chances(context, whole)
-        return self._verdict(typed, context, touches, whole, chances).replacement
-
     def prefers(self, rival: Rival, word: str, context: Context) -> bool:
         """Return whether the word that has followed makes the rival the likelier word."""
         fits = []
@@ -272,10 +265,11 @@ class Decoder:
         return all(map(self.may_offer, candidate.text.split(" ")))
 
     def _is_contracted(self, word: str) -> bool:
-        """Return whether an unlisted word is a listed one with a long ending, as "Sam'll" is."""
+        """Return whether an unlisted word is a known one with an ending, as "Sam'll" is."""
         stem, mark, ending = word.rpartition("'")
-        is_ending = len(ending) > 1 and mark + ending in self.pack.endings
-        return is_ending and self.is_spelt_right(stem) and not self._listed(word)
+        # Other endings of one letter are more often slips, as in "did't".
+        endings = self.pack.endings if len(ending) > 1 else self.pack.possessives
+        return mark + ending in endings and self.is_spelt_right(stem) and not self._listed(word)
 
     def _sound(self, text: str) -> str:
         is_listed, sounds = text in self.vocabularies[0].index.numbers, self.pack.pronunciation

@@ -25,6 +25,10 @@ def engine():
     return Engine(Bundle.load())
 
 
+def correction(decoder, *arguments):
+    return decoder.taps(*arguments).replacement
+
+
 def typed_out(engine, text):
     def after(words):
         return engine.context(" ".join([*words, ""]))
@@ -136,9 +140,9 @@ def test_the_strip_offers(engine, before, typed, offered):
 def test_touches_decide_whether_a_real_word_is_meant(engine):
     keys, context = engine.decoder.pack.keys, engine.context("I would like a cup ")
     i, f = keys.centre("i"), keys.centre("f")
-    assert engine.decoder.correction("if", context, [Point(i.x + 0.45, i.y), f]) == "of"
+    assert correction(engine.decoder, "if", context, [Point(i.x + 0.45, i.y), f]) == "of"
     context = engine.context("I wonder ")
-    assert engine.decoder.correction("if", context, [Point(i.x + 0.45, i.y), f]) is None
+    assert correction(engine.decoder, "if", context, [Point(i.x + 0.45, i.y), f]) is None
 
 
 def test_an_offset_is_learnt_and_taken_off(engine):
@@ -150,7 +154,7 @@ def test_an_offset_is_learnt_and_taken_off(engine):
     assert offset.y == pytest.approx(-0.2, abs=0.04)
     touches = [Point(x + 0.55, y) for x, y in map(keys.centre, "was")]
     leaning = replace(engine.decoder, offset=offset)
-    assert leaning.correction("esd", engine.context("It "), touches) == "was"
+    assert correction(leaning, "esd", engine.context("It "), touches) == "was"
 
 
 def test_a_glide_gives_its_word_with_capitals_and_apostrophe(engine):
@@ -162,9 +166,9 @@ def test_a_glide_gives_its_word_with_capitals_and_apostrophe(engine):
 def test_own_words_are_kept_completed_corrected_to_and_glided(engine):
     decoder = engine.decoder.with_words({"Zorblat": 1e-4, "thign": 1e-4})
     context = engine.context("I like ")
-    assert decoder.correction("thign", context) is None
+    assert correction(decoder, "thign", context) is None
     assert "Zorblat" in decoder.taps("zor", context).words
-    assert decoder.correction("zorblay", context) == "Zorblat"
+    assert correction(decoder, "zorblay", context) == "Zorblat"
     assert decoder.glide(trace(decoder.pack.keys, "zorblat"), context)[0] == "Zorblat"
 
 
@@ -191,7 +195,7 @@ def test_any_text_and_any_touches_are_decoded(engine):
         touches = random.choices(places, k=len(typed))
         decoding = engine.decoder.taps(typed, context, touches)
         assert len(set(decoding.words)) == len(decoding.words) <= 3
-        assert decoding.replacement == engine.decoder.correction(typed, context, touches)
+        assert decoding.replacement in (None, *decoding.words[:1])
 
 
 def test_odd_glides_are_decoded_or_refused(engine):
@@ -223,8 +227,8 @@ def test_spanish_needs_only_its_pack_and_its_words():
     decoder = Decoder.of(pack, Vocabulary.of(pack.keys, words))
     context = Context(NoModel(words), ["hacer"], opens_sentence=False)
     slips = {"manana": "mañana", "tambien": "también", "aser": "hacer", "bolber": "volver"}
-    assert {typed: decoder.correction(typed, context) for typed in slips} == slips
-    assert decoder.correction("año", context) is None
+    assert {typed: correction(decoder, typed, context) for typed in slips} == slips
+    assert correction(decoder, "año", context) is None
     assert decoder.glide(trace(pack.keys, "mañana"), context)[0] == "mañana"
     assert decoder.glide(trace(pack.keys, "también"), context)[0] == "también"
 

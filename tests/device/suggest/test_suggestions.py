@@ -88,7 +88,7 @@ def test_a_right_word_a_name_and_a_path_are_never_replaced(suggest, text):
 
 
 @given(st.from_regex("[a-z]{2,6}'?[a-z]{2}", fullmatch=True), st.integers(0, 99))
-def test_every_slip_of_the_typist_is_one_that_the_keyboard_considers(word, seed):
+def test_every_slip_of_the_typist_is_one_edit(word, seed):
     typo = slip(word, random.Random(seed))
     assert typo != word
     assert word in dict(slips(typo, "abcdefghijklmnopqrstuvwxyz"))
