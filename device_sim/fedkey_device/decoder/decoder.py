@@ -222,9 +222,11 @@ class Decoder:
     def is_protected(self, typed: str, has_touches: bool = False) -> bool:
         """Return whether the letters of a word stay as they are, whatever the odds."""
         word = typed.lower()
+        # "DONT" is a shouted slip, while a short word in capitals may be an acronym.
+        is_slip = capitals.is_shouted(typed) and len(word) > 3 and word in self.pack.misspellings
         return (
             not _WORD_LIKE.fullmatch(word)
-            or capitals.has_inner_capital(typed)
+            or (capitals.has_inner_capital(typed) and not is_slip)
             # Only the touches can show that a lone letter or slang is a slip.
             or (not has_touches and (len(word) == 1 or word in self.pack.slang))
             or self._is_extra(word)

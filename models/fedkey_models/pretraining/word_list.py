@@ -12,9 +12,9 @@ from fedkey_common.errors import InputError
 from fedkey_common.jsonl import read_lines
 from fedkey_models.pretraining.mixing import Mix, offensive_forms
 from fedkey_models.pretraining.split_text import Flags, Ragged, SplitText
+from fedkey_models.pretraining.typos import MISSING_APOSTROPHE, alphabet_of, slips
 from fedkey_models.text import Kind, normalize
 from fedkey_models.text.redaction import looks_secret
-from fedkey_models.text.typos import MISSING_APOSTROPHE, alphabet_of, slips
 
 MAX_WORDS = 40_000
 MIN_COUNT = 3

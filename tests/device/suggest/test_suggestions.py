@@ -9,9 +9,9 @@ from fedkey_device.decoder.pack import Pack
 from fedkey_device.keyboard import Field, Keyboard
 from fedkey_export.emoji_names import table
 from fedkey_models.languages import pack_for
+from fedkey_models.pretraining.typos import slips
 from fedkey_models.text import Kind, split
 from fedkey_models.text.redaction import looks_secret
-from fedkey_models.text.typos import slips
 from fedkey_sim.scoring.typist import slip
 
 PACK = Pack.load(pack_for())

@@ -1,4 +1,4 @@
-"""What a typed word may have been meant as, and how likely a finger is to make each slip."""
+"""The words that lie one slip from a word, by which pretraining keeps typos off the word list."""
 
 import math
 import unicodedata
