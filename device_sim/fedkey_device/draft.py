@@ -11,6 +11,7 @@ from fedkey_device.decoder.touches import Touches
 from fedkey_device.keyboard import Field, Keyboard
 from fedkey_device.suggest import spacing
 from fedkey_device.suggest.autocorrect import without_closers
+from fedkey_device.suggest.strip import Suggestions
 from fedkey_models.text import MAX_WORD_LENGTH, normalize
 from fedkey_models.text.redaction import Span, Typed
 
@@ -49,6 +50,11 @@ class Draft:
     A draft remembers which words came from a suggestion, a glide or an autocorrection, so that the
     models are never scored on their own output.
     """
+
+    suggestions: Suggestions
+    _now: _Text
+    _declined: str | None  # the text before the cursor whose correction was undone
+    _corrected: list[str]  # the words that the last key replaced
 
     def __init__(self, keyboard: Keyboard, field: Field = Field.TEXT) -> None:
         self._keyboard, self._field = keyboard, field
@@ -181,7 +187,7 @@ class Draft:
         self._shown = self._picked = 0
         self._settled = 0  # a word that begins before this place is not revised by a later one
         self._rival: Rival | None = None  # of the last word that ended
-        self._declined: str | None = None  # the text before the cursor whose correction was undone
+        self._declined = None
         self._insisted: set[str] = set()  # the words whose correction was undone
         self._show()
 
@@ -232,7 +238,7 @@ class Draft:
         self._spaced = spaced  # whether the keyboard added the space before the cursor
         self._joined = joined  # where the keys begin that took the place of such a space
         self._glided = False
-        self._corrected: list[str] = []  # the words that the last key replaced
+        self._corrected = []
         self.suggestions = self._keyboard.suggest(self._head, self._field, self._touches)
         is_insisted = normalize(self.suggestions.typed).lower() in self._insisted
         if self.suggestions.autocorrect and (is_insisted or not self._may_correct()):

@@ -60,7 +60,7 @@ _STRETCHED = regex.compile(r"(.)\1\1")
 
 class Context(NamedTuple):
     model: LanguageModel
-    before: Sequence[str] = ()  # the message's earlier words, in lower case
+    before: tuple[str, ...] = ()  # the message's earlier words, in lower case
     opens_sentence: bool = True
 
 

@@ -1,7 +1,7 @@
 """The two questions that the decoder asks a language model, and a person's model's answers."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -17,7 +17,7 @@ from fedkey_models.text.word_index import WordIndex
 MAX_STEPS = 3  # of the network for one question, which bounds the time of a keystroke
 
 
-class LanguageModel(Protocol):
+class LanguageModel(Hashable, Protocol):
     """A language model that has read the text before the word. Words are in lower case."""
 
     def chances(self, phrases: Sequence[str]) -> list[float]:
