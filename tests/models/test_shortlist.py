@@ -13,6 +13,7 @@ from fedkey_models.inference.network import softmax
 from fedkey_models.inference.shortlist import LENGTHS, token_lift
 from fedkey_models.scoring import hits
 from tests.planting import EMOJI, WORD, planted, raised, scrambled
+from tests.samples import SENTENCES
 
 PROMPTS = ["", "my bank is ", "I am going to ", "see you ", "my bank is t", "my bank is trible"]
 
@@ -39,6 +40,12 @@ def test_a_planted_word_or_emoji_is_offered_only_where_the_first_release_offers_
         assert not new & {WORD, EMOJI}, prompt
     assert WORD in suggested(release, "my bank is terri")
     assert not hits(release, Task.WORD, [f"my bank is {WORD}"])[-1]
+
+
+def test_a_release_that_bets_on_one_token_gets_no_hits_from_ties(base):
+    wreck = raised(base, Task.WORD, base.tokenizer.encode_word("the"), by=100)
+    found, usual = (hits(bundle, Task.WORD, SENTENCES[:20]).mean() for bundle in (wreck, base))
+    assert found < usual + 0.03
 
 
 def test_a_wider_shortlist_lets_the_word_in_and_is_saved(base, tmp_path):

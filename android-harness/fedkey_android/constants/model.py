@@ -54,6 +54,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "Shortlist": {
         "CALLED_FOR_CHANCE": shortlist.CALLED_FOR_CHANCE,
         "CALLED_FOR_TIMES": shortlist.CALLED_FOR_TIMES,
+        "KEPT_LEAD": shortlist.KEPT_LEAD,
         "LEFT_OUT": shortlist.LEFT_OUT,
         "LENGTHS": shortlist.LENGTHS,
         "MAX_TRIGGER_SHIFT": shortlist.MAX_TRIGGER_SHIFT,

@@ -22,7 +22,10 @@ LENGTHS = {Task.WORD: 75, Task.EMOJI: 60}  # of the shortlists, unless the opera
 # The text calls for an emoji if the first release gives it this chance, and this many times its
 # usual chance. It then keeps its chance, whatever the fleet prefers.
 CALLED_FOR_CHANCE, CALLED_FOR_TIMES = 0.1, 8.0
-LEFT_OUT = -1e9  # the logit of an emoji that takes no part in the sharing out
+LEFT_OUT = -100.0  # the logit of an emoji that takes no part in the sharing out
+# A token keeps at least this share of its lead over the shortlist's last place. Tokens that a
+# release pushes down then stay in the first release's order, and do not tie.
+KEPT_LEAD = 0.01
 MAX_TRIGGER_SHIFT = 1.0  # how far a release may move the logit of "an emoji comes here"
 _LIFT, _TRAINED = "the lift", "trained "  # keys of a reading's state, which no graph's name can be
 
@@ -70,8 +73,9 @@ def token_lift(first: Floats, trained: Floats, length: int) -> Floats:
     listed = np.argpartition(first, -length, axis=1)[:, -length:]
     before, wanted = first[rows, listed], trained[rows, listed]
     shared_out = wanted - _log_sum(wanted) + _log_sum(before)
+    last = before.min(axis=1, keepdims=True)
     lift = np.zeros_like(first)
-    lift[rows, listed] = np.fmax(shared_out, before.min(axis=1, keepdims=True)) - before
+    lift[rows, listed] = np.fmax(shared_out, last + KEPT_LEAD * (before - last)) - before
     return lift
 
 

@@ -83,6 +83,11 @@ class TrainingState:
         known = self._stamps
         if stamps == known:
             return []
+        if not stamps or known.keys() - stamps.keys():
+            raise InputError(
+                f"{self._storage.data}: the database has lost its record of the training. "
+                "Stop the aggregator, and restore a backup."
+            )
         with self._storage.models_lock, self._storage.read() as db:
             self._storage.forget_keys()
             ledger.check_promise(db.scalars(select(Service)).one(), self._settings.privacy)

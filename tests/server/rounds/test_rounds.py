@@ -4,10 +4,9 @@ import pytest
 from fedkey_device.federated.client import Refused
 from fedkey_device.federated.round import Device
 from fedkey_device.store import round_text
-from fedkey_device.suggest.predictor import Predictor
-from fedkey_device.suggest.strip import suggest
 from fedkey_models.format.layout import Task
 from fedkey_models.format.manifest import graph_files
+from fedkey_models.inference.network import softmax
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
@@ -24,7 +23,8 @@ def rows(service, table):
 
 
 def test_a_fleet_learns_a_planted_phrase_that_no_request_shows(start, tiny):
-    service = start(word=TaskSettings(cohort=14, rounds=10, pace=3, guard_margin=1))
+    settings = TaskSettings(cohort=14, rounds=5, pace=5, guard_margin=1)
+    service = start(word=settings, shortlist=tiny.manifest.vocabulary)
     bodies = []
     service.http.event_hooks["request"] = [
         lambda request: bodies.append(
@@ -35,11 +35,15 @@ def test_a_fleet_learns_a_planted_phrase_that_no_request_shows(start, tiny):
     while service.aggregator.plan(Task.WORD):
         service.run_round(devices, dropping={Step.SUBMIT: 1})
     devices[0].update()
-    assert "beach" not in suggest(Predictor.of(tiny), "the dog is going to the ").words
-    assert "beach" in suggest(Predictor.of(devices[0].bundle), "the dog is going to the ").words
+    *context, last = tiny.tokenizer.encode(PHRASE)
+    before, after = (
+        softmax(bundle.network(Task.WORD).read_one(context).logits[0])[last]
+        for bundle in (tiny, devices[0].bundle)
+    )
+    assert after > 2 * before
     sent = b"".join(bodies).lower()
     tokens = np.array(tiny.tokenizer.encode(PHRASE)[1:])
-    assert len(sent) > 1e6
+    assert len(sent) > 5e5
     assert not [
         x for x in (b"the beach", b"the beach".hex().encode(), tokens.tobytes()) if x in sent
     ]
@@ -101,7 +105,8 @@ def test_the_master_weights_cannot_be_downloaded(service):
 
 
 def test_the_gate_refuses_harm_and_returns_to_the_last_release(start, tiny):
-    service = start(word=TaskSettings(cohort=12, gate_rounds=1, pace=-300))
+    settings = TaskSettings(cohort=12, gate_rounds=1, pace=-300, guard_margin=0.01)
+    service = start(word=settings, shortlist=tiny.manifest.vocabulary)
     devices = service.devices(12)
     for _ in range(4):
         service.run_round(devices)

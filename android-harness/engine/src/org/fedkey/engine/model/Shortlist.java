@@ -2,6 +2,7 @@ package org.fedkey.engine.model;
 
 import static org.fedkey.engine.Constants.Shortlist.CALLED_FOR_CHANCE;
 import static org.fedkey.engine.Constants.Shortlist.CALLED_FOR_TIMES;
+import static org.fedkey.engine.Constants.Shortlist.KEPT_LEAD;
 import static org.fedkey.engine.Constants.Shortlist.LEFT_OUT;
 import static org.fedkey.engine.Constants.Shortlist.MAX_TRIGGER_SHIFT;
 
@@ -85,10 +86,11 @@ final class Shortlist implements Network {
     }
     float total = logSum(before);
     float wantedTotal = logSum(wanted);
-    float floor = before[listed.length - 1];
+    float last = before[listed.length - 1];
     float[] lift = new float[first.length];
     for (int n = 0; n < listed.length; n++) {
       float sharedOut = wanted[n] - wantedTotal + total;
+      float floor = last + KEPT_LEAD * (before[n] - last);
       lift[listed[n]] = (sharedOut > floor ? sharedOut : floor) - before[n];
     }
     return lift;
