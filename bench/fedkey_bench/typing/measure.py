@@ -20,7 +20,7 @@ from fedkey_device.draft import Draft
 from fedkey_device.keyboard import Field, Keyboard
 from fedkey_models.bundle import Bundle
 
-TAPPED_MESSAGES, TIMED_MESSAGES, GLIDED_WORDS, FOREIGN_SENTENCES = 300, 100, 2000, 200
+TAPPED_MESSAGES, TIMED_MESSAGES, GLIDED_WORDS, FOREIGN_SENTENCES = 150, 100, 1000, 200
 LEANING = (0.2, 0.3)  # the offset of the typist whose aim the keyboard has to learn
 
 
@@ -142,7 +142,7 @@ def offset(bundle: Bundle, data: Data) -> Iterator[Figure]:
     for field, how in ((Field.INCOGNITO, "without learning it"), (Field.TEXT, "while learning it")):
         keyboard = Keyboard(bundle=bundle)
         typist = Typist(keyboard.predictor.decoder.pack.keys, SLOPPY, Random(3), LEANING)
-        _, right = _tapped(keyboard, typist, data.messages[: TAPPED_MESSAGES // 4], field)
+        _, right = _tapped(keyboard, typist, data.messages[: TAPPED_MESSAGES // 2], field)
         yield _share(f"Taps with an offset: words right {how}", right)
 
 
@@ -160,7 +160,7 @@ def glides(bundle: Bundle, data: Data) -> Iterator[Figure]:
     yield _share("Glides alone: first word right", [word == got[0] for word, got in alone])
     yield _share("Glides alone: right word on offer", [word in got for word, got in alone])
     for name, placed in (
-        ("in a sentence, each trace alike", data.glides_in_sentences(each=2)),
+        ("in a sentence, each trace alike", data.glides_in_sentences(each=1)),
         ("in running text", data.glides_in_running_text(GLIDED_WORDS)),
     ):
         right = [glide.word == found(before, glide)[0] for before, glide in placed]

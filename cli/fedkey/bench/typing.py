@@ -32,7 +32,7 @@ def bench_typing(
         Option("--foreign", metavar="DIR", help="A folder of another language's sentences."),
     ] = None,
     only: Annotated[list[Part] | None, Option(help="Measure only this part.")] = None,
-    every: Annotated[int, Option(min=1, help="Type one in so many correct sentences.")] = 5,
+    every: Annotated[int, Option(min=1, help="Type one in so many correct sentences.")] = 12,
     tuning_half: Annotated[
         bool, Option("--tuning-half", help="Use the half of the data that is tuned on.")
     ] = False,
