@@ -87,4 +87,4 @@ def _refusals() -> Iterator[None]:
     try:
         yield
     except Refusal as refusal:
-        raise refusal_kind(status_of(refusal))(str(refusal), refusal.retry_after) from None
+        raise refusal_kind(status_of(refusal))(str(refusal), refusal.retry_after or 0) from None
