@@ -20,6 +20,7 @@ def language_resources() -> dict[str, str]:
 def _describe(pack: Language) -> dict[str, object]:
     return {
         "rows": [row.letters for row in pack.rows],
+        "possessives": pack.possessives,
         "offensive": portable(pack.offensive.pattern),
         "emoji_names": pack.emoji_names,
         "emoji_phrases": sections(pack.lines("emoji_phrases.txt")),

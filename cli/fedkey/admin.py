@@ -12,6 +12,7 @@ from typer import Argument, Option
 
 from fedkey.options import Data, Json
 from fedkey.terminal.table import print_table
+from fedkey.words import words
 from fedkey_common.errors import InputError
 
 if TYPE_CHECKING:
@@ -304,6 +305,9 @@ def metrics_token(data: Data) -> None:
     """Print a new bearer token for /metrics. The previous token stops working."""
     with _opened(data) as commands:
         print(commands.metrics_token())
+
+
+admin.command()(words)
 
 
 def _opened(data: Path, trust_database: bool = False) -> AbstractContextManager["Admin"]:

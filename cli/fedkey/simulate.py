@@ -65,6 +65,9 @@ def simulate(
     plain: Annotated[
         bool, Option("--plain", help="Skip HTTP and secure aggregation. The model is the same.")
     ] = False,
+    new_words: Annotated[
+        bool, Option(help="After training, find the unlisted words that many devices type.")
+    ] = DEFAULT.new_words,
     epsilon: Annotated[
         float | None,
         Option(help="Each user's privacy budget, for all tasks together.", rich_help_panel=PRIVACY),
@@ -165,6 +168,7 @@ def simulate(
         dropout=dropout,
         in_time_order=in_time_order,
         plain=plain,
+        new_words=new_words,
         epsilon=epsilon,
         delta=delta,
         turns=turns,

@@ -31,6 +31,7 @@ class SimulationSettings:
     guard_margin: float | None = None  # in points, for the next-word task
     shortlist: int | None = None  # None leaves the bundle's length
     emoji_shortlist: int | None = None
+    new_words: bool = True  # whether devices vote for new words after training, without epsilon
 
     def chance_online(self, local_hour: float) -> float:
         return self.availability[int(local_hour % HOURS)] if self.availability else 1.0

@@ -19,10 +19,11 @@ from fedkey_sim.benchmark import accuracy, scores
 from fedkey_sim.cluster import check_cluster
 from fedkey_sim.fleet.launch import open_fleet, own_rule, privacy_of, server_hooks, server_settings
 from fedkey_sim.fleet.population import Population, fingerprint, open_population
-from fedkey_sim.fleet.schedule import check_options, plan_tasks
+from fedkey_sim.fleet.schedule import REQUIRED_TASK, check_options, plan_tasks
 from fedkey_sim.fleet.timeline import Timeline
 from fedkey_sim.fleet.training import FleetTraining
 from fedkey_sim.logs import read_logs, with_times
+from fedkey_sim.new_words import find_new_words
 from fedkey_sim.reading import AS_IT_IS, Reading
 from fedkey_sim.report.metrics import Example, Metrics
 from fedkey_sim.report.page import render_report
@@ -157,6 +158,9 @@ class Simulator:
                     ).run()
                     for task, schedule in schedules.items()
                 }
+                new_words = None
+                if settings.new_words and settings.epsilon is None:
+                    new_words = find_new_words(fleet, schedules[REQUIRED_TASK], texts)
                 log.info("scoring the last release")
                 release = fleet.aggregator.release
                 after = {
@@ -180,6 +184,7 @@ class Simulator:
                 ),
                 privacy=spent,
                 tasks=tasks,
+                new_words=new_words,
                 examples=[
                     Example(prompt=prompt, before=suggest(old, prompt), after=suggest(new, prompt))
                     for prompt in PROMPTS

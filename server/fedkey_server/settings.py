@@ -88,6 +88,7 @@ class DirectSettings:
     over_selection: Annotated[float, Field(ge=1, le=2)] = 1.3
     retry_seconds: Seconds = 5.0  # the least that a device waits between check-ins
     meeting_minutes: Annotated[float, Field(ge=1, le=240)] = MEETING_MINUTES
+    new_words: bool = True  # whether devices vote for the words that the word list lacks
     # The files of older releases are deleted.
     keep_releases: Annotated[int, Field(ge=2, le=100_000)] = 100
     # A PostgreSQL URL. Without one, the database is an SQLite file in the data folder.
@@ -105,6 +106,11 @@ class Settings(DirectSettings):
     group_size: int = 255  # the most devices in one sum, so that a count of votes fits in a byte
     privacy: Privacy | None = None
     deadlines: Mapping[Step, float] = field(default_factory=DEADLINES.copy)  # in seconds
+
+    @property
+    def holds_ballots(self) -> bool:
+        """The privacy budget does not cover ballots, so none is held if there is a budget."""
+        return self.new_words and not self.privacy
 
     def quorum(self, cohort: int, floor: int = MIN_SURVIVORS) -> int:
         """Return the fewest devices that a round starts with.

@@ -18,6 +18,7 @@ from fedkey_models.training.withholding import say
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
 from tests import ROOT
+from tests.android.ballot_vectors import ballot_vectors
 from tests.android.decoder_vectors import decoder_vectors
 from tests.android.draft_vectors import draft_vectors
 from tests.android.shortlist_vectors import write_shortlist_vectors
@@ -148,6 +149,7 @@ def write(base, folder):
     history = [*SENTENCES[::2], *HISTORY * 2]
     found = {
         "protocol": protocol_vectors(),
+        "ballots": ballot_vectors(base, folder),
         "decoder": decoder_vectors(base),
         "timetable": timetable_vectors(),
         "texts": [text_vector(text, tokenizer) for text in texts()],

@@ -44,6 +44,7 @@ class Served:
         environment |= {
             f"FEDKEY_{name.upper()}": str(value) for name, value in self._settings.items()
         }
+        environment["FEDKEY_NEW_WORDS"] = "false"  # the benchmarks check the sum of every round
         command = [sys.executable, "-m", "fedkey", "serve", "--data", str(self._data)]
         self._process = subprocess.Popen(
             command, stderr=subprocess.PIPE, text=True, env=environment

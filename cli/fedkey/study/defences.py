@@ -16,11 +16,12 @@ HELP = {
     "privacy": "Measure accuracy against ε, under differential privacy.",
     "poisoning": "Test cheating devices against the aggregator's defences.",
     "leakage": "Measure what an update, a sum and the global model give away.",
+    "words": "Measure which new words a ballot finds, and what it gives away.",
 }
 
 
 def command(name: str) -> Callable[..., None]:
-    """Return the command of the named study. All three studies take the same options."""
+    """Return the command of the named study. All these studies take the same options."""
 
     @reads_logs(deals=True)
     def run(

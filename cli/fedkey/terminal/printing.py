@@ -12,6 +12,7 @@ from fedkey_sim.report.wording import (
     gain,
     log_caveats,
     megabytes,
+    new_words,
     percent,
     privacy,
     scored_on,
@@ -49,6 +50,7 @@ def print_simulation(metrics: Metrics) -> None:
         for example in metrics.examples
     ]
     print_table(["Typed", "Before", "After"], examples)
+    print(new_words(metrics))
     if (run := metrics.tasks[Task.WORD]).traffic.devices:
         upload, floats = megabytes(run.upload), megabytes(run.float_upload)
         print(f"A device uploads {upload} in a round; the whole model in float32 is {floats}.")

@@ -133,13 +133,14 @@ class DeviceLoop:
         self.update()  # A release may have come out since the first look.
         task = status.tasks.get(plan.task)
         waiting = f"; {task.state}, so it waits" if task and task.online < task.needed else ""
-        self._say(f"{plan.task} round {plan.number}: selected{waiting}")
+        name = "ballot for new words" if plan.ballot else f"{plan.task} round {plan.number}"
+        self._say(f"{name}: selected{waiting}")
         try:
             yield from self.device.waits(plan)
         finally:
             self.timetable.work = self.device.work_seconds
         self.finished += 1
-        self._say(f"{plan.task} round {plan.number}: finished")
+        self._say(f"{name}: finished")
 
     def _say(self, news: str) -> None:
         if news != self._last_news:

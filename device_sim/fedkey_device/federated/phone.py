@@ -10,6 +10,7 @@ from fedkey_device.federated.contribution import contribute_from
 from fedkey_device.federated.downloads import MODEL, keep, latest_bundle, with_graphs_of
 from fedkey_device.federated.loop import DeviceLoop, Idle, KeptLastModel
 from fedkey_device.federated.round import Device
+from fedkey_device.federated.voting import Answers
 from fedkey_device.store import RoundText, Store
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.validation import check
@@ -31,6 +32,7 @@ class Phone(DeviceLoop):
             RoundText([], []),
             bundle,
             contribute=partial(contribute_from, store),
+            answers=Answers(folder),
             fresh_text=store.for_round,
             reported=lambda text: store.count(-text.shown, -text.picked),
         )

@@ -5,6 +5,7 @@ trains and scores (`contribution.py`) only when the upload is due, because by th
 seat, the size of its group and the key that it rounds with.
 """
 
+import secrets
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -14,12 +15,13 @@ from fedkey_device.federated.client import Client, LeftOut
 from fedkey_device.federated.contribution import USAGE_TASK, Work, contribute
 from fedkey_device.federated.downloads import download, latest_bundle
 from fedkey_device.federated.secure_steps import sum_steps
+from fedkey_device.federated.voting import NO_TEXT, Answers, answer
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.training.local import lessons
 from fedkey_protocol.errors import PeerError
-from fedkey_protocol.messages import Plan, Status, Step, coarse_amount
+from fedkey_protocol.messages import Ballot, Plan, Status, Step, coarse_amount
 from fedkey_protocol.rules.base import Rule
 from fedkey_protocol.secure_sum.device import SecureDevice
 from fedkey_protocol.vectors import UploadEncoding, Vector
@@ -42,6 +44,8 @@ class Device:
     fresh_text: Callable[[], RoundText] | None = None  # reads the text again just before training
     # This is called once the text's counts of suggestions shown and picked are in a sum.
     reported: Callable[[RoundText], None] = lambda text: None
+    answers: Answers = field(default_factory=Answers)  # to ballots
+    noise_key: Callable[[], bytes] = lambda: secrets.token_bytes(32)  # a simulation seeds it
     work_seconds: float = field(default=0.0, init=False)  # that the last upload took to work out
     # The weights that each task's last plan named, by their hashes.
     _held: dict[Task, dict[str, bytes]] = field(default_factory=dict, repr=False)
@@ -84,6 +88,9 @@ class Device:
 
     def steps(self, plan: Plan) -> Iterator[Step | float]:
         """Yield each step once it is done, and the seconds to wait until the next may be open."""
+        if plan.ballot:
+            yield from self._vote(plan, plan.ballot)
+            return
         task = next((task for task in self.bundle.tasks if task == plan.task), None)
         if task is None or plan.size not in (0, self.bundle.update_size(task)):
             raise PeerError("the plan does not fit the release: is the aggregator's fedkey older?")
@@ -119,6 +126,17 @@ class Device:
         # Devices with no examples would pad out a group and hide nobody, so no plan lowers this.
         needed = max(task.spec.min_examples, asked)
         return lessons(task, self.text.training, self.bundle.tokenizer, needed) >= needed
+
+    def _vote(self, plan: Plan, ballot: Ballot) -> Iterator[Step | float]:
+        secure = SecureDevice(plan)
+
+        def prepare_upload() -> tuple[UploadEncoding, Vector]:
+            text = self.fresh_text() if self.fresh_text else self.text
+            if not (text.training and self.answers.claim(ballot)):
+                text = NO_TEXT
+            return answer(ballot, text, self.bundle, secure.group_size, self.noise_key())
+
+        return sum_steps(self.client, plan, secure, prepare_upload)
 
     def _models(self, task: Task, plan: Plan) -> dict[str, Bundle]:
         """Return the models that the plan needs, by the hashes of their weights files."""

@@ -6,6 +6,7 @@ asked again, it sends a blank ballot: noise alone, which says nothing and helps 
 """
 
 import json
+import re
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -22,6 +23,8 @@ from fedkey_protocol.vectors import Counts, UploadEncoding, Vector
 ANSWERS = "ballots.json"
 MAX_VOTES = 256  # the words that a device votes for in one ballot
 MAX_ANSWERS, QUARTER_SECONDS = 4, 91 * 24 * 3600
+_DIGIT = re.compile(r"\d")
+NO_TEXT = RoundText([], [])  # gives a blank ballot
 
 
 class Answers:
@@ -56,7 +59,7 @@ class Answers:
 
 
 def unlisted_words(text: RoundText, bundle: Bundle) -> list[str]:
-    """Return the device's commonest words that the release lacks. The store holds no secrets."""
+    """Return the device's commonest words that the release lacks, but none with a digit."""
     listed, accepted = bundle.lexicon.numbers, {word.lower() for word in bundle.fleet_words}
     messages = [*text.training, *(typed.text for typed in text.held_back)]
     uses: Counter[str] = Counter()
@@ -66,7 +69,7 @@ def unlisted_words(text: RoundText, bundle: Bundle) -> list[str]:
             for unit in split(chunk):
                 if unit.kind is Kind.WORD and unit.text not in listed:
                     uses[bundle.language.stem(unit.text)] += count
-    new = (w for w in uses if w not in listed and w not in accepted and any(map(str.isalpha, w)))
+    new = (w for w in uses if w not in listed and w not in accepted and not _DIGIT.search(w))
     return sorted(new, key=lambda word: (-uses[word], len(word), word))[:MAX_VOTES]
 
 

@@ -57,6 +57,7 @@ def server_settings(
         {task: schedule.server for task, schedule in schedules.items()},
         privacy=privacy_of(settings),
         guard=Path(settings.guard) if settings.guard else None,
+        new_words=False,  # no ballot comes between the rounds; `new_words.py` calls one after them
     )
 
 

@@ -9,6 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple, cast
 
 from fedkey_device.federated.contribution import Work
+from fedkey_device.federated.voting import answer
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, Revealed, Shares, Step
 from fedkey_protocol.secure_sum.device import SecureDevice
@@ -54,7 +55,7 @@ class PlainFleet(Fleet):
         plan = cast(Plan, self.aggregator.plan(task))
         outcomes = {device.pseudonym: Outcome(False, 0, 0) for device in assignments}
         names = {plan.candidate, plan.release} if plan.candidate else set()
-        names |= {plan.training} if plan.size else set()
+        names |= {plan.training} if plan.size and not plan.ballot else set()
         files = {name: self.aggregator.download(name) for name in names}
         add_accounts(self.aggregator, outcomes)
         for step in Step:
@@ -112,9 +113,14 @@ class PlainWorker(Worker):
         models = {name: self._installed.with_trained(task, data) for name, data in files.items()}
         sums: dict[int, Vector] = {}
         for device, group, size, seat in seated:
-            key = device.rounding_key(seat)
-            work = Work(plan, models, device.text, device.rng(), seat, size, key, self._own_rule)
+            text, key = device.text, device.rounding_key(seat)
+            if plan.ballot:
+                noise_key = device.training_seed
+                encoding, vector = answer(plan.ballot, text, self._installed, size, noise_key)
+            else:
+                work = Work(plan, models, text, device.rng(), seat, size, key, self._own_rule)
+                encoding, vector = work.encoding, device.contribute(work)
             if group not in sums:
-                sums[group] = work.encoding.vector()
-            sums[group].add(device.contribute(work))
+                sums[group] = encoding.vector()
+            sums[group].add(vector)
         return sums

@@ -13,7 +13,7 @@ from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, Step
 from fedkey_protocol.rules.base import Rule
-from fedkey_server.accounts.simulated import issue_invites, issue_tokens
+from fedkey_server.accounts.simulated import add_accounts, issue_invites, issue_tokens
 from fedkey_sim.fleet.base import Fleet
 from fedkey_sim.workers.relay import Relayed
 from fedkey_sim.workers.worker import Assignment, Outcome, Worker
@@ -35,6 +35,9 @@ class Admission(NamedTuple):
 
 class SecureFleet(Fleet):
     def _run_steps(self, task: Task, assignments: list[Assignment]) -> dict[str, Outcome]:
+        if (plan := self.aggregator.plan(task)) and plan.ballot:
+            # Most voters have been in no round, and enrolling over HTTP takes longer than voting.
+            add_accounts(self.aggregator, [device.pseudonym for device in assignments])
         size, admitted = self._pool.size, self._admit(assignments)
         self._pool.call("begin", [(admitted[n::size], task, self._clock()) for n in range(size)])
         outcomes: dict[str, Outcome] = {}
@@ -100,13 +103,15 @@ class SecureWorker(Worker):
             rounding_key=lambda secure: assignment.rounding_key(secure.seat),
             contribute=assignment.contribute,
             own_rule=self._own_rule,
+            noise_key=lambda: assignment.training_seed,
         )
 
 
 def _take_part(device: Device, task: Task) -> Iterator[Step | float]:
     plan = device.client.check_in([task])
     if isinstance(plan, Plan):
-        device.update()
+        if not plan.ballot:  # which needs only the word list, and no round changes that
+            device.update()
         yield from device.steps(plan)
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict
 from fedkey_device.suggest.strip import Suggestions
 from fedkey_models.bundle import Guarantee
 from fedkey_models.format.layout import Task
+from fedkey_server.words.review import NewWord, WordState
 from fedkey_sim.benchmark import Accuracy, Scores
 from fedkey_sim.scoring.language_fit import Fit
 from fedkey_sim.settings import SimulationSettings
@@ -95,6 +96,17 @@ class TaskMetrics(BaseModel):
         return 4 * self.weights
 
 
+class NewWords(BaseModel):
+    """The unlisted words that many devices voted for. Those that pass the filters are accepted."""
+
+    voters: int
+    found: list[NewWord]
+
+    @property
+    def accepted(self) -> list[str]:
+        return [each.word for each in self.found if each.state is WordState.ACCEPTED]
+
+
 class Example(BaseModel):
     prompt: str
     before: Suggestions
@@ -116,3 +128,4 @@ class Metrics(BaseModel):
     privacy: Guarantee | None  # the most that any user has spent
     tasks: dict[Task, TaskMetrics]  # A task that too few users could join is left out.
     examples: list[Example]
+    new_words: NewWords | None = None  # None if no ballot was held

@@ -135,3 +135,16 @@ def _caveat(metrics: Metrics, task: Task) -> str | None:
         lower = "--dropout or --slow" if metrics.settings.slow else "--dropout"
         return f"{title}: unchanged. Too many rounds were abandoned. Lower {lower}."
     return None
+
+
+def new_words(metrics: Metrics, most: int = 20) -> str:
+    """Return a line on the ballot for new words, which names at most that many."""
+    if not (ballot := metrics.new_words):
+        why = "--epsilon does not cover ballots" if metrics.settings.new_words else "switched off"
+        return f"New words: none were looked for ({why})."
+    accepted = ballot.accepted
+    named = ", ".join(accepted[:most]) + (", …" if len(accepted) > most else "")
+    return (
+        f"New words: {ballot.voters:,} devices voted, {len(ballot.found):,} found, "
+        f"{len(accepted):,} accepted" + (f": {named}" if named else ".")
+    )

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from typing import TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fedkey_protocol.keys import key_stream
 from fedkey_protocol.messages import Ballot
@@ -18,7 +17,7 @@ MULTIPLIER = 0x5851F42D4C957F2D  # of Knuth's 64-bit generator
 FIRST_REGION_CODE = 0x110000  # just above every code point
 _64_BITS = (1 << 64) - 1
 
-Hash = TypeVar("Hash", int, NDArray[np.uint64])
+Hash = TypeVar("Hash", int, Whole)  # one hash, or an array of unsigned 64-bit ones
 
 
 def size_of(ballot: Ballot) -> int:
@@ -37,14 +36,21 @@ def extended(hashed: Hash, code: Hash | int) -> Hash:
 
 
 def cell_in(region: int, hashed: Hash) -> Hash:
-    return region * REGION + (extended(extended(hashed, FIRST_REGION_CODE + region), 0) % REGION)
+    spread: Hash = extended(extended(hashed, FIRST_REGION_CODE + region), 0) % REGION
+    return spread + region * REGION
+
+
+def hashes_of(ballot: Ballot, word: str) -> list[int]:
+    """Return the hash of each prefix of the word, from the empty one to the whole word."""
+    hashes = [empty_hash(ballot)]
+    for letter in word:
+        hashes.append(extended(hashes[-1], ord(letter)))
+    return hashes
 
 
 def cells_of(ballot: Ballot, word: str) -> list[int]:
     """Return the cells of the whole word, and then those of its prefixes that the ballot has."""
-    hashes = [empty_hash(ballot)]
-    for letter in word:
-        hashes.append(extended(hashes[-1], ord(letter)))
+    hashes = hashes_of(ballot, word)
     return [cell_in(region, hashes[-1]) for region in range(WORD_CELLS)] + [
         cell_in(region, hashes[length])
         for region, length in enumerate(ballot.prefixes, WORD_CELLS)

@@ -18,6 +18,7 @@ from enum import Enum, auto
 
 from fedkey_protocol.errors import Abandoned, PeerError, Spoilt
 from fedkey_protocol.messages import ROUND_SECONDS, Keys, Plan, Roster, Step
+from fedkey_protocol.rules import RULES
 from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.errors import NotInRound, StepNotOpen
@@ -72,6 +73,8 @@ class Round:
     ) -> None:
         self.plan, self._release, self._cohort, self._settings = plan, release, cohort, settings
         self._hooks, self._rule, self._floor = hooks, hooks.rule(settings.rule), hooks.min_survivors
+        if plan.ballot:
+            self._rule = RULES[plan.rule]
         self._experience = experience
         self.privacy = settings.privacy  # the aggregator replaces it by what the accounts paid for
         self.step = Step.ADVERTISE
@@ -157,7 +160,7 @@ class Round:
         if not self.active:
             return RoundEvent.OVER
         self.step, self._deadline = following, Deadline(self._settings.deadlines[following], now)
-        if self.step is Step.SUBMIT:
+        if self.step is Step.SUBMIT and not self.plan.ballot:  # which takes no training
             self._experience.upload_times.ask(self.active & self.gathering.leaves.keys(), now)
         return RoundEvent.UNMASKING if self.step is Step.UNMASK else None
 
@@ -304,6 +307,8 @@ class Round:
     def _form_groups(self, accounts: list[str]) -> None:
         keys, settings = self.gathering.keys, self._settings
         count = settings.groups_for(len(accounts))
+        if self.plan.ballot:  # the more devices in a sum, the more noise hides each of them
+            count = math.ceil(len(accounts) / settings.group_size)
         for members in (sorted(accounts[n::count]) for n in range(count)):
             encoding = UploadEncoding(self.plan.size, self._rule.largest, len(members))
             roster = Roster(keys=[keys[a] for a in members])

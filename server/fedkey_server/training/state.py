@@ -30,6 +30,7 @@ from fedkey_server.storage.tables import Progress, ReleaseRecord, Service
 from fedkey_server.training import releases
 from fedkey_server.training.candidates import TaskTrainer
 from fedkey_server.training.guard import Guard
+from fedkey_server.words.poll import Poll
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +75,7 @@ class TrainingState:
         self._stamps: dict[str, str] = {}
         self.tasks: list[Task] = []  # those in the settings that the latest release has a model for
         self.progress: dict[Task, Progress] = {}
+        self.poll = Poll(storage, settings, clock)
         self.refresh()
 
     def refresh(self) -> list[Task]:
@@ -121,7 +123,8 @@ class TrainingState:
         """Return the plan of the task's next round, or None if the task is not running."""
         if task not in self.tasks or self.progress[task].paused:
             return None
-        return self._trainers[task].next_plan(self.progress[task], self.release)
+        progress, trainer = self.progress[task], self._trainers[task]
+        return self.poll.next_plan(progress) or trainer.next_plan(progress, self.release)
 
     def spend(self, task: Task, accounts: list[str]) -> Privacy | None:
         """Charge the accounts before their sum is unmasked, so that no crash can hide the cost."""
@@ -133,6 +136,8 @@ class TrainingState:
 
         The files are written first, so one transaction decides whether the round happened.
         """
+        if round_.plan.ballot:
+            return self.poll.count(round_, self.release)
         sums, record = round_.finish(self._clock())
         with self._storage.models_lock, self._storage.write() as db:
             progress, published = db.get_one(Progress, task), None
@@ -165,6 +170,7 @@ class TrainingState:
             fields = {"task": task, "round": decision.round, "released": bool(published)}
             message = f"{task} candidate of round {decision.round}: {verdict}"
             log.info(message, extra={"fields": fields})
+        self.poll.after_round(progress, round_.contributors(), self.release)
 
     def _adopt(self, row: ReleaseRecord, bundle: Bundle) -> None:
         """Make this release the latest, and judge candidates against its base."""

@@ -23,6 +23,7 @@ from fedkey_server.web.dashboard.nights import nights
 from fedkey_server.web.dependencies import Server, hashing
 from fedkey_server.web.pages import page
 from fedkey_server.web.statuses import status_of
+from fedkey_server.words.review import WordReview
 
 HOME, COOKIE = "/dashboard", "fedkey_session"
 ROWS, CHARTED = 12, 40
@@ -40,7 +41,9 @@ async def root() -> Response:
 @router.get(HOME)
 def overview(server: Server, request: Request) -> Response:
     if operator := _operator(server, request):
-        return page("overview", operator=operator, **_overview(server))
+        review = WordReview(server.storage, server.settings, server.clock)
+        words = {"words": review.words(server.release), "word_search": review.status()}
+        return page("overview", operator=operator, **_overview(server) | words)
     return page("login", problem=None)
 
 

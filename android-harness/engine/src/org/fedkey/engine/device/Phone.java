@@ -99,7 +99,11 @@ public class Phone {
     update(); // the operator may just have changed the vocabulary
     Round round = round(client, plan);
     try {
-      round.join(progress);
+      if (plan.ballot == null) {
+        round.join(progress);
+      } else {
+        round.vote(progress, releases.answers());
+      }
     } catch (Refused e) {
       if (e.kind != Refused.Kind.LEFT_OUT) {
         throw e;
@@ -112,7 +116,10 @@ public class Phone {
         timetable.work = round.workSeconds;
       }
     }
-    progress.say("Finished " + plan.task + " round " + plan.number + ".");
+    progress.say(
+        plan.ballot == null
+            ? "Finished " + plan.task + " round " + plan.number + "."
+            : "Finished a ballot for new words.");
     return true;
   }
 }

@@ -1,6 +1,7 @@
 package org.fedkey.engine.device;
 
 import static org.fedkey.engine.Constants.Messages.PROTOCOL;
+import static org.fedkey.engine.Constants.Voting.ANSWERS;
 
 import java.io.File;
 import java.io.IOException;
@@ -41,6 +42,11 @@ public final class Releases {
     return number;
   }
 
+  /** Returns the record of answered ballots, which is kept beside the releases. */
+  File answers() {
+    return new File(folder, ANSWERS);
+  }
+
   /** Installs the latest release if it passes validation, and returns whether it was new. */
   synchronized boolean update(Client client) throws IOException {
     Json signed = client.get("releases/latest?protocol=" + PROTOCOL);
@@ -64,7 +70,7 @@ public final class Releases {
     Bytes.writeAtomically(new File(folder, CURRENT), latest.encode());
     adopt(latest, next);
     for (String name : Objects.requireNonNull(folder.list())) {
-      if (!files.containsKey(name) && !name.equals(CURRENT)) {
+      if (!files.containsKey(name) && !name.equals(CURRENT) && !name.equals(ANSWERS)) {
         Files.delete(new File(folder, name).toPath());
       }
     }

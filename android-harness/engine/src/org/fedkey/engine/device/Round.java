@@ -2,7 +2,9 @@ package org.fedkey.engine.device;
 
 import static org.fedkey.engine.Constants.Round.PATIENCE_SECONDS;
 
+import java.io.File;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
@@ -49,7 +51,8 @@ class Round {
     this.plan = plan;
     task = bundle.task(plan.task);
     Malformed.unless(
-        task != null && (plan.size == 0 || plan.size == shared(bundle).cardinality()),
+        plan.ballot != null
+            || (task != null && (plan.size == 0 || plan.size == shared(bundle).cardinality())),
         "the plan does not fit the release: is the aggregator's fedkey older?");
   }
 
@@ -70,13 +73,7 @@ class Round {
         plan.candidate == null ? null : bundle.withWeights(task, plan.candidate, client);
     Bundle release = candidate == null ? null : bundle.withWeights(task, plan.release, client);
     SecureDevice secure = new SecureDevice(plan);
-    client.put(path(Step.ADVERTISE.answerPath), secure.keys);
-
-    progress.begins(plan, Step.SHARE);
-    client.put(path(Step.SHARE.answerPath), secure.share(awaitPrompt(Step.SHARE)));
-
-    progress.begins(plan, Step.SUBMIT);
-    Json inbox = awaitPrompt(Step.SUBMIT);
+    Json inbox = exchangeKeys(secure, progress);
     Store.RoundText text = enoughText(); // The person may have wiped the text since the start.
     long began = System.nanoTime();
     Counts counts = new Counts();
@@ -96,6 +93,42 @@ class Round {
     if (task == USAGE_TASK) {
       store.count(-text.shown, -text.picked);
     }
+    reveal(revealed);
+  }
+
+  /** Takes part in a round whose plan has a ballot. {@code answers} records those answered. */
+  void vote(Progress progress, File answers) throws IOException {
+    progress.begins(plan, Step.ADVERTISE);
+    SecureDevice secure = new SecureDevice(plan);
+    Json inbox = exchangeKeys(secure, progress);
+    Store.RoundText text = store.forRound();
+    List<String> messages = new ArrayList<>();
+    Counts counts = new Counts();
+    long now = System.currentTimeMillis() / 1000;
+    if (!text.training.isEmpty() && Voting.claim(answers, plan.ballot.id, now)) {
+      messages.addAll(text.training);
+      text.heldBack.forEach(typed -> messages.add(typed.text));
+      counts.add("lessons", 1);
+    }
+    int[] bits = plan.ballot.fillIn(Voting.unlistedWords(messages, bundle));
+    client.put(path(Step.SUBMIT.answerPath), secure.submit(inbox, bits, counts));
+
+    progress.begins(plan, Step.UNMASK);
+    reveal(secure.unmask(awaitPrompt(Step.UNMASK)));
+  }
+
+  /** Runs the first two steps, and returns the neighbours' shares once the upload is due. */
+  private Json exchangeKeys(SecureDevice secure, Progress progress) throws IOException {
+    client.put(path(Step.ADVERTISE.answerPath), secure.keys);
+
+    progress.begins(plan, Step.SHARE);
+    client.put(path(Step.SHARE.answerPath), secure.share(awaitPrompt(Step.SHARE)));
+
+    progress.begins(plan, Step.SUBMIT);
+    return awaitPrompt(Step.SUBMIT);
+  }
+
+  private void reveal(Json revealed) throws IOException {
     try {
       client.put(path(Step.UNMASK.answerPath), revealed);
     } catch (Refused e) {

@@ -23,20 +23,15 @@ public final class Plan {
   /** The model that may be released next, or null if there is none to score. */
   public final String candidate;
 
+  /** The ballot that devices answer in place of training, or null. */
+  public final Ballot ballot;
+
   final byte[] digest;
 
   public Plan(Json plan) {
-    plan.with(
-        "protocol",
-        "id",
-        "number",
-        "task",
-        "rule",
-        "size",
-        "min_lessons",
-        "training",
-        "release",
-        "candidate");
+    boolean hasBallot = !plan.get("ballot").isNull();
+    String fields = "protocol id number task rule size min_lessons training release candidate";
+    plan.with((hasBallot ? fields + " ballot" : fields).split(" "));
     Malformed.unless(
         plan.get("protocol").whole() == PROTOCOL, "the plan is of another version: update the app");
     id = plan.get("id").hex(16);
@@ -54,6 +49,8 @@ public final class Plan {
     training = plan.get("training").hex(32);
     release = plan.get("release").hex(32);
     candidate = plan.get("candidate").isNull() ? null : plan.get("candidate").hex(32);
+    ballot = hasBallot ? new Ballot(plan.get("ballot")) : null;
+    plan.require(!hasBallot || (rule.largest == 1 && size == ballot.size()));
     digest = plan.digest();
   }
 }

@@ -26,12 +26,14 @@ public final class Language {
   public final EmojiRules emojiRules;
 
   private final Pattern offensive;
+  private final List<String> possessives;
 
   private Language(String code) {
     this.code = code;
     Json pack = read("languages/" + code + ".json");
     rows = Collections.unmodifiableList(pack.get("rows").texts());
     offensive = Pattern.compile(pack.get("offensive").text(), Pattern.UNICODE_CASE);
+    possessives = pack.get("possessives").texts();
     emojiRules =
         new EmojiRules(pack.get("emoji_names"), pack.get("emoji_phrases"), pack.get("emoji_tact"));
   }
@@ -55,6 +57,12 @@ public final class Language {
   /** Returns whether a word in lower case, or a bare emoji, is offensive. */
   public boolean isOffensive(String word) {
     return offensive.matcher(word).matches();
+  }
+
+  /** Returns the word without its possessive ending, if it has one. */
+  public String stem(String word) {
+    String ending = possessives.stream().filter(word::endsWith).findFirst().orElse("");
+    return Letters.withoutSuffix(word, ending);
   }
 
   private static Json read(String resource) {
