@@ -21,6 +21,7 @@ from tests import ROOT
 from tests.android.ballot_vectors import ballot_vectors
 from tests.android.decoder_vectors import decoder_vectors
 from tests.android.draft_vectors import draft_vectors
+from tests.android.personal_vectors import write_personal_vectors
 from tests.android.shortlist_vectors import write_shortlist_vectors
 from tests.android.timetable_vectors import timetable_vectors
 from tests.android.toy_vectors import write_toy_vectors
@@ -137,6 +138,7 @@ def training(base, folder):
 
 def write(base, folder):
     write_shortlist_vectors(base, folder)
+    write_personal_vectors(base, folder)
     tokenizer, lexicon = base.tokenizer, base.lexicon
     sampling_odds(tokenizer, Recipe.sampled_tokens).tofile(folder / "odds")
     for task in Task:

@@ -3,7 +3,7 @@
 from fedkey_android.java_source import Double, Pattern
 from fedkey_android.patterns import portable
 from fedkey_device import draft, store
-from fedkey_device.personal import model, word_counts
+from fedkey_device.personal import mask, model, word_counts
 from fedkey_device.store import dating, entries, forgetting
 from fedkey_device.suggest import autocorrect, cursor, predictor, spacing, strip
 
@@ -45,7 +45,16 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "SEAM": Pattern(forgetting.SEAM),
         "WORD": forgetting.WORD,
     },
+    "Mask": {
+        "MIN_TOKENS": mask.MIN_TOKENS,
+        "PASSES": mask.PASSES,
+        "RATE_SCALES": mask.RATE_SCALES,
+        "SIGN_GAIN": mask.SIGN_GAIN,
+    },
     "Personal": {
+        "MARGIN": model.MARGIN,
+        "MAX_WEIGHED": model.MAX_WEIGHED,
+        "STEP_STRENGTHS": model.STEP_STRENGTHS,
         "TRUSTS": model.TRUSTS,
     },
     "Predictor": {
@@ -63,6 +72,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "Store": {
         "HOLD_BACK_EVERY": store.HOLD_BACK_EVERY,
         "INSISTED_BYTES": store.INSISTED_BYTES,
+        "MASK_DAYS": store.MASK_DAYS,
         "MAX_CHARACTERS": store.MAX_CHARACTERS,
         "MAX_DAYS": store.MAX_DAYS,
         "MAX_INSISTED": store.MAX_INSISTED,

@@ -13,13 +13,13 @@ import org.fedkey.engine.device.Timetable;
  * Brings the phone to each meeting, if it is idle, charging and on an unmetered network.
  *
  * <p>A job that only waits for a delay may start half an hour late, because Android does not wake
- * the phone for it, and holds it back until other jobs are ready. So the app's one job takes two
+ * the phone for it, and holds it back until other jobs are ready. So this one job takes two
  * forms. As an alarm it has a deadline, which wakes the phone, and it does nothing but schedule the
  * next job. As a visit it has the three conditions and no delay, so Android starts it at once if
  * they hold, and stops it when they no longer do. docs/pilot.md names Android's sources.
  */
 public final class TrainingJob extends JobService {
-  private static final int ID = 1;
+  static final int ID = 1;
   private static final String TIMETABLE = "timetable";
 
   /** Android may put an alarm off by this share of its delay. */

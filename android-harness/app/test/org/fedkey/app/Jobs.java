@@ -14,7 +14,7 @@ final class Jobs {
   private Jobs() {}
 
   static JobInfo pending(App app) {
-    return app.getSystemService(JobScheduler.class).getAllPendingJobs().get(0);
+    return app.getSystemService(JobScheduler.class).getPendingJob(TrainingJob.ID);
   }
 
   /** Fires each alarm late by this share of its delay, until a visit is due. Counts the alarms. */

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Malformed;
 import org.fedkey.engine.io.Resources;
@@ -189,13 +190,25 @@ public final class Bundle {
 
   /** Returns the model as a keyboard runs it: trained weights act only on the shortlist. */
   public Network network(Task task) {
-    Network first = network(task, firstWeights(task));
-    float follow = follows.getOrDefault(task, 1f);
-    if (follow == 0 || !isTrained(task)) {
-      return first;
-    }
-    Network trained = network(task, files.get(task.weightsFile()));
-    return new Shortlist(task, first, trained, manifest.shortlist(task), follow, emojiPrior);
+    return shortlisted(task, weights -> network(task, weights));
+  }
+
+  /** Returns the model as {@link #network} does, but with a change to each file of weights. */
+  Network changedNetwork(Task task, UnaryOperator<byte[]> change) {
+    byte[] graph = files.get(task.inferenceGraph());
+    return shortlisted(task, file -> new GraphNetwork(layout(task), graph, change.apply(file)));
+  }
+
+  /** Returns a hash of the tokenizer and the shapes. A mask fits every bundle with that hash. */
+  public String vocabularyName(Task task) {
+    String shapes = Arrays.deepToString(layout(task).shapes.values().toArray());
+    return Bytes.hash(Bytes.of(manifest.hashOf(TOKENIZER) + " " + shapes));
+  }
+
+  /** Returns a name for the task's weights, and for how far they are followed. */
+  public String weightsName(Task task) {
+    String trained = Bytes.hash(files.get(task.weightsFile()));
+    return trained + "/" + Bytes.hash(firstWeights(task)) + "/" + follows.getOrDefault(task, 1f);
   }
 
   public Trainer trainer(Task task) {
@@ -214,12 +227,22 @@ public final class Bundle {
     return new Dictionary(files.get(DICTIONARY));
   }
 
+  private Network shortlisted(Task task, Function<byte[], Network> build) {
+    Network first = build.apply(firstWeights(task));
+    float follow = follows.getOrDefault(task, 1f);
+    if (follow == 0 || !isTrained(task)) {
+      return first;
+    }
+    Network trained = build.apply(files.get(task.weightsFile()));
+    return new Shortlist(task, first, trained, manifest.shortlist(task), follow, emojiPrior);
+  }
+
   private Network network(Task task, byte[] weights) {
     byte[] graph = files.get(task.inferenceGraph());
     return networks.computeIfAbsent(weights, key -> new GraphNetwork(layout(task), graph, weights));
   }
 
-  private byte[] firstWeights(Task task) {
+  byte[] firstWeights(Task task) {
     return files.getOrDefault(task.firstFile(), files.get(task.weightsFile()));
   }
 

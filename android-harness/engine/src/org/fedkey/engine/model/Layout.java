@@ -102,6 +102,18 @@ public final class Layout {
         && Arrays.deepEquals(shapes.values().toArray(), other.shapes.values().toArray());
   }
 
+  /** Returns where each row begins in the flat vector, and then where the last row ends. */
+  int[] rowEdges() {
+    int[] edges = new int[1 + shapes.values().stream().mapToInt(shape -> shape[0]).sum()];
+    int row = 0;
+    for (int[] shape : shapes.values()) {
+      for (int end = row + shape[0]; row < end; row++) {
+        edges[row + 1] = edges[row] + columns(shape);
+      }
+    }
+    return edges;
+  }
+
   static int columns(int[] shape) {
     return shape.length > 1 ? shape[1] : 1;
   }

@@ -1,7 +1,11 @@
 package org.fedkey.engine.model;
 
+import java.io.ByteArrayOutputStream;
 import java.nio.FloatBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 import org.fedkey.engine.graph.Tensor;
 import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
@@ -9,6 +13,35 @@ import org.fedkey.engine.io.Malformed;
 
 /** A safetensors file, in which each tensor must have the shape that is asked for. */
 final class TensorFile {
+  /** Makes such a file from tensors. */
+  static final class Writer {
+    private final List<Object> header = new ArrayList<>();
+    private final ByteArrayOutputStream body = new ByteArrayOutputStream();
+
+    void int8(String name, byte[] values, int[] shape) {
+      add(name, "I8", values, Arrays.asList(shape[0], shape[1]));
+    }
+
+    void floats(String name, float[] values) {
+      byte[] raw = new byte[Float.BYTES * values.length];
+      Bytes.littleEndian(raw).asFloatBuffer().put(values);
+      add(name, "F32", raw, Collections.singletonList(values.length));
+    }
+
+    byte[] encode() {
+      byte[] text = Json.object(header.toArray()).encode();
+      byte[] length = Bytes.littleEndian(new byte[Long.BYTES]).putLong(text.length).array();
+      return Bytes.join(length, text, body.toByteArray());
+    }
+
+    private void add(String name, String type, byte[] raw, List<Integer> shape) {
+      List<Integer> span = Arrays.asList(body.size(), body.size() + raw.length);
+      header.add(name);
+      header.add(Json.object("dtype", type, "shape", shape, "data_offsets", span));
+      body.write(raw, 0, raw.length);
+    }
+  }
+
   private final byte[] data;
   private final Json header;
   private final int start;

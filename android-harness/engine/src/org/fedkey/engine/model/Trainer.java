@@ -24,13 +24,18 @@ public final class Trainer {
 
   /** Returns δ after one pass over the examples. */
   public float[] train(float[] frozen, Examples examples, LearningRule rule, Random random) {
+    return train(frozen, examples.stream, rule, random, new float[] {1, 1});
+  }
+
+  /** {@code pace} scales the learning rate, and goes linearly from its first value to its second. */
+  float[] train(float[] frozen, int[] stream, LearningRule rule, Random random, float[] pace) {
     Recipe recipe = layout.recipe;
     float[] delta = new float[frozen.length];
     Map<String, Tensor> inputs = layout.initialState(recipe.rows);
     layout.shapes.forEach((name, shape) -> inputs.put(name, Tensor.zeros(shape)));
     SampledSoftmax softmax =
         layout.task.predictsTokens() ? new SampledSoftmax(tokenizer, recipe.sampledTokens) : null;
-    Batches batches = new Batches(layout, examples.stream, tokenizer);
+    Batches batches = new Batches(layout, stream, tokenizer);
     for (int n = 0; n < batches.count; n++) {
       Stop.ifAsked();
       inputs.putAll(batches.get(n));
@@ -44,7 +49,8 @@ public final class Trainer {
       }
       Map<String, Tensor> outputs = session.run(inputs);
       inputs.putAll(layout.nextState(outputs));
-      descend(delta, outputs, recipe.rate, 1 - recipe.rate * rule.pull);
+      float scale = pace[0] + (pace[1] - pace[0]) * n / batches.count;
+      descend(delta, outputs, scale * recipe.rate, 1 - recipe.rate * rule.pull);
     }
     return delta;
   }

@@ -35,6 +35,42 @@ final class Weights {
     return flat.array();
   }
 
+  /** Returns the weights file for a flat vector. */
+  static byte[] quantize(Layout layout, float[] flat) {
+    TensorFile.Writer file = new TensorFile.Writer();
+    FloatBuffer weights = FloatBuffer.wrap(flat);
+    layout.shapes.forEach(
+        (name, shape) -> {
+          float[] values = new float[shape[0] * Layout.columns(shape)];
+          weights.get(values);
+          if (shape.length == 1) {
+            file.floats(name, values);
+            return;
+          }
+          byte[] matrix = new byte[values.length];
+          float[] scale = new float[shape[0]];
+          for (int row = 0; row < scale.length; row++) {
+            scale[row] = quantizeRow(values, matrix, row * shape[1], (row + 1) * shape[1]);
+          }
+          file.int8(name, matrix, shape);
+          file.floats(name + "_scale", scale);
+        });
+    return file.encode();
+  }
+
+  /** Rounds a range of the values into the same range of the matrix, and returns its scale. */
+  private static float quantizeRow(float[] values, byte[] matrix, int start, int end) {
+    float largest = 1e-12f;
+    for (int n = start; n < end; n++) {
+      largest = Math.max(largest, Math.abs(values[n]));
+    }
+    float scale = largest / Byte.MAX_VALUE;
+    for (int n = start; n < end; n++) {
+      matrix[n] = (byte) Math.rint(values[n] / scale);
+    }
+    return scale;
+  }
+
   /** Returns each weight's step size, which is its row's factor times its column's factor. */
   static float[] steps(Layout layout, byte[] data) {
     TensorFile file = new TensorFile(data);

@@ -29,6 +29,11 @@ public final class Typed {
     this.insisted = insisted;
   }
 
+  /** Returns whether the keyboard entered any part of this unit of the text. */
+  public boolean isAssisted(Unit unit) {
+    return assisted.stream().anyMatch(span -> span[0] < unit.end && unit.start < span[1]);
+  }
+
   public Typed insistingOn(Set<String> words) {
     return new Typed(text, assisted, new HashSet<>(words));
   }

@@ -93,7 +93,7 @@ public final class Following {
       for (Unit unit : Text.split(message.text)) {
         Stop.ifAsked();
         List<Integer> encoded = bundle.tokenizer.encode(Collections.singletonList(unit));
-        boolean aided = message.assisted.stream().anyMatch(s -> s[0] < unit.end && unit.start < s[1]);
+        boolean aided = message.isAssisted(unit);
         if (unit.kind == kind && !aided && encoded.get(1) >= offset && tokens.size() <= room) {
           List<Integer> before = new ArrayList<>(tokens);
           float[][] logits = {first.read(before).logits, whole.read(before).logits};

@@ -14,7 +14,10 @@ public final class GuestKeyboard {
 
   /** The store is asked only for the forgotten words, which are never offered to anyone. */
   public GuestKeyboard(Store store, Bundle bundle) {
-    Predictor predictor = new Predictor(bundle, Entries.NONE, false, store.forgotten());
+    Personal none = Personal.NONE;
+    Predictor predictor =
+        new Predictor(
+            bundle, none.network(bundle), none.trust, Entries.NONE, false, store.forgotten());
     predictor.learn(Collections.emptyList(), word -> false);
     suggester = new Suggester(predictor);
   }

@@ -144,6 +144,16 @@ final class Journal {
     return calendar.now != Calendar.UNDATED && entry.time < calendar.now - MAX_MILLISECONDS;
   }
 
+  /** Returns the date so many days ago, or the earliest date of all while the clock is astray. */
+  long daysAgo(int days) {
+    return calendar.now == Calendar.UNDATED ? Long.MIN_VALUE : today() - days * Calendar.DAY;
+  }
+
+  /** Returns the date by which text expires. */
+  long today() {
+    return calendar.believed;
+  }
+
   /** Puts each message through a filter, even on a full disk. */
   void edit(UnaryOperator<Typed> filter) throws IOException {
     stale = true;
@@ -207,8 +217,7 @@ final class Journal {
       }
     }
     entries.subList(0, first).clear();
-    long oldest =
-        calendar.now == Calendar.UNDATED ? Long.MIN_VALUE : calendar.believed - MAX_MILLISECONDS;
+    long oldest = daysAgo(Constants.Store.MAX_DAYS);
     return entries.removeIf(entry -> entry.time < oldest) || first > 0;
   }
 

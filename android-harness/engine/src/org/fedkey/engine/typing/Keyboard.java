@@ -7,11 +7,13 @@ import java.util.List;
 import org.fedkey.engine.decoder.Point;
 import org.fedkey.engine.decoder.Trace;
 import org.fedkey.engine.model.Bundle;
+import org.fedkey.engine.model.Network;
 import org.fedkey.engine.text.Typed;
 
 /** The engine that a keyboard embeds. Use it from one thread. */
 public final class Keyboard {
   private final Store store;
+  private Personal personal; // the stored model, as it was when the predictor was made
   private Predictor predictor;
   private Suggester suggester;
 
@@ -41,13 +43,16 @@ public final class Keyboard {
     store.setOffset(predictor.offset);
   }
 
-  /** Stores finished messages, and updates the word counts. */
+  /** Stores finished messages, and updates the word counts. The mask learns them later. */
   public void learn(List<Typed> messages) throws IOException {
     store.add(messages);
     try {
       store.insist(messages, word -> predictor.bundle.lexicon.index.number(word) < 0);
     } finally {
       predictor.learn(store.texts(), store.insisted());
+    }
+    if (store.personal() != personal) { // it may have expired with the text that it came from
+      use(predictor.bundle);
     }
   }
 
@@ -71,12 +76,22 @@ public final class Keyboard {
     return store.entries();
   }
 
-  /** Switches to another bundle. */
+  /**
+   * Switches to another bundle, and loads the stored personal model. Its parts keep their weights
+   * until {@link PersonalTraining} weighs them for the new bundle, because that takes seconds.
+   */
   public void use(Bundle release) {
     Bundle bundle = Following.followed(release, store);
-    Predictor next = new Predictor(bundle, entries(), store.allowsOffensive(), store.forgotten());
+    Personal stored = store.personal();
+    Personal fitting = stored.fitting(bundle);
+    boolean isLoaded = stored == personal && bundle == predictor.bundle;
+    Network network = isLoaded ? predictor.network : fitting.network(bundle);
+    Predictor next =
+        new Predictor(
+            bundle, network, fitting.trust, entries(), store.allowsOffensive(), store.forgotten());
     next.offset = store.offset();
     next.learn(store.texts(), store.insisted());
+    personal = stored;
     predictor = next;
     suggester = new Suggester(predictor);
   }
@@ -90,7 +105,7 @@ public final class Keyboard {
     return words;
   }
 
-  /** Deletes a word from the store, and never learns or offers it again. */
+  /** Deletes a word from the store, and the mask with it, and never learns or offers it again. */
   public void forget(String word) throws IOException {
     store.forget(word);
     use(predictor.bundle);

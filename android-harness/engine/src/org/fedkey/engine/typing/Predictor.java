@@ -24,7 +24,6 @@ import org.fedkey.engine.decoder.Rival;
 import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.model.Network;
 import org.fedkey.engine.model.Reader;
-import org.fedkey.engine.model.Task;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Unit;
 
@@ -46,6 +45,7 @@ final class Predictor {
   Offset offset = Offset.NONE;
 
   private final Reader reader;
+  private final float trust;
   private final boolean offensive;
   private final Predicate<String> forgotten;
   private final Decoder bare; // knows only the bundle's word list and dictionary
@@ -53,14 +53,21 @@ final class Predictor {
   private final Map<List<String>, PersonalModel> models = new LinkedHashMap<>(16, 1, true);
   private final Map<List<Object>, Decoding> decodings = new LinkedHashMap<>(16, 1, true);
 
-  /** Call {@link #learn} before anything else. */
-  Predictor(Bundle bundle, Entries entries, boolean offensive, Predicate<String> forgotten) {
+  /** {@code trust} is the weight of the word counts. Call {@link #learn} before anything else. */
+  Predictor(
+      Bundle bundle,
+      Network network,
+      float trust,
+      Entries entries,
+      boolean offensive,
+      Predicate<String> forgotten) {
     this.bundle = bundle;
+    this.network = network;
+    this.trust = trust;
     this.entries = entries;
     this.offensive = offensive;
     this.forgotten = forgotten;
     pack = Pack.of(bundle.language);
-    network = bundle.network(Task.WORD);
     reader = new Reader(network);
     wordCounts = new WordCounts(bundle.lexicon.index);
     allowed = new boolean[bundle.lexicon.isPolite.length];
@@ -121,7 +128,7 @@ final class Predictor {
     if (!models.containsKey(texts)) {
       PersonalModel dropped = makeRoom(models);
       WordCounts.Leaning leaning = dropped == null ? wordCounts.new Leaning() : dropped.leaning;
-      leaning.after(texts);
+      leaning.after(texts, trust);
       Network.Reading reading = reader.read(bundle.tokenizer.encode(units));
       models.put(texts, new PersonalModel(this, reading, leaning));
     }

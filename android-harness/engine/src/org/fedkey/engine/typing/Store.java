@@ -2,6 +2,8 @@ package org.fedkey.engine.typing;
 
 import static org.fedkey.engine.Constants.Store.HOLD_BACK_EVERY;
 import static org.fedkey.engine.Constants.Store.INSISTED_BYTES;
+import static org.fedkey.engine.Constants.Store.MASK_DAYS;
+import static org.fedkey.engine.Constants.Store.MAX_DAYS;
 import static org.fedkey.engine.Constants.Store.MAX_MESSAGE;
 
 import java.io.File;
@@ -52,7 +54,17 @@ public final class Store {
     public int picked;
   }
 
+  /** The text that a personal model is trained and weighed on. */
+  static final class TrainingText {
+    final List<String> training = new ArrayList<>();
+    final List<Typed> heldBack = new ArrayList<>();
+    long since; // the date of the oldest message
+    int newest; // the number of the newest message
+    private int generation;
+  }
+
   private final Journal journal;
+  private final PersonalFile personal;
   private final Taught taught;
   private final File stateFile;
   private final Set<String> forgotten = new TreeSet<>(); // only their salted hashes are kept
@@ -75,6 +87,8 @@ public final class Store {
     journal =
         new Journal(
             folder, clock, old -> Forgetting.without(Redaction.refiltered(old), isForgotten));
+    personal = new PersonalFile(folder);
+    personal.expire(journal.daysAgo(MAX_DAYS));
     if (!stateFile.exists() || stateWasDamaged) {
       saveIfThereIsRoom(); // so that a later change can write over the file
     }
@@ -88,7 +102,10 @@ public final class Store {
     if (taught.wasDamaged) {
       return "The file of your added words and shortcuts was damaged. Some may be missing.";
     }
-    return journal.wasDamaged ? "A damaged message was dropped. The rest is kept." : null;
+    if (journal.wasDamaged) {
+      return "A damaged message was dropped. The rest is kept.";
+    }
+    return personal.wasDamaged ? "The personal model was damaged, and will be trained again." : null;
   }
 
   /** Stores messages, given oldest first, without their secrets and forgotten words. */
@@ -98,6 +115,7 @@ public final class Store {
     messages.forEach(message -> kept.add(Forgetting.without(scrubbed(message), isForgotten)));
     kept.removeIf(message -> message.text.trim().isEmpty());
     journal.add(kept);
+    personal.expire(journal.daysAgo(MAX_DAYS));
   }
 
   public synchronized List<String> texts() {
@@ -115,6 +133,42 @@ public final class Store {
       }
     }
     return messages;
+  }
+
+  /** Returns the text that is young enough for a personal model to learn from. */
+  synchronized TrainingText trainingText() throws IOException {
+    journal.tidy();
+    personal.expire(journal.daysAgo(MAX_DAYS));
+    TrainingText text = new TrainingText();
+    text.generation = personal.generation;
+    text.since = journal.today();
+    long oldest = journal.daysAgo(MASK_DAYS);
+    for (Journal.Entry entry : journal.entries) {
+      if (entry.time < oldest) {
+        continue;
+      }
+      if (entry.number % HOLD_BACK_EVERY == 0) {
+        text.heldBack.add(entry.message);
+      } else {
+        text.training.add(entry.message.text);
+      }
+      text.since = Math.min(text.since, entry.time);
+      text.newest = entry.number;
+    }
+    return text;
+  }
+
+  synchronized Personal personal() {
+    return personal.model;
+  }
+
+  /** Stores a model and returns true, unless text has been erased since its source was read. */
+  synchronized boolean keepPersonal(Personal model, TrainingText source) throws IOException {
+    if (source.generation != personal.generation) {
+      return false;
+    }
+    personal.save(model);
+    return true;
   }
 
   synchronized Json following() {
@@ -238,6 +292,7 @@ public final class Store {
     Malformed.unless(
         units.size() == 1 && units.get(0).kind == Unit.Kind.WORD,
         "only single words can be forgotten");
+    personal.delete();
     String listed = Forgetting.folded(units.get(0).text);
     forgotten.add(Bytes.hex(mac().doFinal(Bytes.of(listed))));
     Predicate<String> isListed = found -> Forgetting.forms(found).contains(listed);
@@ -250,6 +305,7 @@ public final class Store {
 
   /** Deletes everything but the setting for offensive words. */
   synchronized void wipe() throws IOException {
+    personal.delete();
     journal.wipe();
     taught.wipe();
     forgotten.clear();

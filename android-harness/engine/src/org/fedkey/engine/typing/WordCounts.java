@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
-import org.fedkey.engine.Constants;
 import org.fedkey.engine.text.Letters;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Unit;
@@ -26,8 +25,6 @@ import org.fedkey.engine.text.WordIndex;
  * counts for more. {@code word_counts.py} explains the method.
  */
 final class WordCounts {
-  private static final float TRUST = Constants.Personal.TRUSTS[0];
-
   /**
    * How the counts shift the next word's probabilities. A word's chance is {@code model} × the
    * neural model's chance + its entry in {@code extra}. A leaning is filled again for each new
@@ -49,14 +46,17 @@ final class WordCounts {
       return extra[ownNumbers[number]];
     }
 
-    /** Fills this in for the place after these units. */
-    void after(List<String> context) {
+    /**
+     * Fills this in for the place after these units. At a trust of 0, the counts do no more than
+     * keep the person's own words on offer.
+     */
+    void after(List<String> context, float trust) {
       for (int n = 0; n < extra.length; n++) {
-        extra[n] = shares[n] * WORD_SHARE * (n < start ? TRUST : Math.max(1, TRUST));
+        extra[n] = shares[n] * WORD_SHARE * (n < start ? trust : Math.max(1, trust));
       }
-      model = 1 - WORD_SHARE * TRUST;
+      model = 1 - WORD_SHARE * trust;
       int found = history.length - 1;
-      for (int order = 1; order <= Math.min(ORDERS, context.size() + 1) && TRUST > 0; order++) {
+      for (int order = 1; order <= Math.min(ORDERS, context.size() + 1) && trust > 0; order++) {
         int number = order > context.size() ? start : number(context.get(context.size() - order));
         int count = 0;
         for (int n = 0; n < found; n++) {
@@ -69,7 +69,7 @@ final class WordCounts {
           break;
         }
         found = count;
-        model *= mix(extra, found);
+        model *= mix(extra, found, trust);
       }
     }
   }
@@ -144,7 +144,7 @@ final class WordCounts {
    * Shifts {@code extra} towards the words at the first few {@link #places}. Returns the share of
    * probability that is left for shorter contexts.
    */
-  private float mix(float[] extra, int found) {
+  private float mix(float[] extra, int found, float trust) {
     Arrays.fill(counts, 0);
     int different = 0;
     double total = 0;
@@ -153,7 +153,7 @@ final class WordCounts {
       counts[history[places[n]]] += weights[places[n]];
       total += weights[places[n]];
     }
-    double deference = (DEFERENCE + DEFERENCE_PER_WORD * different) / TRUST;
+    double deference = (DEFERENCE + DEFERENCE_PER_WORD * different) / trust;
     float share = (float) (1 / (total + deference));
     float left = 1;
     for (int n = 0; n < counts.length; n++) {

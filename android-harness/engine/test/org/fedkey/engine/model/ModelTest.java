@@ -25,8 +25,13 @@ import org.junit.Test;
 public class ModelTest {
   private final Bundle base = Vectors.BASE;
 
-  /** Draws that the Python side can repeat: a token is sampled if its odds are above these. */
-  static final class Steady extends Random {
+  /** Draws that Python can repeat: nothing is shuffled, and each softmax has the same sample. */
+  public static final class Steady extends Random {
+    @Override
+    public int nextInt(int bound) {
+      return bound - 1;
+    }
+
     @Override
     public float nextFloat() {
       return 0.25f;
