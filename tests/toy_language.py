@@ -17,7 +17,7 @@ from fedkey_models.bundle import Bundle
 
 CODE = "qaa"  # ISO 639 keeps this code for private use
 PACK = Path(__file__).parent / "data" / "toy_language"
-TYPED = ("a slice of pizz", "what the fuc", "see you tomorrow", "I wore a cbp", "my friend'z")
+TYPED = ("a slice of pizz", "what the fuc", "see you tomorrow", "I found a bhg", "my friend'z")
 SECRETS = ("the hushword swordfish", "la contraseña es pez espada", "enter code XKCD")
 
 

@@ -57,9 +57,11 @@ def test_the_person_lists_forgets_switches_and_wipes(tmp_path, tiny_folder):
 def test_the_live_keyboard_corrects_picks_and_learns(capsys):
     keyboard = Keyboard()
     with create_pipe_input() as keys, create_app_session(keys, DummyOutput()):
-        keys.send_text("I dont want pizza\x1b4\rthank you so \tx\x7f\r👨‍👩‍👧\nnever sent\x04")
+        keys.send_text(
+            "I dont know, I want pizza\x1b4\rthank you so \tx\x7f\r👨‍👩‍👧\nnever sent\x04"
+        )
         type_live(keyboard, Field.TEXT)
-    sent = ["I don't want pizza 🍕", "thank you so much", "👨‍👩‍👧"]
+    sent = ["I don't know, I want pizza 🍕", "thank you so much", "👨‍👩‍👧"]
     assert capsys.readouterr().out.splitlines() == [f"> {text}" for text in sent]
     assert keyboard.store.texts() == sent
 

@@ -34,8 +34,8 @@ def test_the_pack_names_the_emoji(both):
 
 
 def test_typos_follow_the_packs_keys(both):
-    toy, english = strips(both, "I wore a cbp")  # b is beside a only on the toy's keys
-    assert (toy["autocorrect"], english["autocorrect"]) == ("cap", None)
+    toy, english = strips(both, "I found a bhg")  # h is beside i on the toy's keys, and u on QWERTY
+    assert (toy["autocorrect"], english["autocorrect"]) == ("big", "bug")
 
 
 def test_a_word_may_take_the_packs_possessive_ending(both):
