@@ -53,7 +53,7 @@ final class Capitals {
     return Letters.first(word, 1) + Letters.lower(rest(word, 1));
   }
 
-  private static boolean isShouted(String typed) {
+  static boolean isShouted(String typed) {
     return Letters.isUpper(typed) && Letters.capitals(typed) > 1;
   }
 

@@ -114,8 +114,11 @@ final class Corrector {
 
   /** Returns whether the letters of the word stay as they are, whatever the odds. */
   private boolean isProtected(String shape, boolean hasTouches) {
+    // "DONT" is a shouted slip, while a short word in capitals may be an acronym.
+    boolean isShoutedSlip =
+        Capitals.isShouted(shape) && Letters.count(word) > 3 && pack.misspellings.containsKey(word);
     return !WORD_LIKE.matcher(word).matches()
-        || Capitals.hasInnerOne(shape)
+        || (Capitals.hasInnerOne(shape) && !isShoutedSlip)
         // Only the touches can show that a lone letter or slang is a slip.
         || (!hasTouches && (Letters.count(word) == 1 || pack.slang.contains(word)))
         || lists.isExtra(word)
@@ -126,11 +129,12 @@ final class Corrector {
         || (STRETCHED.matcher(word).find() && !isTripledByASlip());
   }
 
-  /** Returns whether an unlisted word is a listed one with a long ending, as "Sam'll" is. */
+  /** Returns whether an unlisted word is a known one with an ending, as "Sam'll" is. */
   private boolean isContracted() {
     int mark = word.lastIndexOf('\'');
-    boolean hasEnding =
-        mark >= 0 && word.length() - mark > 2 && pack.endings.contains(word.substring(mark));
+    // Other endings of one letter are more often slips, as in "did't".
+    List<String> endings = word.length() - mark > 2 ? pack.endings : pack.possessives;
+    boolean hasEnding = mark >= 0 && endings.contains(word.substring(mark));
     return hasEnding && lists.isSpeltRight(word.substring(0, mark)) && lists.find(word) == null;
   }
 
