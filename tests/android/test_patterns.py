@@ -11,12 +11,31 @@ import regex
 
 from fedkey_android.jvm import HARNESS
 from fedkey_android.patterns import patterns, portable
-from fedkey_models.languages import installed, secret_patterns
+from fedkey_device import draft
+from fedkey_device.decoder import decoder
+from fedkey_device.decoder.pack import Pack
+from fedkey_device.store import entries
+from fedkey_device.suggest import autocorrect, cursor, spacing
+from fedkey_models.languages import installed, pack_for, secret_patterns
 from tests.android.running import needs
 from tests.android.vectors import texts
 
 PATTERNS = patterns() | {"secret_words": "|".join(secret_patterns())}
 PATTERNS |= {f"offensive_{code}": pack.offensive.pattern for code, pack in installed().items()}
+PATTERNS |= {
+    "abbreviation_at_the_cursor": cursor.ABBREVIATION,
+    "attached": cursor.ATTACHED,
+    "digit_slip": cursor.DIGIT_SLIP,
+    "ends_a_word": draft.ENDS_A_WORD,
+    "open_end": spacing._OPEN_END.pattern,
+    "open_single_quote": autocorrect.OPEN_SINGLE_QUOTE,
+    "pronunciation": Pack.load(pack_for()).pronunciation._pattern.pattern,
+    "rest_of_word": draft.REST_OF_WORD,
+    "sentence_end": spacing._SENTENCE_END.pattern,
+    "shortcut": entries.SHORTCUT,
+    "stretched": decoder._STRETCHED.pattern,
+    "word_like": decoder._WORD_LIKE.pattern,
+}
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +73,7 @@ def compiled(icu, pattern):
 def test_icu_finds_what_python_finds(icu, name):
     python, found = regex.compile(PATTERNS[name]), 0
     with compiled(icu, portable(python.pattern)) as matches:
-        for text in texts():
+        for text in [*texts(), "a good th8ng", "he said 'don't go'", "fruit, e.g. "]:
             expected = [match.group() for match in python.finditer(text)]
             assert list(matches(text)) == expected
             found += len(expected)
