@@ -45,6 +45,18 @@
       </intent-filter>
     </activity>
 
+    <!-- Android's own settings open this screen, so it must be exported. -->
+    <activity
+        android:name=".SettingsActivity"
+        android:exported="true"
+        android:label="@string/settings_title" />
+
+    <activity
+        android:name=".WordsActivity"
+        android:exported="false"
+        android:label="@string/words_title"
+        android:windowSoftInputMode="adjustPan|stateHidden" />
+
     <activity
         android:name=".JoinActivity"
         android:configChanges="orientation|screenSize|screenLayout|smallestScreenSize|keyboard|keyboardHidden|uiMode"

@@ -3,6 +3,7 @@
 import json
 
 from fedkey_android.decoder_packs import describe_decoder
+from fedkey_android.key_layouts import describe_keys
 from fedkey_android.patterns import portable
 from fedkey_models.languages import Language, installed, secret_patterns
 from fedkey_models.languages.phrases import sections
@@ -14,6 +15,7 @@ def language_resources() -> dict[str, str]:
     packs = {f"languages/{code}.json": _describe(pack) for code, pack in installed().items()}
     for code, pack in installed().items():
         packs[f"languages/{code}.decoder.json"] = describe_decoder(pack)
+        packs[f"languages/{code}.keys.json"] = describe_keys(pack)
     return {name: json.dumps(value) for name, value in {"languages.json": index, **packs}.items()}
 
 

@@ -1,24 +1,30 @@
 """Writes what the Java engine takes from Python: python -m fedkey_android.shared RESOURCES SOURCE
 
-RESOURCES is a folder for the base bundle, the language packs and the data tables.
+RESOURCES is a folder for the base bundle, the language packs, the data tables and their notices.
 SOURCE is the path of Constants.java.
 """
 
+import shutil
 import sys
 from pathlib import Path
 
 from fedkey_android.constants import CONSTANTS
+from fedkey_android.emoji_catalogue import emoji_catalogue
 from fedkey_android.java_source import render
 from fedkey_android.languages import language_resources
 from fedkey_models.bundle import Bundle
+
+NOTICES = Path(__file__).parents[2] / "licenses"
 
 
 def write(resources: Path, source: Path) -> None:
     Bundle.load().save(resources / "base")
     java, tables = render(CONSTANTS)
+    tables["emoji_catalogue.tsv"] = emoji_catalogue()
     for name, table in (tables | language_resources()).items():
         (resources / name).parent.mkdir(exist_ok=True)
-        (resources / name).write_text(table)
+        (resources / name).write_text(table, "utf-8")
+    shutil.copytree(NOTICES, resources / "licenses", dirs_exist_ok=True)
     # An unchanged file keeps its time, so that make does not compile the engine again.
     if not source.exists() or source.read_text() != java:
         source.write_text(java)

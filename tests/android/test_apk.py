@@ -46,7 +46,7 @@ def test_the_dex_has_every_class_that_it_needs_and_needs_no_native_library(apk):
     assert {name for name in used - defined if not name.startswith(PLATFORM)} == set()
     manifest = sdk("aapt2", "dump", "xmltree", "--file", "AndroidManifest.xml", apk)
     components = re.findall(r'name\(\w+\)="\.(\w+)"', manifest)
-    assert len(components) == 5
+    assert len(components) == 7
     assert {f"org/fedkey/app/{name}" for name in components} <= defined
     assert not re.search(r"invoke-custom|invoke-polymorphic|loadLibrary|access .*NATIVE", dex)
     assert ZipFile(apk).read("classes.dex")[:8] <= b"dex\n038\0"  # the format of API 26

@@ -1,7 +1,8 @@
 <?xml version="1.0" encoding="utf-8"?>
 <ScrollView xmlns:android="http://schemas.android.com/apk/res/android"
     android:layout_width="match_parent"
-    android:layout_height="match_parent">
+    android:layout_height="match_parent"
+    android:fitsSystemWindows="true">
 
   <LinearLayout style="@style/Column" android:paddingHorizontal="16dp" android:paddingBottom="16dp">
     <TextView style="@style/Heading" android:text="@string/keyboard_heading" />
@@ -15,6 +16,7 @@
         android:imeOptions="actionSend"
         android:importantForAutofill="no"
         android:inputType="textCapSentences|textAutoCorrect" />
+    <Button style="@style/Action" android:id="@+id/open_settings" android:text="@string/settings_title" />
     <Switch style="@style/Body" android:id="@+id/offensive" android:minHeight="48dp" android:text="@string/offensive" />
 
     <TextView style="@style/Heading" android:text="@string/together_heading" />

@@ -5,11 +5,15 @@
   <color name="special_key">#CDD3DD</color>
   <color name="pressed_key">#AEB7C6</color>
   <color name="ink">#1B1D21</color>
+  <color name="hint">#5A6270</color>
   <color name="accent">#1F5FBF</color>
   <color name="on_accent">#FFFFFF</color>
   <bool name="light">true</bool>
   <dimen name="row">54dp</dimen>
   <dimen name="strip">44dp</dimen>
+  <dimen name="letter">22dp</dimen>
+  <dimen name="widest_keys">960dp</dimen>
+  <dimen name="widest_pad">480dp</dimen>
 
   <style name="Base" parent="android:Theme.Material.Light.DarkActionBar">
     <item name="android:colorPrimary">@color/accent</item>
@@ -40,5 +44,25 @@
 
   <style name="Action" parent="Column">
     <item name="android:textAllCaps">false</item>
+  </style>
+
+  <style name="Row" parent="Column">
+    <item name="android:orientation">horizontal</item>
+    <item name="android:paddingHorizontal">12dp</item>
+  </style>
+
+  <style name="Cell" parent="Action">
+    <item name="android:layout_width">0dp</item>
+    <item name="android:layout_weight">1</item>
+  </style>
+
+  <style name="PickerKey">
+    <item name="android:layout_width">0dp</item>
+    <item name="android:layout_height">match_parent</item>
+    <item name="android:layout_weight">1.5</item>
+    <item name="android:background">@drawable/picker_key</item>
+    <item name="android:gravity">center</item>
+    <item name="android:textColor">@color/ink</item>
+    <item name="android:textSize">14dp</item>
   </style>
 </resources>

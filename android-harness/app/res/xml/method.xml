@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="utf-8"?>
 <input-method xmlns:android="http://schemas.android.com/apk/res/android"
-    android:settingsActivity="org.fedkey.app.SetupActivity">
+    android:settingsActivity="org.fedkey.app.SettingsActivity">
   <subtype
       android:imeSubtypeLocale="en_US"
       android:imeSubtypeMode="keyboard"

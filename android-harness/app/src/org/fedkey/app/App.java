@@ -4,12 +4,16 @@ import android.app.Application;
 import android.content.Context;
 import android.os.Handler;
 import android.os.Looper;
+import java.io.File;
 import java.io.IOException;
+import org.fedkey.app.emoji.RecentEmoji;
 import org.fedkey.engine.io.Malformed;
 
 /** What the keyboard, the screens and the training job share, in the app's one process. */
 public final class App extends Application {
   final Handler main = new Handler(Looper.getMainLooper());
+  Preferences preferences;
+  RecentEmoji recentEmoji;
   Engine engine;
   Training training;
 
@@ -23,7 +27,9 @@ public final class App extends Application {
   @Override
   public void onCreate() {
     super.onCreate();
+    preferences = new Preferences(this);
     engine = new Engine(this);
+    recentEmoji = new RecentEmoji(new File(getNoBackupFilesDir(), "emoji.json"), engine.thread);
     training = new Training(this);
   }
 

@@ -8,10 +8,11 @@ import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.function.Consumer;
+import org.fedkey.app.keys.Alphabet;
 import org.fedkey.engine.Constants;
 import org.fedkey.engine.decoder.Point;
+import org.fedkey.engine.decoder.Trace;
 import org.fedkey.engine.device.Releases;
-import org.fedkey.engine.text.Language;
 import org.fedkey.engine.typing.GuestKeyboard;
 import org.fedkey.engine.typing.Keyboard;
 import org.fedkey.engine.typing.Query;
@@ -40,6 +41,10 @@ final class Engine {
       return locked ? guest().suggest(query) : keyboard.suggest(query);
     }
 
+    List<String> glide(String text, Trace trace, boolean locked) {
+      return locked ? guest().glide(text, trace) : keyboard.glide(text, trace);
+    }
+
     private GuestKeyboard guest() {
       if (guest == null) {
         guest = new GuestKeyboard(store, releases.bundle());
@@ -63,8 +68,9 @@ final class Engine {
   /** The reason for the last failure, or null. The keys go on working without the engine. */
   volatile String problem;
 
+  final ExecutorService thread = Executors.newSingleThreadExecutor();
+
   private final App app;
-  private final ExecutorService thread = Executors.newSingleThreadExecutor();
   private volatile Parts loaded;
 
   Engine(App app) {
@@ -73,15 +79,19 @@ final class Engine {
   }
 
   /** Returns the letter keys of the bundle's language, or default keys while the engine loads. */
-  List<String> letterRows() {
+  Alphabet alphabet() {
     Parts parts = loaded;
-    return parts == null
-        ? Language.packFor(Constants.Languages.DEFAULT).rows
-        : parts.releases.bundle().language.rows;
+    return Alphabet.of(
+        parts == null ? Constants.Languages.DEFAULT : parts.releases.bundle().language.code);
   }
 
   /** Asks on the engine's thread. The answer arrives on the main thread, unless it is null. */
   <T> void ask(Question<T> question, Consumer<T> then) {
+    ask(question, then, reason -> {});
+  }
+
+  /** Asks as above. If the engine fails, the reason arrives in place of the answer. */
+  <T> void ask(Question<T> question, Consumer<T> then, Consumer<String> otherwise) {
     run(
         () -> {
           T answer = question.answer(parts());
@@ -89,7 +99,7 @@ final class Engine {
             app.main.post(() -> then.accept(answer));
           }
         },
-        reason -> {});
+        otherwise);
   }
 
   void change(Change change) {
@@ -111,6 +121,7 @@ final class Engine {
   void wipe() {
     run(
         () -> {
+          app.recentEmoji.wipe();
           deleteStoreUnlessOpen();
           make(parts -> parts.keyboard.wipe());
         },

@@ -34,6 +34,7 @@ public final class SetupActivity extends Screen {
     Training training = app().training;
     onClick(R.id.enable, () -> startActivity(new Intent(Settings.ACTION_INPUT_METHOD_SETTINGS)));
     onClick(R.id.select, () -> getSystemService(InputMethodManager.class).showInputMethodPicker());
+    onClick(R.id.open_settings, () -> startActivity(new Intent(this, SettingsActivity.class)));
     onClick(R.id.offensive, this::switchOffensive);
     onClick(R.id.see, () -> app().engine.ask(parts -> parts.store.texts(), this::showMessages));
     onClick(R.id.wipe, () -> confirm(getString(R.string.wipe_question), R.string.wipe, this::wipe));

@@ -5,13 +5,19 @@ import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
 import android.app.Activity;
+import android.app.KeyguardManager;
+import android.content.Intent;
 import android.graphics.Bitmap;
 import android.graphics.Canvas;
+import android.graphics.PointF;
+import android.graphics.Rect;
 import android.os.Binder;
 import android.os.IBinder;
 import android.os.Looper;
 import android.os.SystemClock;
+import android.text.InputType;
 import android.text.TextUtils;
+import android.view.InputDevice;
 import android.view.KeyEvent;
 import android.view.MotionEvent;
 import android.view.View;
@@ -27,13 +33,12 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.fedkey.engine.io.Stop;
 import org.robolectric.Robolectric;
 import org.robolectric.RuntimeEnvironment;
@@ -41,15 +46,19 @@ import org.robolectric.util.ReflectionHelpers;
 
 /** A person at the keyboard: real touches on its window, into a real text field. */
 final class Hands {
+  static final int TEXT = InputType.TYPE_CLASS_TEXT | InputType.TYPE_TEXT_FLAG_AUTO_CORRECT;
+  static final int SENTENCES = TEXT | InputType.TYPE_TEXT_FLAG_CAP_SENTENCES;
+
   final App app = (App) RuntimeEnvironment.getApplication();
   final KeyboardService service = Robolectric.setupService(KeyboardService.class);
   final List<Integer> actions = new ArrayList<>();
   EditText field;
   boolean waitsForTheEngine = true;
 
-  /** How often the keyboard has asked for the field's text. */
+  /** How often the keyboard has asked the field something, and waited for the answer. */
   int reads;
 
+  private List<Integer> reported;
   private final InputMethod method = service.onCreateInputMethodInterface();
   private final Activity screen = Robolectric.setupActivity(Activity.class);
 
@@ -72,7 +81,7 @@ final class Hands {
         new EditText(screen) {
           @Override
           protected void onSelectionChanged(int from, int to) {
-            app.main.post(() -> service.onUpdateSelection(-1, -1, from, to, -1, -1));
+            app.main.post(Hands.this::reportSelection);
           }
         };
     field.setInputType(type);
@@ -82,6 +91,7 @@ final class Hands {
     field.requestFocus();
     EditorInfo info = new EditorInfo();
     method.startInput(counting(connect.apply(field.onCreateInputConnection(info))), info);
+    reported = List.of(info.initialSelStart, info.initialSelEnd);
     service.showWindow(true);
     pause();
   }
@@ -101,28 +111,87 @@ final class Hands {
   }
 
   void hold(String label, int milliseconds) {
-    View view = find(label);
-    touch(view, MotionEvent.ACTION_DOWN);
+    PointF place = centre(label);
+    touch(MotionEvent.ACTION_DOWN, place);
     shadowOf(Looper.getMainLooper()).idleFor(Duration.ofMillis(milliseconds));
-    touch(view, MotionEvent.ACTION_UP);
+    lift(place);
+  }
+
+  /** Lets time pass without a touch. */
+  void rest(long milliseconds) {
+    shadowOf(Looper.getMainLooper()).idleFor(Duration.ofMillis(milliseconds));
     pause();
   }
 
-  void touch(View view, int action) {
-    long now = SystemClock.uptimeMillis();
-    view.dispatchTouchEvent(MotionEvent.obtain(now, now, action, 5, 5, 0));
+  /** Returns the middle of a view, in the coordinates of the keyboard's window. */
+  PointF centre(View view) {
+    Rect box = new Rect(0, 0, view.getWidth(), view.getHeight());
+    board().offsetDescendantRectToMyCoords(view, box);
+    return new PointF(box.exactCenterX(), box.exactCenterY());
   }
 
-  /** In the strip or else among the keys, by what it shows or what a screen reader says. */
+  PointF centre(String label) {
+    return centre(find(label));
+  }
+
+  /** Touches the window with one finger for each point. */
+  void touch(int action, PointF... fingers) {
+    var properties = new MotionEvent.PointerProperties[fingers.length];
+    var places = new MotionEvent.PointerCoords[fingers.length];
+    for (int n = 0; n < fingers.length; n++) {
+      properties[n] = new MotionEvent.PointerProperties();
+      properties[n].id = n;
+      places[n] = new MotionEvent.PointerCoords();
+      places[n].x = fingers[n].x;
+      places[n].y = fingers[n].y;
+    }
+    long now = SystemClock.uptimeMillis();
+    int source = InputDevice.SOURCE_TOUCHSCREEN;
+    board()
+        .dispatchTouchEvent(
+            MotionEvent.obtain(
+                now, now, action, fingers.length, properties, places, 0, 0, 1, 1, 0, 0, source, 0));
+  }
+
+  void tap(PointF place) {
+    touch(MotionEvent.ACTION_DOWN, place);
+    lift(place);
+  }
+
+  void lift(PointF place) {
+    touch(MotionEvent.ACTION_UP, place);
+    pause();
+  }
+
+  /** Puts a finger down on the first point, and draws it through the rest. Returns the last. */
+  PointF drag(List<PointF> path) {
+    touch(MotionEvent.ACTION_DOWN, path.get(0));
+    for (int n = 1; n < path.size(); n++) {
+      PointF from = path.get(n - 1);
+      PointF to = path.get(n);
+      for (int step = 1; step <= 10; step++) {
+        shadowOf(Looper.getMainLooper()).idleFor(Duration.ofMillis(10));
+        float share = (1 - (float) Math.cos(Math.PI * step / 10)) / 2; // slower near each key
+        touch(
+            MotionEvent.ACTION_MOVE,
+            new PointF(from.x + share * (to.x - from.x), from.y + share * (to.y - from.y)));
+      }
+    }
+    return path.get(path.size() - 1);
+  }
+
+  List<PointF> keysOf(String word) {
+    return Stream.of(word.split("")).map(this::centre).toList();
+  }
+
+  void glide(String word) {
+    lift(drag(keysOf(word)));
+  }
+
+  /** Finds a view by what it shows or what a screen reader says. The keys are searched first. */
   View find(String label) {
-    Deque<View> views = new ArrayDeque<>(List.of(board().getChildAt(1), board().getChildAt(0)));
-    while (!views.isEmpty()) {
-      View view = views.removeFirst();
-      if (view instanceof ViewGroup group) {
-        for (int n = group.getChildCount() - 1; n >= 0; n--) {
-          views.addFirst(group.getChildAt(n));
-        }
-      } else if (label.contentEquals(((TextView) view).getText())
+    for (View view : shown(board())) {
+      if (view instanceof TextView text && label.contentEquals(text.getText())
           || TextUtils.equals(label, view.getContentDescription())) {
         return view;
       }
@@ -131,18 +200,52 @@ final class Hands {
   }
 
   List<String> strip() {
-    ViewGroup strip = (ViewGroup) board().getChildAt(0);
-    List<String> cells = new ArrayList<>();
-    for (int n = 0; n < strip.getChildCount(); n++) {
-      cells.add(((TextView) strip.getChildAt(n)).getText().toString());
-    }
-    cells.removeIf(String::isEmpty);
-    return cells;
+    return textsIn(board().strip);
   }
 
-  ViewGroup board() {
+  static List<String> textsIn(View parent) {
+    List<String> texts = new ArrayList<>();
+    for (View view : shown(parent)) {
+      if (view instanceof TextView text && text.length() > 0) {
+        texts.add(0, text.getText().toString());
+      }
+    }
+    return texts;
+  }
+
+  /** Returns the visible views within a view, last first. */
+  static List<View> shown(View view) {
+    List<View> views = new ArrayList<>();
+    if (view.getVisibility() == View.VISIBLE) {
+      views.add(view);
+      for (int n = 0; view instanceof ViewGroup group && n < group.getChildCount(); n++) {
+        views.addAll(0, shown(group.getChildAt(n)));
+      }
+    }
+    return views;
+  }
+
+  Board board() {
     ViewGroup area = service.getWindow().findViewById(android.R.id.inputArea);
-    return (ViewGroup) area.getChildAt(0);
+    return (Board) area.getChildAt(0);
+  }
+
+  /** Hides the keyboard and shows it again, as when the person comes back from the settings. */
+  void reopen() {
+    service.hideWindow();
+    service.showWindow(true);
+    pause();
+  }
+
+  void set(Preferences.Option option, boolean on) {
+    app.preferences.set(option, on);
+    reopen();
+  }
+
+  void setLocked(boolean locked) {
+    shadowOf(app.getSystemService(KeyguardManager.class)).setKeyguardLocked(locked);
+    app.sendBroadcast(new Intent(locked ? Intent.ACTION_SCREEN_ON : Intent.ACTION_USER_PRESENT));
+    settle();
   }
 
   /** What the store holds once the keyboard has been put away. */
@@ -150,6 +253,15 @@ final class Hands {
     service.hideWindow();
     settle();
     return app.engine.parts().store.texts();
+  }
+
+  /** Android reports a selection once a batch of edits has ended, and only if it has changed. */
+  private void reportSelection() {
+    List<Integer> now = List.of(field.getSelectionStart(), field.getSelectionEnd());
+    if (!now.equals(reported)) {
+      service.onUpdateSelection(reported.get(0), reported.get(1), now.get(0), now.get(1), -1, -1);
+      reported = now;
+    }
   }
 
   private void pause() {
@@ -204,6 +316,18 @@ final class Hands {
       public CharSequence getTextAfterCursor(int length, int flags) {
         reads++;
         return super.getTextAfterCursor(length, flags);
+      }
+
+      @Override
+      public CharSequence getSelectedText(int flags) {
+        reads++;
+        return super.getSelectedText(flags);
+      }
+
+      @Override
+      public int getCursorCapsMode(int modes) {
+        reads++;
+        return super.getCursorCapsMode(modes);
       }
 
       @Override

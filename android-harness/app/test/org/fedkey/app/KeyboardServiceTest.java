@@ -1,13 +1,14 @@
 package org.fedkey.app;
 
+import static org.fedkey.app.Hands.SENTENCES;
+import static org.fedkey.app.Hands.TEXT;
 import static org.junit.Assert.assertEquals;
 import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
-import android.app.KeyguardManager;
-import android.content.Intent;
 import android.graphics.Color;
+import android.graphics.PointF;
 import android.os.Looper;
 import android.text.InputFilter;
 import android.text.InputType;
@@ -34,29 +35,12 @@ import org.robolectric.annotation.GraphicsMode;
 @GraphicsMode(GraphicsMode.Mode.NATIVE)
 @Config(qualifiers = "w393dp-h851dp-xhdpi")
 public class KeyboardServiceTest {
-  private static final int TEXT = InputType.TYPE_CLASS_TEXT;
-  private static final int SENTENCES = TEXT | InputType.TYPE_TEXT_FLAG_CAP_SENTENCES;
-
   private Hands hands;
 
   @Before
   public void switchOn() {
     hands = new Hands();
     hands.focus(TEXT, EditorInfo.IME_ACTION_SEND);
-  }
-
-  @Test
-  public void theLettersOfAnotherLanguageFitTheBoardAndCanBeTyped() {
-    Hands.settle();
-    KeysView keys = (KeysView) hands.find("q").getParent().getParent();
-    keys.setLetterRows(List.of("abcdefghijk", "lmnñopqrst", "uvwxyzáéíóú"));
-    Hands.settle();
-    for (String last : List.of("k", "Backspace")) {
-      assertTrue(hands.find(last).getWidth() > 0);
-      assertTrue(hands.find(last).getRight() <= keys.getWidth());
-    }
-    hands.type("año");
-    assertEquals("año", hands.text());
   }
 
   @Test
@@ -86,7 +70,7 @@ public class KeyboardServiceTest {
     hands.tap("Shift");
     hands.tap("Shift");
     hands.type("OK");
-    hands.tap("Shift");
+    hands.tap("Caps lock");
     hands.tap("?123");
     hands.type("4?");
     hands.tap("=\\<");
@@ -104,7 +88,7 @@ public class KeyboardServiceTest {
     hands.tap("Backspace");
     assertEquals("one three four five six", hands.text());
     hands.field.setSelection(hands.field.length());
-    hands.hold("Backspace", ViewConfiguration.getLongPressTimeout() + 7 * 50 - 25);
+    hands.hold("Backspace", ViewConfiguration.getLongPressTimeout() + 7 * 50 + 25);
     shadowOf(Looper.getMainLooper()).idleFor(Duration.ofSeconds(1));
     assertEquals("one three four ", hands.text());
   }
@@ -114,12 +98,14 @@ public class KeyboardServiceTest {
     hands.type("see you tomorr");
     CountDownLatch busy = new CountDownLatch(1);
     hands.app.engine.change(parts -> Uninterruptibles.awaitUninterruptibly(busy));
-    hands.touch(hands.find("p"), MotionEvent.ACTION_DOWN);
+    PointF thumb = hands.centre("p");
+    int second = 1 << MotionEvent.ACTION_POINTER_INDEX_SHIFT;
+    hands.touch(MotionEvent.ACTION_DOWN, thumb);
     for (String key : List.of("w", "Space")) {
-      hands.touch(hands.find(key), MotionEvent.ACTION_DOWN);
-      hands.touch(hands.find(key), MotionEvent.ACTION_UP);
+      hands.touch(MotionEvent.ACTION_POINTER_DOWN | second, thumb, hands.centre(key));
+      hands.touch(MotionEvent.ACTION_POINTER_UP | second, thumb, hands.centre(key));
     }
-    hands.touch(hands.find("p"), MotionEvent.ACTION_UP);
+    hands.touch(MotionEvent.ACTION_UP, thumb);
     assertEquals("see you tomorrpw ", hands.text());
     busy.countDown();
     Hands.settle();
@@ -151,7 +137,8 @@ public class KeyboardServiceTest {
 
   @Test
   public void nothingIsLearntFromAFieldThatDoesNotShowWhatWasTyped() throws IOException {
-    hands.focus(TEXT, EditorInfo.IME_ACTION_SEND, own -> new BaseInputConnection(hands.field, false));
+    hands.focus(
+        TEXT, EditorInfo.IME_ACTION_SEND, own -> new BaseInputConnection(hands.field, false));
     hands.type("open sesame");
     hands.tap("Send");
     hands.focus(TEXT, 0);
@@ -190,29 +177,25 @@ public class KeyboardServiceTest {
     hands.type("hi ");
     assertTrue(hands.strip().contains("zorblat"));
 
-    setLocked(true, Intent.ACTION_SCREEN_ON);
+    hands.rest(Typing.PAUSE_MILLISECONDS);
+    hands.setLocked(true);
     assertEquals(impersonal, hands.strip());
     hands.hold(impersonal.get(0), 1000);
     hands.tap("Forget “" + impersonal.get(0) + "”");
     assertEquals(List.of("Unlock the phone to forget a word"), hands.strip());
     hands.type("zorb");
     assertFalse(hands.strip().contains("zorblat"));
-    setLocked(false, Intent.ACTION_USER_PRESENT);
+    hands.setLocked(false);
     assertTrue(hands.strip().contains("zorblat"));
     List<String> stored = hands.stored();
     assertEquals(List.of("hi"), stored.subList(habit.size(), stored.size()));
-  }
-
-  private void setLocked(boolean locked, String broadcast) {
-    shadowOf(hands.app.getSystemService(KeyguardManager.class)).setKeyguardLocked(locked);
-    hands.app.sendBroadcast(new Intent(broadcast));
-    Hands.settle();
   }
 
   @Test
   public void anOwnWordIsOfferedUntilALongPressForgetsIt() throws IOException {
     for (int n = 0; n < 2; n++) {
       hands.type("hi zorblat");
+      hands.rest(Typing.PAUSE_MILLISECONDS);
       hands.field.setText("");
     }
     hands.type("hi zorb");

@@ -37,6 +37,9 @@ public final class Draft {
 
     String after(int length);
 
+    /** Returns false if {@link #before} last gave a copy that the field has not yet confirmed. */
+    boolean isSeen();
+
     /** Returns whether the keyboard may change anything by itself. In a name it may not. */
     boolean mayCorrect();
 
@@ -201,18 +204,27 @@ public final class Draft {
     }
     DraftText next = last.undo;
     if (next == null) {
-      next = now.minus(now.length() - lastCharacter());
-      settled = Math.min(settled, next.length());
+      erase(now.length() - lastCharacter());
     } else {
       settled = next.length();
       declined = last.glided == null ? WordEnd.withoutClosers(next.text) : null;
       insisted.addAll(last.corrected);
+      goBackTo(next);
     }
-    set(next, 0, new Leftover());
+    return true;
+  }
+
+  /** Deletes so many chars from the end of {@link #text}, and undoes nothing. */
+  public void erase(int length) {
+    settled = Math.min(settled, now.length() - length);
+    goBackTo(now.minus(length));
+  }
+
+  private void goBackTo(DraftText earlier) {
+    set(earlier, 0, new Leftover());
     if (now.length() < own) {
       begin();
     }
-    return true;
   }
 
   /**
@@ -287,7 +299,7 @@ public final class Draft {
   private boolean readBack() {
     String expected = now.text.substring(Math.max(0, now.length() - WINDOW));
     boolean holds = field.before(WINDOW).equals(expected);
-    seen = holds ? now.text : seen;
+    seen = holds && field.isSeen() ? now.text : seen;
     return holds;
   }
 

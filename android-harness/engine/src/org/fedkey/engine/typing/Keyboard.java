@@ -66,6 +66,11 @@ public final class Keyboard {
     change(entries().withShortcut(shortcut, phrase));
   }
 
+  /** Adds the words and shortcuts of a file: all of them, or none if there is no room. */
+  public void addAll(EntriesFile file) throws IOException {
+    change(file.addedTo(entries()));
+  }
+
   /** Removes an added word or a shortcut. */
   public void remove(String name) throws IOException {
     change(entries().without(name));

@@ -31,6 +31,11 @@ public class DraftTest implements Draft.Field {
   }
 
   @Override
+  public boolean isSeen() {
+    return true;
+  }
+
+  @Override
   public boolean mayCorrect() {
     return true;
   }

@@ -16,6 +16,11 @@ public final class TextField implements Draft.Field {
   }
 
   @Override
+  public boolean isSeen() {
+    return true;
+  }
+
+  @Override
   public boolean mayCorrect() {
     return true;
   }

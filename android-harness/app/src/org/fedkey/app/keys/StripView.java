@@ -1,16 +1,19 @@
-package org.fedkey.app;
+package org.fedkey.app.keys;
 
 import android.content.Context;
 import android.graphics.Typeface;
 import android.util.TypedValue;
 import android.view.Gravity;
+import android.widget.ImageView;
 import android.widget.LinearLayout;
 import android.widget.TextView;
+import org.fedkey.app.R;
+import org.fedkey.app.emoji.Catalogue;
 import org.fedkey.engine.typing.Suggestions;
 
 /** The suggestions: the best word in the middle, and emoji at the end. */
-final class StripView extends LinearLayout {
-  interface Listener {
+public final class StripView extends LinearLayout {
+  public interface Listener {
     /** Picks the suggestion with this index. The words come before the emoji. */
     void pick(int place);
 
@@ -21,21 +24,36 @@ final class StripView extends LinearLayout {
 
   private static final float EMOJI_WIDTH = 0.45f; // as a share of a word's width
 
-  private final Listener listener;
+  private final ImageView badge;
+  private Listener listener;
+  private boolean showsEmoji;
 
-  StripView(Context context, Listener listener) {
+  public StripView(Context context) {
     super(context);
-    this.listener = listener;
     setBaselineAligned(false);
+    badge = new ImageView(context);
+    badge.setImageResource(R.drawable.incognito);
+    badge.setScaleType(ImageView.ScaleType.CENTER);
+    badge.setContentDescription(context.getString(R.string.incognito));
+    addView(badge, getResources().getDimensionPixelSize(R.dimen.strip), LayoutParams.MATCH_PARENT);
   }
 
-  void showNote(CharSequence note) {
-    removeAllViews();
+  public void setListener(Listener next) {
+    listener = next;
+  }
+
+  public void setIncognito(boolean incognito) {
+    badge.setVisibility(incognito ? VISIBLE : GONE);
+  }
+
+  public void showNote(CharSequence note) {
+    clear();
     add(note, 1, 13).setAlpha(0.7f);
   }
 
-  void show(Suggestions strip) {
-    removeAllViews();
+  public void show(Suggestions strip, boolean withEmoji) {
+    showsEmoji = withEmoji;
+    clear();
     if (strip.corrects) {
       add("“" + strip.typed + "”", 1, 17).setOnClickListener(cell -> listener.keepAsTyped());
     } else {
@@ -47,10 +65,25 @@ final class StripView extends LinearLayout {
       best.setTextColor(getContext().getColor(R.color.accent));
     }
     addWord(strip, strip.corrects ? 1 : 2);
-    for (int n = 0; n < strip.emoji.size(); n++) {
+    for (int n = 0; withEmoji && n < strip.emoji.size(); n++) {
       int place = strip.words.size() + n;
-      add(strip.emoji.get(n), EMOJI_WIDTH, 22).setOnClickListener(cell -> listener.pick(place));
+      if (Catalogue.canDraw(strip.emoji.get(n))) {
+        add(strip.emoji.get(n), EMOJI_WIDTH, 22).setOnClickListener(cell -> listener.pick(place));
+      }
     }
+  }
+
+  /** On a wide screen, the suggestions stay above the keys. */
+  @Override
+  protected void onMeasure(int width, int height) {
+    int spare =
+        MeasureSpec.getSize(width) - getResources().getDimensionPixelSize(R.dimen.widest_keys);
+    setPadding(Math.max(0, spare / 2), 0, Math.max(0, spare / 2), 0);
+    super.onMeasure(width, height);
+  }
+
+  private void clear() {
+    removeViews(1, getChildCount() - 1); // all but the badge
   }
 
   private TextView addWord(Suggestions strip, int place) {
@@ -62,10 +95,11 @@ final class StripView extends LinearLayout {
     cell.setOnClickListener(picked -> listener.pick(place));
     cell.setOnLongClickListener(
         held -> {
-          removeAllViews();
+          clear();
           String question = getContext().getString(R.string.forget, word);
           add(question, 2, 17).setOnClickListener(yes -> listener.forget(word));
-          add(getContext().getString(R.string.keep), 1, 17).setOnClickListener(no -> show(strip));
+          add(getContext().getString(R.string.keep), 1, 17)
+              .setOnClickListener(no -> show(strip, showsEmoji));
           return true;
         });
     return cell;
