@@ -8,3 +8,5 @@
 -keepclassmembers enum * { public static **[] values(); }
 # Its unused parts name what Android lacks. The tests check every reference that is left.
 -dontwarn org.bouncycastle.**
+# This class of Android's implements a hidden interface, which is not among the library classes.
+-dontwarn android.os.PersistableBundle
