@@ -59,6 +59,7 @@ def export(
     check(bundle)
     messages, formats = text(), _formats()
     files, found = {name: bundle.files[name] for name in (TOKENIZER, WORDS)}, []
+    files[WORDS] += "".join(f"\n{word}" for word in bundle.fleet_words).encode()
     for task in bundle.tasks:
         log.info(f"{task}: scoring the float model")
         exact = trial(bundle, task, float_step(bundle, task), messages[task])

@@ -11,6 +11,7 @@ from fedkey_server.accounts.accounts import SESSION_SECONDS
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.meeting_table import MeetingRecord
 from fedkey_server.storage.tables import Account, Decision, Role, RoundRecord
+from fedkey_server.storage.word_tables import FoundWord
 from fedkey_server.web.dashboard.gains import paired_gain
 from fedkey_server.web.dashboard.nights import DAY, HOUR
 from tests.server.service import PASSWORD, running
@@ -50,6 +51,7 @@ def test_an_operator_logs_in_and_sees_the_service(busy, page):
     user, totp = busy.register("ann"), pyotp.TOTP(busy.admin.add_operator("root", PASSWORD).secret)
     with busy.aggregator.storage.write() as db:  # the API would not take such a name
         db.add(Account(name=HOSTILE, role=Role.USER, created=now + 1, password=""))
+        db.add(FoundWord(word=HOSTILE, typists=9, voters=30))
     page.goto(str(busy.http.base_url))
     for name, code in (("ann", user.at(now)), ("root", totp.at(0))):
         log_in(page, name, code)
@@ -72,6 +74,7 @@ def test_an_operator_logs_in_and_sees_the_service(busy, page):
     assert cells(page, "releases")[-2][1].startswith(f"{gain:+.1f} (")
     assert page.locator("svg .gain").count() == 2
     assert cells(page, "accounts")[0][0] == HOSTILE
+    assert cells(page, "words") == [[HOSTILE, "about 9 of 30", "Waiting"]]
     assert (page.locator("img").count(), page.title()) == (0, "fedkey aggregator")
     fits_each_screen(page, "dashboard")
 
