@@ -22,6 +22,7 @@ final class Node {
   final List<String> outputs;
   final List<String> lastUses = new ArrayList<>(); // values that no later node reads
   private final Map<String, Protobuf> attributes = new HashMap<>();
+  private final Map<String, Integer> wholes = new HashMap<>(); // read once, as every run asks
   Program body; // the graph that a Scan runs at each step
   float[][] matrix; // replaces a MatMul's second input, if that input is constant
 
@@ -36,11 +37,11 @@ final class Node {
     inputs = proto.texts(1);
     outputs = proto.texts(2);
     proto.messages(5).forEach(attribute -> attributes.put(attribute.text(1), attribute));
+    attributes.forEach((name, it) -> wholes.put(name, it.last(3, Long.class, 0L).intValue()));
   }
 
   int whole(String name, int otherwise) {
-    Protobuf attribute = attributes.get(name);
-    return attribute == null ? otherwise : attribute.last(3, Long.class, 0L).intValue();
+    return wholes.getOrDefault(name, otherwise);
   }
 
   boolean has(String name) {

@@ -107,7 +107,9 @@ final class Predictor {
   List<Unit> recent(List<Unit> units) {
     int first = units.size();
     for (int tokens = 0; first > Math.max(0, units.size() - CONTEXT_UNITS); first--) {
-      tokens += bundle.tokenizer.encode(units.get(first - 1)).length;
+      Unit unit = units.get(first - 1);
+      int word = unit.kind == Unit.Kind.WORD ? bundle.lexicon.index.number(unit.text) : -1;
+      tokens += (word < 0 ? bundle.tokenizer.encode(unit) : bundle.lexicon.tokens[word]).length;
       if (tokens > MAX_CONTEXT_TOKENS) {
         break;
       }
