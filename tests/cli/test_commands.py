@@ -85,6 +85,7 @@ def test_ctrl_c_leaves_no_process_and_no_typed_text_and_the_run_resumes(tmp_path
     log = write_log(tmp_path / "log.jsonl", users(25, "wilhelmina"), planted="my xylophone purrs")
     out = tmp_path / "out"
     command = ["simulate", log, "--out", out, "--model", tiny_folder, "--rounds", 6, "--workers", 2]
+    command += ["--no-new-words"]  # everyone types the planted word, so a ballot would find it
 
     def leaks(printed):
         files = [path for path in out.rglob("*") if path.is_file()]

@@ -31,5 +31,7 @@ def test_secure_and_plain_runs_accept_the_same_words_and_train_as_without_them(t
     assert not {"dont", "quenby"} & plain.fleet_words.keys()
     assert results["plain"].new_words == results["secure"].new_words
     assert "shiok" in (tmp_path / "plain" / REPORT).read_text()
+    written = (path for path in (tmp_path / "secure").rglob("*") if path.is_file())
+    assert not any(b"quenby" in path.read_bytes() for path in written)
     assert results["without"].new_words is None
     assert not without.fleet_words
