@@ -7,17 +7,32 @@ import tempfile
 from pathlib import Path
 from random import Random
 
+import numpy as np
+
 from fedkey_android.jvm import RUNTIMES, java
 from fedkey_bench.keystrokes import KEYSTROKES
 from fedkey_bench.typing.typist import SLOPPY, Typist
 from fedkey_device.decoder.pack import Pack
+from fedkey_models.bundle import Bundle
+from fedkey_models.format.layout import Task
+from fedkey_models.format.weights import quantize
 from fedkey_models.languages import pack_for
+from fedkey_models.training.batches import pack
 from fedkey_sim.logs import by_user, read_logs
+
+
+def trained_weights(messages: list[str]) -> bytes:
+    """Return next-word weights that a device will follow, as it would a fleet's release."""
+    base = Bundle.load()
+    frozen, stream = base.weights(Task.WORD), pack([*map(base.tokenizer.encode, messages)])
+    delta = base.trainer(Task.WORD).train(frozen, stream, np.random.default_rng(0), pace=(1, 0))
+    return quantize(base.layout(Task.WORD), frozen + delta)
 
 
 def main() -> None:
     """Learn the default log's busiest user, tap and glide their last messages, and print JSON."""
-    history = max(by_user(read_logs([])).values(), key=len)
+    *others, history = sorted(by_user(read_logs([])).values(), key=len)
+    trained = trained_weights([message for user in others[-200:] for message in user[:10]])
     typed: list[str] = []
     while sum(map(len, typed)) < KEYSTROKES:
         typed.append(history.pop())
@@ -35,6 +50,7 @@ def main() -> None:
     for runtime in RUNTIMES:
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "bench.json").write_text(job)
+            Path(folder, "trained").write_bytes(trained)
             subprocess.run(java(runtime, "org.fedkey.engine.device.Bench", folder), check=True)
 
 

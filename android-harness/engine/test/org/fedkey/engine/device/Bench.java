@@ -7,7 +7,9 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.Callable;
 import org.fedkey.engine.Vectors;
@@ -25,6 +27,7 @@ import org.fedkey.engine.protocol.LearningRule;
 import org.fedkey.engine.text.Typed;
 import org.fedkey.engine.typing.Draft;
 import org.fedkey.engine.typing.Keyboard;
+import org.fedkey.engine.typing.PersonalTraining;
 import org.fedkey.engine.typing.Store;
 import org.fedkey.engine.typing.Suggestions;
 import org.fedkey.engine.typing.TextField;
@@ -33,6 +36,8 @@ import org.fedkey.engine.typing.TextField;
  * {@code Bench FOLDER}: types and trains as {@code bench.json} there says, and prints the times.
  */
 public final class Bench {
+  private static final int SAMPLED_MESSAGES = 20;
+
   /** By the clock, and by the thread's own processor time, which a busy machine disturbs less. */
   private static final class Watch {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
@@ -52,6 +57,10 @@ public final class Bench {
       return result;
     }
 
+    long meanBytes() {
+      return bytes / wall.size();
+    }
+
     Json quantile(double share) {
       Collections.sort(wall);
       Collections.sort(processor);
@@ -66,41 +75,71 @@ public final class Bench {
     File folder = new File(arguments[0]);
     Json job = Json.parse(Files.readAllBytes(new File(folder, "bench.json").toPath()), "the job");
     List<String> history = job.get("history").texts();
-    Store store = new Store(folder, System::currentTimeMillis);
-    store.add(history.stream().map(Typed::new).toList());
+    Store store = storeOf(history, folder);
     Watch start = new Watch();
-    Watch keystrokes = new Watch();
-    Watch training = new Watch();
     Keyboard keyboard =
         start.time(() -> new Keyboard(new Store(folder, System::currentTimeMillis), Vectors.BASE));
-    Watch glides = new Watch();
-    for (Json message : job.get("taps").items()) {
-      Draft draft = new Draft(new TextField(), (text, shown, picked) -> {}, keyboard::learnTouches);
-      for (Json tap : message.items()) {
-        keystrokes.time(() -> type(keyboard, draft, tap.get("key").text(), tap.get("at")));
-      }
+    Map<String, Object> times = new HashMap<>();
+    times.put("runtime", Session.runtime());
+    times.put("stored_messages", store.texts().size());
+    times.put("start", start.quantile(0));
+    times.put("as_installed", use(keyboard, job));
+
+    // Once, so that the time includes compiling, as a phone's would.
+    Watch training = new Watch();
+    times.put("trained_tokens", training.time(() -> train(Vectors.BASE, store)));
+    times.put("training", training.quantile(0));
+
+    // The slowest keyboard runs two masked networks: the first release's and a trained one's.
+    byte[] weights = Files.readAllBytes(new File(folder, "trained").toPath());
+    Bundle release = Vectors.BASE.withWeights(Task.WORD, Bytes.hash(weights), sha256 -> weights);
+    Watch personal = new Watch();
+    personal.time(() -> PersonalTraining.update(release, store, new Random(0)));
+    times.put("personal_training", personal.quantile(0));
+    times.put("trained_and_personal", use(new Keyboard(store, release), job));
+
+    // Allocation is compared last, when the compiler has removed all that it can.
+    List<Json> sample = job.get("taps").items().subList(0, SAMPLED_MESSAGES);
+    for (int size : new int[] {history.size() / 100, history.size()}) {
+      Store other = storeOf(history.subList(0, size), new File(folder, "store" + size));
+      Watch keystrokes = tap(new Keyboard(other, Vectors.BASE), sample);
+      times.put("keystroke_bytes_after_" + size + "_messages", keystrokes.meanBytes());
     }
+    System.out.println(Bytes.text(Json.object("java", times).get("java").encode()));
+  }
+
+  private static Store storeOf(List<String> history, File folder) throws IOException {
+    Store store = new Store(folder, System::currentTimeMillis);
+    store.add(history.stream().map(Typed::new).toList());
+    return store;
+  }
+
+  private static Json use(Keyboard keyboard, Json job) throws Exception {
+    Watch keystrokes = tap(keyboard, job.get("taps").items());
+    Watch glides = new Watch();
     Keys keys = Pack.of(Vectors.BASE.language).keys;
     for (Json glide : job.get("glides").items()) {
       List<Point> points = glideOver(keys, glide.get("word").text());
       glides.time(() -> keyboard.glide(glide.get("before").text(), new Trace(points)));
     }
-    // Once, so that the time includes compiling, as a phone's would.
-    int tokens = training.time(() -> train(Vectors.BASE, store));
-    Json times =
-        Json.object(
-            "runtime", Session.runtime(),
-            "stored_messages", store.texts().size(),
-            "start", start.quantile(0),
-            "keystrokes", keystrokes.wall.size(),
-            "keystroke_median", keystrokes.quantile(0.5),
-            "keystroke_p99", keystrokes.quantile(0.99),
-            "keystroke_mean_bytes", keystrokes.bytes / keystrokes.wall.size(),
-            "glide_median", glides.quantile(0.5),
-            "glide_p99", glides.quantile(0.99),
-            "trained_tokens", tokens,
-            "training", training.quantile(0));
-    System.out.println(Bytes.text(times.encode()));
+    return Json.object(
+        "keystrokes", keystrokes.wall.size(),
+        "keystroke_median", keystrokes.quantile(0.5),
+        "keystroke_p99", keystrokes.quantile(0.99),
+        "keystroke_mean_bytes", keystrokes.meanBytes(),
+        "glide_median", glides.quantile(0.5),
+        "glide_p99", glides.quantile(0.99));
+  }
+
+  private static Watch tap(Keyboard keyboard, List<Json> messages) throws Exception {
+    Watch keystrokes = new Watch();
+    for (Json message : messages) {
+      Draft draft = new Draft(new TextField(), (text, shown, picked) -> {}, keyboard::learnTouches);
+      for (Json tap : message.items()) {
+        keystrokes.time(() -> type(keyboard, draft, tap.get("key").text(), tap.get("at")));
+      }
+    }
+    return keystrokes;
   }
 
   private static Suggestions type(Keyboard keyboard, Draft draft, String key, Json at) {
