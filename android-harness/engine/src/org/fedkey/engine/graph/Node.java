@@ -25,6 +25,7 @@ final class Node {
   private final Map<String, Integer> wholes = new HashMap<>(); // read once, as every run asks
   Program body; // the graph that a Scan runs at each step
   float[][] matrix; // replaces a MatMul's second input, if that input is constant
+  Int8Matrix weights; // replaces a MatMulInteger's second input
 
   Node(String kind, String output, String... inputs) {
     this.kind = kind;

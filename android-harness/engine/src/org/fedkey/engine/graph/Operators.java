@@ -39,6 +39,8 @@ final class Operators {
         return isZero ? zeros : Elementwise.binary("Add", zeros, x);
       case "MatMul":
         return Products.multiply(x, node.matrix == null ? Products.rows(in[1]) : node.matrix);
+      case "MatMulInteger":
+        return node.weights.multiply(x);
       case "Gemm":
         Tensor a = node.whole("transA", 0) == 0 ? x : Shapes.transpose(x);
         Tensor b = node.whole("transB", 0) == 0 ? in[1] : Shapes.transpose(in[1]);

@@ -47,8 +47,9 @@ final class Program {
       String out = node.outputs.get(0);
       add(new Node("Sub", out + " a", in.get(0), in.get(2)), constants);
       add(new Node("Sub", out + " b", in.get(1), in.get(3)), constants);
-      add(new Node("MatMul", out, out + " a", out + " b"), constants);
-      constants.remove(out + " b");
+      Node product = new Node("MatMulInteger", out, out + " a");
+      product.weights = new Int8Matrix(constants.remove(out + " b"));
+      nodes.add(product);
     } else if (node.kind.equals("Scan")) {
       node.body = new Program(node.bodyGraph(), constants);
       nodes.add(node);
