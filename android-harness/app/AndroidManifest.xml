@@ -4,7 +4,7 @@
 
   <uses-sdk android:minSdkVersion="26" android:targetSdkVersion="34" />
 
-  <!-- All three are for rounds, and unused until the person joins an aggregator. -->
+  <!-- The first two are unused until the person joins an aggregator. The third keeps the jobs over a restart. -->
   <uses-permission android:name="android.permission.INTERNET" />
   <uses-permission android:name="android.permission.ACCESS_NETWORK_STATE" />
   <uses-permission android:name="android.permission.RECEIVE_BOOT_COMPLETED" />
@@ -32,6 +32,11 @@
 
     <service
         android:name=".TrainingJob"
+        android:exported="false"
+        android:permission="android.permission.BIND_JOB_SERVICE" />
+
+    <service
+        android:name=".PersonalJob"
         android:exported="false"
         android:permission="android.permission.BIND_JOB_SERVICE" />
 

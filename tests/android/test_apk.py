@@ -36,7 +36,7 @@ def test_the_manifest_offers_a_keyboard_and_keeps_its_data_in(apk):
     assert asked == {"INTERNET", "ACCESS_NETWORK_STATE", "RECEIVE_BOOT_COMPLETED"}
     manifest = sdk("aapt2", "dump", "xmltree", "--file", "AndroidManifest.xml", apk)
     assert re.search(r"allowBackup\(\w+\)=false", manifest)
-    assert manifest.count("permission.BIND_") == 4  # each service's, raw and parsed
+    assert manifest.count("permission.BIND_") == 6  # each service's, raw and parsed
 
 
 def test_the_dex_has_every_class_that_it_needs_and_needs_no_native_library(apk):
@@ -46,7 +46,7 @@ def test_the_dex_has_every_class_that_it_needs_and_needs_no_native_library(apk):
     assert {name for name in used - defined if not name.startswith(PLATFORM)} == set()
     manifest = sdk("aapt2", "dump", "xmltree", "--file", "AndroidManifest.xml", apk)
     components = re.findall(r'name\(\w+\)="\.(\w+)"', manifest)
-    assert len(components) == 7
+    assert len(components) == 8
     assert {f"org/fedkey/app/{name}" for name in components} <= defined
     assert not re.search(r"invoke-custom|invoke-polymorphic|loadLibrary|access .*NATIVE", dex)
     assert ZipFile(apk).read("classes.dex")[:8] <= b"dex\n038\0"  # the format of API 26

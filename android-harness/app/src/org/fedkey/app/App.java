@@ -31,6 +31,7 @@ public final class App extends Application {
     engine = new Engine(this);
     recentEmoji = new RecentEmoji(new File(getNoBackupFilesDir(), "emoji.json"), engine.thread);
     training = new Training(this);
+    PersonalJob.schedule(this);
   }
 
   /** Tells the screen that is showing to refresh. Any thread may call this. */

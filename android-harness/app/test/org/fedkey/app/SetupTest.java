@@ -7,7 +7,6 @@ import static org.junit.Assert.assertTrue;
 import static org.robolectric.Shadows.shadowOf;
 
 import android.app.job.JobInfo;
-import android.app.job.JobScheduler;
 import android.content.DialogInterface;
 import android.content.Intent;
 import android.net.Uri;
@@ -41,7 +40,6 @@ import org.robolectric.shadows.ShadowSystemClock;
 public class SetupTest {
   private final App app = (App) RuntimeEnvironment.getApplication();
   private final String link = System.getProperty("invite");
-  private final JobScheduler scheduler = app.getSystemService(JobScheduler.class);
   private Screen screen;
 
   @Test
@@ -70,7 +68,7 @@ public class SetupTest {
     agree();
     awaitText(R.id.training_state, "joined no aggregator");
     assertNull(Membership.load(app.getNoBackupFilesDir()));
-    assertEquals(List.of(), scheduler.getAllPendingJobs());
+    assertFalse(TrainingJob.isScheduled(app));
 
     app.training.join(member); // whose account is gone
     press(R.id.train);
@@ -81,7 +79,7 @@ public class SetupTest {
   }
 
   @Test
-  public void withoutConsentNothingIsScheduledAndTheJobDoesNothing() throws IOException {
+  public void withoutConsentNoVisitIsScheduledAndTheJobDoesNothing() throws IOException {
     screen = Robolectric.setupActivity(SetupActivity.class);
     awaitText(R.id.training_state, "came with the app", "nothing leaves this phone");
     press(R.id.enable);
@@ -93,7 +91,7 @@ public class SetupTest {
     screen.write(R.id.invite, " " + link + " ");
     press(R.id.read_invite);
     assertEquals(link, shadowOf(app).getNextStartedActivity().getDataString());
-    assertEquals(List.of(), scheduler.getAllPendingJobs());
+    assertFalse(TrainingJob.isScheduled(app));
     assertFalse(Robolectric.setupService(TrainingJob.class).onStartJob(null));
   }
 

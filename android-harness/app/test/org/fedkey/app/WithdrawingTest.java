@@ -5,7 +5,6 @@ import static org.junit.Assert.assertFalse;
 import static org.junit.Assert.assertNull;
 import static org.junit.Assert.assertTrue;
 
-import android.app.job.JobScheduler;
 import android.content.DialogInterface;
 import android.text.InputType;
 import java.io.IOException;
@@ -85,7 +84,7 @@ public class WithdrawingTest {
     Hands.await(() -> app.training.membership == null);
     assertEquals(List.of(ASKED, "DELETE /v1/account"), List.copyOf(server.requests));
     assertFalse(isOnDisk("t".repeat(43)));
-    assertEquals(List.of(), app.getSystemService(JobScheduler.class).getAllPendingJobs());
+    assertFalse(TrainingJob.isScheduled(app));
   }
 
   @Test

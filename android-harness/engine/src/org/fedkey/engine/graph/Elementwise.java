@@ -44,6 +44,9 @@ public final class Elementwise {
     int[] inB = padded(b, shape.length);
     Arrays.setAll(shape, axis -> Math.max(inA[axis], inB[axis]));
     Tensor y = Tensor.zeros(shape);
+    if (a.data.length == y.data.length && runWhole(kind, a.data, b.data, y.data)) {
+      return y;
+    }
     int last = shape.length - 1;
     int run = last < 0 ? 1 : shape[last];
     int stepA = last < 0 || inA[last] == 1 ? 0 : 1;
@@ -69,6 +72,21 @@ public final class Elementwise {
       for (int n = row; n < row + width; n++) y[n] /= (float) total;
     }
     return new Tensor(y, x.shape);
+  }
+
+  /** Does the commonest cases in loops that the JIT can vectorise. Returns false for any other. */
+  private static boolean runWhole(String kind, float[] a, float[] b, float[] y) {
+    if (kind.equals("Add") && b.length == y.length) {
+      for (int n = 0; n < y.length; n++) y[n] = a[n] + b[n];
+    } else if (kind.equals("Mul") && b.length == y.length) {
+      for (int n = 0; n < y.length; n++) y[n] = a[n] * b[n];
+    } else if (kind.equals("Mul") && b.length == 1) {
+      float factor = b[0];
+      for (int n = 0; n < y.length; n++) y[n] = a[n] * factor;
+    } else {
+      return false;
+    }
+    return true;
   }
 
   private static void run(
