@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import regex
 
-from fedkey_device.decoder.decoder import Rival
 from fedkey_device.decoder.glide import GlidePoints
 from fedkey_device.decoder.keys import Point
 from fedkey_device.decoder.touches import Touches
+from fedkey_device.decoder.values import Rival
 from fedkey_device.keyboard import Field, Keyboard
 from fedkey_device.suggest import spacing
 from fedkey_device.suggest.autocorrect import without_closers

@@ -10,9 +10,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from safetensors import SafetensorError
 
-from fedkey_device.decoder.decoder import Rival
 from fedkey_device.decoder.glide import GlidePoints
 from fedkey_device.decoder.touches import Offset, Touches
+from fedkey_device.decoder.values import Rival
 from fedkey_device.personal.following import followed
 from fedkey_device.personal.mask import train_mask
 from fedkey_device.personal.mask_rule import MaskRule

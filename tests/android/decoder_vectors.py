@@ -6,10 +6,11 @@ from itertools import pairwise
 from random import Random
 
 from fedkey_bench.typing.typist import SLOPPY, Typist
-from fedkey_device.decoder.decoder import Context, Decoder
+from fedkey_device.decoder.decoder import Decoder
 from fedkey_device.decoder.language_model import vocabulary_of
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.decoder.touches import Offset
+from fedkey_device.decoder.values import Context
 from tests.samples import SENTENCES
 
 EXTRA = {"Zorblat": 1e-4, "flumph": 1e-5, "flump": 1e-5, "l'été": 1e-4, "привет": 1e-4}

@@ -12,7 +12,7 @@ import regex
 from fedkey_android.jvm import HARNESS
 from fedkey_android.patterns import patterns, portable
 from fedkey_device import draft
-from fedkey_device.decoder import decoder
+from fedkey_device.decoder import protection
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.store import entries
 from fedkey_device.suggest import autocorrect, cursor, spacing
@@ -33,8 +33,8 @@ PATTERNS |= {
     "rest_of_word": draft.REST_OF_WORD,
     "sentence_end": spacing._SENTENCE_END.pattern,
     "shortcut": entries.SHORTCUT,
-    "stretched": decoder._STRETCHED.pattern,
-    "word_like": decoder._WORD_LIKE.pattern,
+    "stretched": protection._STRETCHED.pattern,
+    "word_like": protection._WORD_LIKE.pattern,
 }
 
 

@@ -6,14 +6,18 @@ from fedkey_android.java_source import Double, Pattern
 from fedkey_android.patterns import portable
 from fedkey_device.decoder import (
     capitals,
+    corrector,
     costs,
     decoder,
     glide,
     keys,
     language_model,
+    pack,
+    protection,
     spelling,
     touches,
     vocabulary,
+    word_lists,
 )
 
 
@@ -32,13 +36,15 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "Capitals": _of(capitals, "COMMON_FREQUENCY SLOW_SHIFT_LENGTH TRUSTED_FREQUENCY"),
     "Costs": _of(costs, "IMPOSSIBLE NAT"),
     "Decoder": {
-        **_of(decoder, "SHOWN SHOWN_FOR_GLIDE SURE SURE_OF_TYPO MARKING_ODDS REVISING_ODDS"),
-        **_of(decoder, "FREQUENCY_SHARE RECENT_WORDS FOREIGN_SHARE MAX_READINGS MAX_SPLITS"),
-        **_of(decoder, "EXTRA_BEAM GLIDE_BEAM LISTED_BEAM UNLISTED_BEAM"),
-        **_of(decoder, "COMPLETED_DESPITE_A_SLIP_FROM UNFINISHED NUMBER"),
-        **_of(decoder, "SURE_IF_ALONE ALONE_SHARE RIVAL_CHANCE RIVAL_ODDS STRANGE_SHARE"),
-        "STRETCHED": Pattern(portable(decoder._STRETCHED.pattern)),
-        "WORD_LIKE": Pattern(portable(decoder._WORD_LIKE.pattern)),
+        **_of(decoder, "SHOWN_FOR_GLIDE SURE_OF_TYPO MARKING_ODDS REVISING_ODDS"),
+        **_of(pack, "NUMBER"),
+        **_of(word_lists, "SHOWN FREQUENCY_SHARE MAX_READINGS MAX_SPLITS"),
+        **_of(word_lists, "EXTRA_BEAM GLIDE_BEAM LISTED_BEAM UNLISTED_BEAM"),
+        **_of(word_lists, "COMPLETED_DESPITE_A_SLIP_FROM UNFINISHED"),
+        **_of(corrector, "SURE SURE_IF_ALONE ALONE_SHARE RIVAL_CHANCE RIVAL_ODDS"),
+        **_of(corrector, "RECENT_WORDS FOREIGN_SHARE STRANGE_SHARE"),
+        "STRETCHED": Pattern(portable(protection._STRETCHED.pattern)),
+        "WORD_LIKE": Pattern(portable(protection._WORD_LIKE.pattern)),
     },
     "Glide": {
         **_of(glide, "STEP MAX_STEP MIN_POINTS MAX_POINTS MAX_INPUT_POINTS"),

@@ -13,6 +13,7 @@ from fedkey_bench.typing.data import Data, Word
 from fedkey_bench.typing.typist import CAREFUL, SLOPPY, Engine, Tapped, Typist
 from fedkey_device.decoder.evidence import Evidence, TapWeights, best_other
 from fedkey_device.decoder.keys import Reals
+from fedkey_device.decoder.protection import is_protected
 
 # How much one case of each kind counts: without touches, and with them. This mix stands for how
 # often people make each kind of slip, so it sets how readily the decoder replaces a word.
@@ -90,7 +91,7 @@ def decode(engine: Engine, found: Iterator[Case]) -> Iterator[tuple[str, bool, C
     careful = Typist(decoder.pack.keys, CAREFUL, Random(0))
     for kind, (before, typed, meant, _), tapped, stands_for in found:
         for touches in ((), (tapped or careful.tap_exactly(typed)).touches):
-            if decoder.is_protected(typed, bool(touches)):
+            if is_protected(decoder, typed, bool(touches)):
                 continue
             readings = decoder.readings(typed, engine.context(before), touches)
             texts = [spelling.lower() for spelling, _ in readings]

@@ -139,6 +139,10 @@ class Pack:
             weights=weights,
         )
 
+    def name(self, previous: str, word: str) -> tuple[str, str] | None:
+        """Return the spellings of two words, if the pack says that they take capitals together."""
+        return self.names.get((previous.lower(), NUMBER if word[:1].isdigit() else word.lower()))
+
 
 def _lines(path: Path) -> list[tuple[int, list[str]]]:
     lines = read_lines(path) if path.exists() else ()

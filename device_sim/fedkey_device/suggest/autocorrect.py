@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import regex
 
-from fedkey_device.decoder.decoder import Rival
 from fedkey_device.decoder.touches import Touches
+from fedkey_device.decoder.values import Rival
 from fedkey_device.suggest.cursor import CONTEXT_CHARACTERS, SHORTEST_PART, Cursor, last_run
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import OPENING_MARKS, shortcut_at
@@ -85,7 +85,7 @@ def _revision(
     previous, start = normalize(given), len(text) - len(given)
     if start < settled:
         return []
-    name = predictor.decoder.name(previous, following)
+    name = predictor.decoder.pack.name(previous, following)
     if name and previous.islower() and name[0] != previous:
         return [Edit(start, len(text), name[0])] if predictor.may_replace(previous, name[0]) else []
     rival = rival if rival and rival.entered == previous else None

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import regex
 
-from fedkey_device.decoder.decoder import Context, Decoding
 from fedkey_device.decoder.touches import Touches
+from fedkey_device.decoder.values import Context, Decoding
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_models.text import Kind, Unit, normalize, opens_sentence, split
 from fedkey_models.text.redaction import Typed, hide, secret_spans

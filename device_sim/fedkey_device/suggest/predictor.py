@@ -7,10 +7,11 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_device.decoder.decoder import Context, Decoder, Decoding, Rival
+from fedkey_device.decoder.decoder import Decoder
 from fedkey_device.decoder.language_model import PersonalModel, vocabulary_of
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.decoder.touches import Offset, Touches
+from fedkey_device.decoder.values import Context, Decoding, Rival
 from fedkey_device.personal.word_counts import USES_TO_LEARN, WordCounts
 from fedkey_device.store.entries import Entries
 from fedkey_device.suggest.reader import Reader

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from fedkey_device.decoder.decoder import Context, Decoding
+from fedkey_device.decoder.values import Context, Decoding
 from fedkey_device.suggest.cursor import Cursor
 from fedkey_device.suggest.emoji import with_word_counts
 from fedkey_device.suggest.predictor import Predictor
