@@ -19,7 +19,7 @@ TYPED = """
     5pm cafe naïve fiance sooo willl brb q zorblt Zorblats flum flumpj lete прив İstanbul ǅ 𝐛old
     don' TEH Teh hablar bibimbap kids's aaaaaaaaaaaaaaaaaaaaaaaaaaaaa ilove qwrtp 123
     fisical wensday TOmorow DMing jalapeno idont york Sam'll
-    DONT wren's did't
+    DONT wren's did't Friday everyday maybe notable weekend aspens without something
 """.split()  # noqa: SIM905
 EARLIER = [[], ["see", "you"], ["in", "new"], ["quiero", "hablar", "contigo"], ["xqzt", "4", "brb"]]
 

@@ -70,6 +70,7 @@ class Decoder(WordLists):
         corrector = Corrector(self, self.letter_model, context)
         _, replacement, rival = corrector.verdict(typed, touches, whole, chances)
 
+        whole, chances = self._without_idle_splits(word, whole, chances)
         completed = context.model.completions(word, SHOWN)
         exact = [candidate for candidate in map(self.find, completed) if candidate]
         unfinished += self.extra_completions(word)
@@ -157,6 +158,25 @@ class Decoder(WordLists):
         whole, _ = self.tapped(typed.lower(), self._usable(typed, touches))
         corrector = Corrector(self, self.letter_model, context)
         return corrector.readings(typed, whole, self.chances(context, whole))
+
+    def _without_idle_splits(
+        self, word: str, whole: list[Candidate], chances: list[float]
+    ) -> tuple[list[Candidate], list[float]]:
+        """Drop the splits of a word that is spelt right, unless they are likelier here than it is.
+
+        An unlisted word has no chance to compare, so its split is shown only as a replacement.
+        """
+        if not (any(" " in c.text for c in whole) and self.is_spelt_right(word)):
+            return whole, chances
+        own = chances[0] if whole[0].text == word else math.inf
+        # People doubt whether "every day" has a space, so leaving that out counts as no slip.
+        kept = [
+            n
+            for n, c in enumerate(whole)
+            if " " not in c.text
+            or chances[n] - (0 if c.text.replace(" ", "") == word else c.nats) > own
+        ]
+        return [whole[n] for n in kept], [chances[n] for n in kept]
 
     def _usable(self, typed: str, touches: Touches) -> Touches:
         if touches and len(touches) != len(typed):

@@ -263,3 +263,26 @@ def test_a_rare_own_word_is_predicted_where_the_person_uses_it():
 def test_words_that_sound_alike_have_one_key(engine, typed, meant):
     key = engine.decoder.pack.pronunciation.key
     assert key(typed) == key(meant) != key("musical")
+
+
+@pytest.mark.parametrize(
+    ("before", "typed"),
+    [
+        ("The funeral is on ", "Friday"),
+        ("Have a nice ", "weekend"),
+        ("Happy ", "birthday"),
+        ("We went to the ", "airport"),
+        ("I saw a row of ", "aspens"),
+    ],
+)
+def test_a_word_that_is_spelt_right_is_not_offered_split(engine, before, typed):
+    words = engine.decoder.taps(typed, engine.context(before)).words
+    assert not [word for word in words if " " in word]
+
+
+@pytest.mark.parametrize(
+    ("before", "typed", "split"),
+    [("I go there ", "everyday", "every day"), ("Sorry, I was ", "notable", "not able")],
+)
+def test_a_split_is_offered_where_the_context_calls_for_it(engine, before, typed, split):
+    assert split in engine.decoder.taps(typed, engine.context(before)).words

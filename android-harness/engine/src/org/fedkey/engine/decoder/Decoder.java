@@ -125,7 +125,11 @@ public final class Decoder {
     Decoding verdict = corrector.verdict(readings.whole, chances, !usable.isEmpty());
 
     Ranked ranked = new Ranked();
-    ranked.addAll(readings.whole, chances);
+    for (int n = 0; n < chances.length; n++) {
+      if (!isIdleSplit(word, readings.whole, chances, n)) {
+        ranked.add(readings.whole.get(n), readings.whole.get(n).nats - chances[n]);
+      }
+    }
     for (Map.Entry<String, Double> completed : context.model.completions(word, SHOWN).entrySet()) {
       Candidate exact = lists.find(completed.getKey());
       if (exact != null) {
@@ -227,6 +231,20 @@ public final class Decoder {
   /** Returns whether any list holds this lower-case word, or it without a possessive ending. */
   public boolean isSpeltRight(String word) {
     return lists.isSpeltRight(word);
+  }
+
+  /**
+   * Returns whether reading n splits a word that is spelt right, and is no likelier here than it
+   * is. An unlisted word has no chance to compare, so its split is shown only as a replacement.
+   */
+  private boolean isIdleSplit(String word, List<Candidate> whole, double[] chances, int n) {
+    Candidate split = whole.get(n);
+    if (!split.text.contains(" ") || !lists.isSpeltRight(word)) {
+      return false;
+    }
+    // People doubt whether "every day" has a space, so leaving that out counts as no slip.
+    double slips = split.text.replace(" ", "").equals(word) ? 0 : split.nats;
+    return !whole.get(0).text.equals(word) || chances[n] - slips <= chances[0];
   }
 
   /** Returns the chance of a word, given that another comes first. */
