@@ -54,7 +54,7 @@ class Corrector:
                 meant = self._pack.misspellings[word]
                 is_offered = self._lists.is_offered(meant.lower())
                 return Decoding([], capitals.with_capitals(meant, shape) if is_offered else None)
-        has_rival = other and " " not in other and self._lists.find(word) and not is_known_slip
+        has_rival = other and " " not in other and self._lists.holds(word) and not is_known_slip
         if is_sure:
             rival = Rival(other, typed, (1 - chance) / chance) if has_rival else None
             return Decoding([], other, rival)
@@ -150,7 +150,7 @@ class Corrector:
     def _shares_before(self) -> tuple[float, float]:
         """Return the shares of the last words that are foreign, and that are unknown."""
         recent = [word for word in self._context.before[-RECENT_WORDS:] if word.isalpha()]
-        unlisted = [word for word in recent if not self._lists.find(word)]
+        unlisted = [word for word in recent if not self._lists.holds(word)]
         foreign = sum(word in self._pack.foreign for word in unlisted)
         unknown = sum(
             not (w in self._pack.foreign or self._lists.is_spelt_right(w)) for w in unlisted

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
@@ -72,10 +73,10 @@ class PersonalModel:
         chances = []
         for phrase in phrases:
             words = phrase.split(" ")
-            if not all(word in listed for word in words):
+            if not all(map(listed.__contains__, words)):
                 chances.append(self._personal(phrase))
                 continue
-            tokens = tuple(token for word in words for token in self._lexicon.tokens_of(word))
+            tokens = tuple(chain.from_iterable(map(self._lexicon.tokens_of, words)))
             factors = []
             for n, token in enumerate(tokens):
                 if len(steps) <= MAX_STEPS:
@@ -90,15 +91,15 @@ class PersonalModel:
     def completions(self, beginning: str, count: int) -> dict[str, float]:
         lexicon, leaning, own = self._lexicon, self._leaning, self._own
         span = lexicon.starting_with(beginning)
-        among = span.start + np.flatnonzero(self._allowed[span])
+        among = span.start + self._allowed[span].nonzero()[0]
         # With no letters typed there is no search of the trie, which leaves time for more steps.
         steps = MAX_STEPS + 1 if beginning else MAX_NEXT_WORD_STEPS
         choices = lexicon.likeliest(
-            self._model, among, count, leaning.model, leaning.known[among], steps
+            self._model, among, count, leaning.model, leaning.known.take(among), steps
         )
         found = {lexicon.words[choice.word]: choice.score for choice in choices}
         span = own.starting_with(beginning)
-        for number in span.start + np.argsort(-leaning.own[span], kind="stable")[:count]:
+        for number in (span.start + (-leaning.own[span]).argsort(kind="stable")[:count]).tolist():
             if self._may_offer(own.words[number]):
                 found[own.words[number]] = float(leaning.own[number])
         return dict(sorted(found.items(), key=lambda item: -item[1])[:count])

@@ -34,7 +34,7 @@ def _is_contracted(lists: WordLists, word: str) -> bool:
     stem, mark, ending = word.rpartition("'")
     # Other endings of one letter are more often slips, as in "did't".
     endings = lists.pack.endings if len(ending) > 1 else lists.pack.possessives
-    return mark + ending in endings and lists.is_spelt_right(stem) and not lists.find(word)
+    return mark + ending in endings and lists.is_spelt_right(stem) and not lists.holds(word)
 
 
 def _is_tripled_by_a_slip(lists: WordLists, word: str) -> bool:

@@ -55,29 +55,32 @@ def search(
     """Return the best matches. `best` is the cost plus rarity of a word that is already found."""
     nodes, alignments = np.zeros(1, np.intp), channel.start()
     visited, totals = [nodes[:0]], [np.zeros(0, np.int32)]
+    first_child, after_last_child = vocabulary.first_child, vocabulary.first_child[1:]
     while True:
-        first = vocabulary.first_child[nodes]
-        counts = vocabulary.first_child[nodes + 1] - first
+        ends = after_last_child.take(nodes)
+        counts = ends - first_child.take(nodes)
         parents = np.arange(len(nodes)).repeat(counts)
         if not len(parents):
             break
-        nodes = np.arange(len(parents)) + (first - counts.cumsum() + counts)[parents]
-        letters = vocabulary.letter[nodes].astype(np.intp)
+        nodes = np.arange(len(parents)) + (ends - counts.cumsum()).take(parents)
+        letters = vocabulary.letter.take(nodes).astype(np.intp)
         alignments = channel.extend(alignments.take(parents, axis=1), letters)
         outlook = channel.outlook(alignments)
-        promise = outlook + vocabulary.rarity[vocabulary.commonest[nodes]]
+        promise = outlook + vocabulary.least_rarity.take(nodes)
         kept = ((promise <= best + beam.margin) & (outlook <= beam.limit)).nonzero()[0]
+        if not len(kept):
+            break
         if len(kept) > beam.width:
             kept = kept[promise[kept].argsort(kind="stable")[: beam.width]]
         nodes, alignments = nodes[kept], alignments.take(kept, axis=1)
-        total, words = channel.total(alignments), vocabulary.word[nodes]
-        best = int((total + vocabulary.rarity[words]).min(where=words != NO_WORD, initial=best))
+        total, words = channel.total(alignments), vocabulary.word.take(nodes)
+        best = min([best, *(total + vocabulary.rarity.take(words))[words != NO_WORD].tolist()])
         visited.append(nodes)
         totals.append(total)
     nodes, total = np.concatenate(visited), np.concatenate(totals)
 
     def ranked(words: Costs) -> list[Match]:
-        scores = total + vocabulary.rarity[words]
+        scores = total + vocabulary.rarity.take(words)
         fits = (words != NO_WORD) & (total <= beam.limit) & (scores <= best + beam.margin)
         places = fits.nonzero()[0]
         places = places[scores[places].argsort(kind="stable")[:wanted]]

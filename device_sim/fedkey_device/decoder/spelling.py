@@ -7,6 +7,7 @@ known, it prices the neighbouring keys.
 """
 
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -88,6 +89,17 @@ class Slips:
         }[len(typed), len(meant)]
         table[*typed, *meant] = min(cost, table[*typed, *meant])
 
+    def by_touch(self, codes: list[int], touches: Touches) -> Costs:
+        """Return the rows of `by_aim` for the typed codes, priced by their touches where known."""
+        by_aim, key_of = self.by_aim.take(codes, axis=0), self.keys.key_of
+        known = {n: at for n, at in enumerate(touches) if at and key_of[codes[n]] != NO_KEY}
+        if known:
+            rows, hit = np.array(list(known)), key_of.take([codes[n] for n in known])[:, None]
+            nats = miss_nats(list(known.values()), self.keys.centres)
+            costs = to_costs(nats - nats[np.arange(len(rows))[:, None], hit]).take(key_of, axis=1)
+            by_aim[rows] = np.where((key_of != NO_KEY) & (key_of != hit), costs, by_aim[rows])
+        return by_aim
+
     def letter_for_space(self, letter: str, touch: Point | None) -> int:
         """Return the cost of hitting this letter when aiming at the space bar."""
         if (centre := self.keys.centre(letter)) is None:
@@ -96,7 +108,7 @@ class Slips:
         if touch is None:
             square = (target.x - centre.x) ** 2 + ((target.y - centre.y) / ROW_HEIGHT) ** 2
             return round((LETTER_FOR_SPACE + NEIGHBOUR_FALL * (square - 1)) * NAT)
-        aimed, hit = miss_nats(touch, np.array([target, centre]))
+        aimed, hit = miss_nats([touch], np.array([target, centre]))[0]
         # Thumbs fall short of the space bar more often than they miss other keys.
         return round(float(aimed - hit) / 2 * NAT)
 
@@ -108,26 +120,21 @@ class TapChannel:
     def __init__(self, slips: Slips, typed: str, touches: Touches) -> None:
         keys, codes = slips.keys, slips.keys.encode(typed)
         self._size, self._rows, self._missing = keys.size, len(codes) + 1, slips.missing
-        by_aim = slips.by_aim[codes]
-        for n, touch in enumerate(touches):
-            if touch is not None and (hit := keys.key_of[codes[n]]) != NO_KEY:
-                nats = miss_nats(touch, keys.centres)
-                others = (keys.key_of != NO_KEY) & (keys.key_of != hit)
-                by_aim[n, others] = to_costs(nats - nats[hit])[keys.key_of[others]]
-        self._one_for_one = np.minimum(slips.one_for_one[codes], by_aim)
-        self._one_for_two = slips.one_for_two[codes].reshape(len(codes), -1)
+        by_aim = slips.by_touch(codes, touches)
+        self._one_for_one = np.minimum(slips.one_for_one.take(codes, axis=0), by_aim)
+        self._one_for_two = slips.one_for_two.take(codes, axis=0).reshape(len(codes), -1)
         self._two_for_one = slips.two_for_one[codes[:-1], codes[1:]]
         two_for_two = np.full((len(codes) - 1, keys.size, keys.size), IMPOSSIBLE, np.int32)
-        stray = slips.stray[codes]
+        stray = slips.stray.take(codes).tolist()
         for n in range(len(codes) - 1):
             first, second = codes[n : n + 2]
             two_for_two[n, second, first] = round(SWAPPED * NAT)
             for a, b, cost in slips.two_for_two.get((first, second), ()):
                 two_for_two[n, a, b] = min(cost, two_for_two[n, a, b])
             if slips.neighbours[first, second]:
-                stray[n : n + 2] = np.minimum(stray[n : n + 2], round(STRAY_NEIGHBOUR * NAT))
+                stray[n : n + 2] = [min(c, round(STRAY_NEIGHBOUR * NAT)) for c in stray[n : n + 2]]
         self._two_for_two = two_for_two.reshape(len(codes) - 1, keys.size**2)
-        self._strays: Costs = np.concatenate([[0], stray.cumsum()]).astype(np.int32)[:, None]
+        self._strays: Costs = np.array([0, *accumulate(stray)], np.int32)[:, None]
 
     def start(self) -> Costs:
         earlier = np.full_like(self._strays, IMPOSSIBLE)
@@ -139,7 +146,7 @@ class TapChannel:
         pairs = alignments[-1] * self._size + letters
         extended = np.empty_like(alignments)
         extended[rows:-1], extended[-1] = last, letters
-        costs = np.add(last, self._missing[letters], out=extended[:rows])
+        costs = np.add(last, self._missing.take(letters), out=extended[:rows])
         one, two = costs[1:], costs[2:]  # the positions that one and two typed letters lead to
         np.minimum(one, last[:-1] + self._one_for_one.take(letters, axis=1), out=one)
         np.minimum(one, earlier[:-1] + self._one_for_two.take(pairs, axis=1), out=one)

@@ -19,9 +19,10 @@ PRIOR_TOUCHES, MEMORY = 20, 500
 FARTHEST_LEARNT = Point(1.0, 1.5)  # a touch farther from its key was a misspelling, not bad aim
 
 
-def miss_nats(touch: Point, targets: Reals) -> Reals:
-    """Return, for each target, how much less likely this touch is than a perfect one."""
-    across, down = (targets[:, 0] - touch.x) / SPREAD.x, (targets[:, 1] - touch.y) / SPREAD.y
+def miss_nats(touches: Sequence[Point], targets: Reals) -> Reals:
+    """Return, for each touch and target, how much less likely the touch is than a perfect one."""
+    misses = (targets - np.array(touches)[:, None]) / SPREAD
+    across, down = misses[..., 0], misses[..., 1]
     squares = across * across + down * down
     nats: Reals = (DEGREES_OF_FREEDOM + 2) / 2 * np.log1p(squares / DEGREES_OF_FREEDOM)
     return nats

@@ -29,6 +29,7 @@ class Vocabulary:
     - `first_child`: its children run from here to the next node's `first_child`
     - `word`: the word that ends at it, or NO_WORD
     - `commonest`: the commonest word that ends at it or below it
+    - `least_rarity`: the rarity of that word
     """
 
     def __init__(
@@ -64,6 +65,7 @@ class Vocabulary:
             words, nodes, count = words[~ends], child[~ends] + count, count + len(edges)
         self.letter, self.word = np.concatenate(letters), np.concatenate(ending)
         self.commonest = np.concatenate(commonest)
+        self.least_rarity = np.append(np.int32(0), self.rarity[self.commonest[1:]])
         parent = np.concatenate(parents)
         self.first_child = np.searchsorted(parent, np.arange(count + 1)).astype(np.int32)
 

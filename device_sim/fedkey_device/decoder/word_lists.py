@@ -41,6 +41,9 @@ class WordLists:
                 return _candidate(vocabulary, Match(number, 0))
         return None
 
+    def holds(self, word: str) -> bool:
+        return word in self.vocabularies[0].index.numbers or self.is_extra(word)
+
     def is_extra(self, word: str) -> bool:
         return len(self.vocabularies) > 1 and word in self.vocabularies[1].index.numbers
 
@@ -49,10 +52,10 @@ class WordLists:
 
     def is_spelt_right(self, word: str) -> bool:
         """Return whether any list holds this lower-case word, or it without a possessive ending."""
-        if self.pack.keys.plain(word) in self.pack.loanwords:
+        if self.holds(word) or self.pack.keys.plain(word) in self.pack.loanwords:
             return True
         stems = {word, *(word.removesuffix(ending) for ending in self.pack.possessives)}
-        return any(self.find(s) or s in self.pack.slang or self.in_dictionary(s) for s in stems)
+        return any(self.holds(s) or s in self.pack.slang or self.in_dictionary(s) for s in stems)
 
     def only_adds_marks(self, word: str, text: str) -> bool:
         plain = self.pack.keys.plain

@@ -59,10 +59,11 @@ class Lexicon(WordIndex):
         self.tokens = np.zeros((len(self.words), self.lengths.max(initial=1)), kind)
         self.tokens[np.arange(self.tokens.shape[1]) < self.lengths[:, None]] = flat
         self._firsts = self.tokens[:, 0].astype(np.int64)
+        self._is_one_token = self.lengths == 1
         self.is_polite = ~np.array([language.is_offensive(word) for word in self.words], bool)
         self.polite = np.flatnonzero(self.is_polite)
         # For each token: whether it is a polite word, and whether it begins a longer one.
-        tokens, short = np.arange(tokenizer.size), self.lengths == 1
+        tokens, short = np.arange(tokenizer.size), self._is_one_token
         self.is_word = np.isin(tokens, self._firsts[self.is_polite & short])
         self.begins_word = np.isin(tokens, self._firsts[self.is_polite & ~short])
 
@@ -85,19 +86,19 @@ class Lexicon(WordIndex):
         This is a best-first search. A word is never likelier than its first tokens, so the model
         reads further only into the words that are in the lead, and at most `steps` times.
         """
-        chance = model.chances(())[self._firsts[among]] * scale
-        score, lengths = chance + extra, self.lengths[among]
-        whole = score[lengths == 1]
+        chance = model.chances(()).take(self._firsts.take(among)) * scale
+        score = chance + extra
+        whole = score.compress(self._is_one_token.take(among))
         floor = np.partition(whole, -wanted)[-wanted] if len(whole) >= wanted else 0
-        kept = np.flatnonzero(score >= floor)
-        among, chance, lengths = among[kept], chance[kept], lengths[kept]
+        kept = (score >= floor).nonzero()[0]
+        among, chance, lengths = among[kept], chance[kept], self.lengths[among[kept]]
         extra = extra if isinstance(extra, float) else extra[kept]
         # For each word: how many of its tokens `chance` covers, and the step that gave the last.
         tokens, read, node = self.tokens[among], np.ones_like(among), np.zeros_like(among)
         taken = 0
         while True:
             score = chance + extra
-            best = np.argsort(-score, kind="stable")[:wanted]
+            best = (-score).argsort(kind="stable")[:wanted]
             unread = best[read[best] < lengths[best]]
             if not len(unread):
                 return [Choice(float(score[n]), int(among[n])) for n in best]
