@@ -119,7 +119,7 @@ class _Voter(Device):
     """A device that needs no text, and that sometimes drops out of a round."""
 
     def __init__(self, client: Client, crowd: Crowd, number: int) -> None:
-        super().__init__(client, RoundText([], []), contribute=self._vote)
+        super().__init__(client, RoundText([], []), contribute=self._known_votes)
         self._crowd, self._number, self._random = crowd, number, random.Random(number)
         self._uploading: list[tuple[Work, Whole]] = []
 
@@ -141,7 +141,7 @@ class _Voter(Device):
                 self._crowd.add_upload(*self._uploading.pop())
             yield step
 
-    def _vote(self, work: Work) -> Vector:
+    def _known_votes(self, work: Work) -> Vector:
         votes = self._crowd.votes(self._number, work.plan.size)
         self._uploading = [(work, votes)]
         return work.encoding.vector(votes)

@@ -42,8 +42,9 @@ async def root() -> Response:
 def overview(server: Server, request: Request) -> Response:
     if operator := _operator(server, request):
         review = WordReview(server.storage, server.settings, server.clock)
-        words = {"words": review.words(server.release), "word_search": review.status()}
-        return page("overview", operator=operator, **_overview(server) | words)
+        words, search = review.words(server.release), review.status()
+        shown = _overview(server)
+        return page("overview", operator=operator, words=words, word_search=search, **shown)
     return page("login", problem=None)
 
 
