@@ -1,6 +1,7 @@
 package org.fedkey.app;
 
 import static org.junit.Assert.assertEquals;
+import static org.junit.Assert.assertNotNull;
 import static org.junit.Assert.assertTrue;
 
 import java.io.ByteArrayOutputStream;
@@ -11,6 +12,8 @@ import java.io.InputStream;
 import java.io.PrintStream;
 import java.util.List;
 import java.util.Set;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import org.codehaus.mojo.animal_sniffer.SignatureChecker;
 import org.codehaus.mojo.animal_sniffer.logging.PrintWriterLogger;
 import org.junit.Test;
@@ -27,6 +30,19 @@ public class ApiLevelTest {
   @Test
   public void theCheckNoticesNewerJava() throws IOException {
     assertTrue(missingFrom("build/engine-tests.jar").contains("Stream.toList"));
+  }
+
+  @Test
+  public void everyShrunkClassOfTheEnginePassesTheVerifier() throws Exception {
+    try (ZipFile jar = new ZipFile("build/shrunk.jar")) {
+      for (String file : jar.stream().map(ZipEntry::getName).toList()) {
+        if (file.startsWith("org/fedkey/engine/") && file.endsWith(".class")) {
+          String name = file.replace(".class", "").replace('/', '.');
+          // To list its methods links the class, which throws a VerifyError if it is invalid.
+          assertNotNull(Class.forName(name, false, getClass().getClassLoader()).getMethods());
+        }
+      }
+    }
   }
 
   private static String missingFrom(String jar) throws IOException {

@@ -189,12 +189,11 @@ public final class KeysView extends ViewGroup {
 
   void giveFeedback(Key key) {
     if (preferences.isOn(Option.VIBRATION)) {
-      performHapticFeedback(
-          HapticFeedbackConstants.KEYBOARD_TAP, HapticFeedbackConstants.FLAG_IGNORE_GLOBAL_SETTING);
+      performHapticFeedback(HapticFeedbackConstants.KEYBOARD_TAP);
     }
     if (preferences.isOn(Option.SOUND)) {
       // With a volume, -1 for the usual one, it plays even if the phone's touch sounds are off.
-      getContext().getSystemService(AudioManager.class).playSoundEffect(soundOf(key.role), -1);
+      getContext().getSystemService(AudioManager.class).playSoundEffect(soundOf(key.role), -1f);
     }
   }
 

@@ -9,7 +9,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -64,10 +63,10 @@ final class Voting {
         word ->
             bundle.lexicon.index.number(word) >= 0
                 || word.codePoints().anyMatch(Character::isDigit));
-    words.sort(
-        Comparator.<String>comparingInt(word -> -uses.get(word))
-            .thenComparingInt(Letters::count)
-            .thenComparing(Comparator.naturalOrder()));
+    // Each sort is stable, so the last decides first: uses, then length, then the alphabet.
+    words.sort(String::compareTo);
+    words.sort((a, b) -> Letters.count(a) - Letters.count(b));
+    words.sort((a, b) -> uses.get(b) - uses.get(a));
     return words.subList(0, Math.min(words.size(), MAX_VOTES));
   }
 

@@ -13,7 +13,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Tokenizer;
 
@@ -35,9 +34,9 @@ public final class Withholding {
             ever.merge(phrase, times, Integer::sum);
           }
         });
-    isRunningOut =
-        Stream.concat(taught.values().stream(), ever.values().stream())
-            .anyMatch(times -> times + REPEATS > LIFETIME_REPEATS);
+    List<Integer> counts = new ArrayList<>(taught.values());
+    counts.addAll(ever.values());
+    isRunningOut = counts.stream().anyMatch(times -> times + REPEATS > LIFETIME_REPEATS);
   }
 
   /** Whether a message may join the round's text without repeating a phrase too often. */
