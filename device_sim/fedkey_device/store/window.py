@@ -1,0 +1,175 @@
+"""The window of recent messages: how they are dated, read, edited and deleted when old."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import astuple
+
+from fedkey_device.store.database import Database, Unwritable
+from fedkey_device.store.dating import DAY, UNDATED, Calendar
+from fedkey_device.store.messages import (
+    RoundText,
+    TrainingText,
+    is_held_back,
+    scrubbed,
+    without,
+)
+from fedkey_device.store.state import State
+from fedkey_models.text.redaction import PLACEHOLDER, Typed
+from fedkey_models.training.withholding import LIFETIME_REPEATS
+
+MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the limits of the window of stored text
+MASK_DAYS = 335  # a mask learns from no older text, so it lasts a month or more
+
+
+class Window(State):
+    """The part of a `Store` that reads and writes its messages."""
+
+    def __init__(self, file: Database, clock: Callable[[], float]) -> None:
+        super().__init__(file)
+        self._clock = clock
+
+    def add(self, messages: Iterable[Typed | str]) -> None:
+        """Store messages, given oldest first, without their secrets and forgotten words."""
+        typed = (Typed(m) if isinstance(m, str) else m for m in messages)
+        with self._file.transaction():
+            forgotten = self.forgotten()
+            self._insert(without(scrubbed(m), forgotten) for m in typed)
+
+    def expire(self) -> float:
+        """Delete what has left the window. Return the date that new text would get."""
+        now = float(UNDATED)
+        with suppress(Unwritable), self._file.transaction():  # a full disk can still be read
+            now, believed = self._read_clock()
+            self._delete_old(believed)
+        return now
+
+    def messages(self) -> list[tuple[Typed, bool]]:
+        """Return the messages, oldest first, each with whether it is held back from training."""
+        self.expire()
+        return [(typed, is_held_back(number)) for number, typed in self._rows()]
+
+    def texts(self) -> list[str]:
+        self.expire()
+        with self._file.transaction(writes=False) as db, suppress(ValueError, TypeError):
+            rows = db.execute("SELECT text FROM messages ORDER BY id").fetchall()
+            return [str(text, "utf-8") for (text,) in rows]
+        return [typed.text for _, typed in self._rows()]  # slower, but it skips damaged rows
+
+    def training_text(self) -> TrainingText:
+        """Return the text that is young enough for a personal model to learn from."""
+        now = self.expire()
+        with self._file.transaction(writes=False) as db:
+            oldest = self._calendar().believed - MASK_DAYS * DAY
+            young = "SELECT min(time) FROM messages WHERE time >= ?"
+            (since,) = db.execute(young, [oldest]).fetchone()
+            rows = self._rows(oldest)
+            return TrainingText(
+                [typed.text for n, typed in rows if not is_held_back(n)],
+                [typed for n, typed in rows if is_held_back(n)],
+                now if since is None else since,
+                self.generation,
+            )
+
+    def for_round(self) -> RoundText:
+        """Return the text for a round. There is none if the person has switched rounds off.
+
+        Text that is too old by the clock is left out, even if the clock is not believed yet.
+        """
+        now = self.expire()
+        oldest = -UNDATED if now == UNDATED else now - MAX_DAYS * DAY
+        rows = self._rows(oldest) if self.joins_rounds else []
+        return RoundText(
+            [typed.text for n, typed in rows if not is_held_back(n)],
+            [typed for n, typed in rows if is_held_back(n)],
+            self._state("shown"),
+            self._state("picked"),
+        )
+
+    def taught(self) -> Counter[str]:
+        """Return how often rounds have trained on each message. Equal messages count as one."""
+        found = Counter[str]()
+        with self._file.transaction(writes=False) as db:
+            query = "SELECT id, taught FROM messages WHERE typeof(taught) = 'integer'"
+            times = dict(db.execute(query))
+            for number, typed in self._rows():
+                found[typed.text] += min(times.get(number, 0), LIFETIME_REPEATS)
+        return +found
+
+    def add_taught(self, times: Counter[str]) -> None:
+        """Count a round's messages. Of equal ones, the newest is charged, as it is kept longest."""
+        with self._file.transaction() as db:
+            newest = {typed.text: number for number, typed in self._rows()}
+            rows = [(count, newest[text]) for text, count in times.items() if text in newest]
+            db.executemany("UPDATE messages SET taught = ifnull(taught, 0) + ? WHERE id = ?", rows)
+
+    def _edit(self, edited: Callable[[Typed], Typed], may_grow: bool) -> bool:
+        """Put each stored message through a filter. Return whether any changed."""
+        with self._file.transaction() as db:
+            rows, before = dict(self._rows()), db.total_changes
+            for (number,) in db.execute("SELECT id FROM messages").fetchall():
+                if (typed := rows.get(number)) is None:  # it is damaged, so it cannot be searched
+                    db.execute("DELETE FROM messages WHERE id = ?", [number])
+                elif (kept := edited(typed)) != typed:
+                    if not may_grow:  # a placeholder can be longer than the word that it hides
+                        kept = Typed(kept.text.replace(PLACEHOLDER, " "))
+                    row = kept.text, json.dumps(kept.assisted), number
+                    db.execute("UPDATE messages SET text = ?, assisted = ? WHERE id = ?", row)
+            return db.total_changes > before
+
+    def _insert(self, messages: Iterable[Typed]) -> None:
+        with self._file.transaction() as db:
+            now, believed = self._read_clock()
+            rows = ((now, text, json.dumps(spans)) for text, spans in messages if text.strip())
+            db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, ?)", rows)
+            self._delete_old(believed)
+
+    def _rows(self, oldest: float = -UNDATED) -> list[tuple[int, Typed]]:
+        query = "SELECT id, text, assisted FROM messages WHERE time >= ? ORDER BY id"
+        found = []
+        with self._file.transaction(writes=False) as db:
+            for number, text, spans in db.execute(query, [oldest]):
+                try:
+                    pairs = () if spans == b"[]" else json.loads(spans)
+                    assisted = tuple((int(start), int(end)) for start, end in pairs)
+                    found.append((number, Typed(str(text, "utf-8"), assisted)))
+                except (ValueError, TypeError):
+                    self._warn("a stored message is damaged, and is left out. The rest is kept.")
+        return found
+
+    def _calendar(self) -> Calendar:
+        """Return the stored calendar. If it is missing or damaged, start at the newest text."""
+        with self._file.transaction(writes=False) as db:
+            data, checksum = (self._state(c, object) for c in ("calendar", "calendar_checksum"))
+            if isinstance(data, bytes) and zlib.crc32(data) == checksum:
+                return Calendar(*json.loads(data))
+            dated = "SELECT max(time) FROM messages WHERE time < ?"
+            (newest,) = db.execute(dated, [UNDATED]).fetchone()
+            return Calendar(self._clock() if newest is None else newest)
+
+    def _read_clock(self) -> tuple[float, float]:
+        """Return the date for new text, and the date by which stored text expires."""
+        with self._file.transaction() as db:
+            calendar = self._calendar()
+            now, latest = calendar.read(self._clock())
+            data = json.dumps(astuple(calendar)).encode()
+            db.execute(
+                "UPDATE state SET calendar = :data, calendar_checksum = :checksum"
+                " WHERE calendar IS NOT :data OR calendar_checksum IS NOT :checksum",
+                {"data": data, "checksum": zlib.crc32(data)},
+            )
+            for table in ("messages", "learnt"):
+                db.execute(f"UPDATE {table} SET time = ? WHERE time > ?", [latest, latest])
+            return now, -UNDATED if now == UNDATED else calendar.believed
+
+    def _delete_old(self, believed: float) -> None:
+        oldest = believed - MAX_DAYS * DAY
+        with self._file.transaction() as db:
+            db.execute("DELETE FROM learnt WHERE time < ?", [oldest])
+            db.execute(
+                "DELETE FROM messages WHERE time < ? OR id <= (SELECT max(id) FROM (SELECT id,"
+                " sum(length(text)) OVER (ORDER BY id DESC) AS size FROM messages) WHERE size > ?)",
+                [oldest, MAX_CHARACTERS],
+            )
