@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import org.fedkey.engine.io.Stop;
+import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.typing.PersonalTraining;
 
 /**
@@ -55,8 +56,8 @@ public final class PersonalJob extends JobService {
     try {
       Process.setThreadPriority(Process.THREAD_PRIORITY_BACKGROUND); // keys and rounds come first
       Engine.Parts parts = app.engine.parts();
-      Random random = new Random();
-      if (stop.govern(() -> PersonalTraining.update(parts.releases.bundle(), parts.store, random))) {
+      Bundle bundle = parts.releases.bundle();
+      if (stop.govern(() -> PersonalTraining.update(bundle, parts.store, new Random()))) {
         app.engine.change(loaded -> loaded.keyboard.use(loaded.releases.bundle()));
       }
     } catch (IOException | RuntimeException | VirtualMachineError | LinkageError e) {

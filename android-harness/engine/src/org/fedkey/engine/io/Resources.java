@@ -15,7 +15,8 @@ public final class Resources {
   public static byte[] read(String name) {
     try (InputStream in = Resources.class.getResourceAsStream("/fedkey/" + name)) {
       // No stop may end this. Classes read resources as they load, and get no second try.
-      return new Stop().govern(() -> Bytes.read(Objects.requireNonNull(in, name), Integer.MAX_VALUE));
+      return new Stop()
+          .govern(() -> Bytes.read(Objects.requireNonNull(in, name), Integer.MAX_VALUE));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

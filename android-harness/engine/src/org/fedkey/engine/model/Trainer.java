@@ -27,7 +27,7 @@ public final class Trainer {
     return train(frozen, examples.stream, rule, random, new float[] {1, 1});
   }
 
-  /** {@code pace} scales the learning rate, and goes linearly from its first value to its second. */
+  /** {@code pace} scales the learning rate, linearly from its first value to its second. */
   float[] train(float[] frozen, int[] stream, LearningRule rule, Random random, float[] pace) {
     Recipe recipe = layout.recipe;
     float[] delta = new float[frozen.length];

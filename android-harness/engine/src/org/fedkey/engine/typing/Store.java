@@ -105,7 +105,7 @@ public final class Store {
     if (journal.wasDamaged) {
       return "A damaged message was dropped. The rest is kept.";
     }
-    return personal.wasDamaged ? "The personal model was damaged, and will be trained again." : null;
+    return personal.wasDamaged ? "The personal model was damaged. It will be retrained." : null;
   }
 
   /** Stores messages, given oldest first, without their secrets and forgotten words. */

@@ -53,7 +53,8 @@ final class Weighing {
       int row = n / TRUSTS.length;
       int column = n % TRUSTS.length;
       // The first value of each list is the default. Another must win by the margin.
-      double score = likelihoods[row][column] + (row == 0 ? MARGIN : 0) + (column == 0 ? MARGIN : 0);
+      double lead = (row == 0 ? MARGIN : 0) + (column == 0 ? MARGIN : 0);
+      double score = likelihoods[row][column] + lead;
       if (score > highest) {
         highest = score;
         best = n;
@@ -94,7 +95,7 @@ final class Weighing {
     return chances;
   }
 
-  /** Returns the words' log-likelihood, with a row for each strength and a column for each trust. */
+  /** Returns the words' log-likelihood: a row for each strength, and a column for each trust. */
   private static double[][] likelihoods(
       Bundle bundle, List<String> training, List<Question> asked, double[][] chances) {
     WordCounts wordCounts = new WordCounts(bundle.lexicon.index);

@@ -103,7 +103,8 @@ public final class Bench {
     for (int size : new int[] {history.size() / 100, history.size()}) {
       Store other = storeOf(history.subList(0, size), new File(folder, "store" + size));
       Watch keystrokes = tap(new Keyboard(other, Vectors.BASE), sample);
-      times.put("keystroke_bytes_after_" + size + "_messages", keystrokes.meanBytes());
+      int stored = other.texts().size();
+      times.put("keystroke_bytes_with_" + stored + "_messages", keystrokes.meanBytes());
     }
     System.out.println(Bytes.text(Json.object("java", times).get("java").encode()));
   }
