@@ -1,9 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
-ANDROID := $(MAKE) --no-print-directory -C android-harness PYTHON=../$(BIN)/python
+ANDROID := $(MAKE) --no-print-directory -C android-harness PYTHON=../$(BIN)/python \
+	$(if $(BUNDLE),BUNDLE="$$(cd '$(BUNDLE)' 2> /dev/null && pwd || echo '$(BUNDLE)')")
 
-.PHONY: help demo studies export apk android-demo android-bench keyboard-wheel test test-fast lint emoji-names constraints
+.PHONY: help demo studies export apk android-gradle android-demo android-bench keyboard-wheel test test-fast lint emoji-names constraints
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
@@ -21,10 +22,15 @@ studies: .venv/installed-dev ## install what the studies need (torch, transforme
 export: .venv/installed-dev ## write ONNX and ExecuTorch files into runs/export (installs torch)
 	$(BIN)/fedkey export --out runs/export $(ARGS)
 
-apk: .venv/installed ## build the Android keyboard (installs its tools)
+apk: .venv/installed ## build the Android keyboard (installs its tools; BUNDLE=FOLDER for another language)
 	@android-harness/tools.sh install
 	@$(ANDROID) apk
 	@echo "The keyboard: android-harness/build/fedkey.apk"
+
+android-gradle: .venv/installed ## check Android Studio's build of the keyboard (needs Gradle)
+	@android-harness/tools.sh install
+	@$(ANDROID) gradle
+	@echo "The keyboard: android-harness/build/gradle/outputs/apk/debug/fedkey-debug.apk"
 
 android-demo: .venv/installed ## put the keyboard on an emulator or phone, with an aggregator to join
 	@cd android-harness && ../$(BIN)/python -m fedkey_android.demo --check
@@ -53,7 +59,9 @@ lint: .venv/installed-dev ## run ruff, mypy and the import contracts
 	$(BIN)/lint-imports
 
 emoji-names: .venv/installed-dev ## write the words that name emoji, from the emoji package
-	$(BIN)/python -m fedkey_export.emoji_names > models/fedkey_models/languages/en/emoji_names.txt
+	for code in en es; do \
+		$(BIN)/python -m fedkey_export.emoji_names $$code > models/fedkey_models/languages/$$code/emoji_names.txt || exit; \
+	done
 
 constraints: .venv/installed ## pin the newest versions that pyproject.toml and the peers allow (needs uv)
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

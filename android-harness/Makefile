@@ -4,6 +4,9 @@ KEYSTORE ?= local.keystore
 export KEYSTORE_PASSWORD ?= not-a-secret
 # Microsoft's onnxruntime-android archive. Without it, the app runs the graphs in plain Java.
 ONNXRUNTIME_AAR ?=
+# The folder of the bundle that the app starts with. Without it, that is the English base bundle.
+BUNDLE ?=
+GRADLE ?= gradle
 # Set this to test the classes as javac writes them, which saves the wait for ProGuard.
 SKIP_PROGUARD ?=
 
@@ -34,7 +37,7 @@ endef
 # $(call record,TEXT) writes the target only if its text changes, so that its time stays otherwise.
 record = echo '$(1)' | cmp -s - $@ || echo '$(1)' > $@
 
-.PHONY: apk tests bench hashes always
+.PHONY: apk gradle tests bench hashes always
 .DELETE_ON_ERROR:
 .SILENT:
 
@@ -61,9 +64,15 @@ build/verified: pom.xml libraries.sha256
 	cd build/lib && $(SHA256) * | sort > ../fetched && sort ../../libraries.sha256 | diff - ../fetched
 	touch $@
 
-build/shared.jar: Makefile $(call files,fedkey_android ../common ../models ../protocol ../device_sim/fedkey_device)
-	rm -rf build/shared && mkdir -p build/latest
-	$(PYTHON) -m fedkey_android.shared build/shared/fedkey build/latest/Constants.java
+# This file changes only when another bundle is asked for. A bundle's manifest has its files' hashes.
+build/bundle: always
+	mkdir -p build
+	$(call record,$(if $(BUNDLE),$(shell $(SHA256) '$(BUNDLE)/manifest.json' 2>&1 | tr -d "'")))
+
+build/shared.jar: Makefile build/bundle \
+		$(call files,fedkey_android ../common ../models ../protocol ../device_sim/fedkey_device)
+	rm -rf build/shared
+	$(PYTHON) -m fedkey_android.shared build/shared/fedkey build/latest/Constants.java $(if $(BUNDLE),'$(BUNDLE)')
 	jar cf $@ -C build/shared .
 
 # Most changes to the Python code leave the constants alone, and then no Java is compiled again.
@@ -142,6 +151,21 @@ build/fedkey.apk: build/resources.apk build/classes.dex build/shared.jar $(KEYST
 	$(TOOLS)zipalign -f 4 build/unaligned.apk build/aligned.apk
 	$(TOOLS)apksigner sign --ks '$(KEYSTORE)' --ks-pass env:KEYSTORE_PASSWORD \
 		--v4-signing-enabled false --out $@ build/aligned.apk
+
+# The Gradle build, against the SDK that ANDROID_HOME names, or else against a stand-in.
+
+GRADLE_APK := build/gradle/outputs/apk/debug/fedkey-debug.apk
+
+build/sdk: fedkey_android/stand_in_sdk.py app/AndroidManifest.xml build/java8.jar
+	rm -rf $@
+	$(PYTHON) -m fedkey_android.stand_in_sdk $@ '$(FRAMEWORK)' $(ANDROID) build/java8.jar
+
+gradle: $(if $(ANDROID_HOME),,build/sdk)
+	command -v $(firstword $(GRADLE)) > /dev/null || { echo "Install Gradle: see docs/android-studio.md" >&2; exit 2; }
+	$(if $(ANDROID_HOME),,ANDROID_HOME='$(CURDIR)/build/sdk') $(GRADLE) --no-daemon assembleDebug \
+		$(if $(ANDROID_HOME),,-Pandroid.builder.sdkDownload=false) $(if $(BUNDLE),'-Pbundle=$(BUNDLE)')
+	$(TOOLS)apksigner verify $(GRADLE_APK)
+	jar tf $(GRADLE_APK) | grep -x fedkey/base/manifest.json > /dev/null
 
 UNWANTED := $(ANDROID) $(INSTRUMENTED) $(ENGINE) $(ONNXRUNTIME) $(call library,json)
 ROBOLECTRIC = build/shared.jar build/engine-tests.jar \

@@ -1,7 +1,9 @@
-"""Writes what the Java engine takes from Python: python -m fedkey_android.shared RESOURCES SOURCE
+"""Writes what the Java engine takes from Python.
+
+    python -m fedkey_android.shared RESOURCES SOURCE [BUNDLE]
 
 RESOURCES is a folder for the base bundle, the language packs, the data tables and their notices.
-SOURCE is the path of Constants.java.
+SOURCE is the path of Constants.java. BUNDLE takes the place of the English base bundle.
 """
 
 import shutil
@@ -12,13 +14,15 @@ from fedkey_android.constants import CONSTANTS
 from fedkey_android.emoji_catalogue import emoji_catalogue
 from fedkey_android.java_source import render
 from fedkey_android.languages import language_resources
+from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
 
 NOTICES = Path(__file__).parents[2] / "licenses"
 
 
-def write(resources: Path, source: Path) -> None:
-    Bundle.load().save(resources / "base")
+def write(resources: Path, source: Path, bundle: Path | None = None) -> None:
+    Bundle.load(bundle).save(resources / "base")
+    source.parent.mkdir(parents=True, exist_ok=True)
     java, tables = render(CONSTANTS)
     tables["emoji_catalogue.tsv"] = emoji_catalogue()
     for name, table in (tables | language_resources()).items():
@@ -31,4 +35,7 @@ def write(resources: Path, source: Path) -> None:
 
 
 if __name__ == "__main__":
-    write(*map(Path, sys.argv[1:]))
+    try:
+        write(*map(Path, sys.argv[1:]))
+    except InputError as error:
+        sys.exit(f"fedkey: {error}")
