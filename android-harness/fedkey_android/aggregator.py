@@ -14,11 +14,14 @@ from fedkey_common.errors import InputError
 
 
 @contextmanager
-def serving(data: Path, settings: Mapping[str, object], program: str = "fedkey") -> Iterator[str]:
+def serving(
+    data: Path, settings: Mapping[str, object], program: str = "fedkey", model: Path | None = None
+) -> Iterator[str]:
     """Run an aggregator on a free loopback port, with only these settings, and yield its URL."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("FEDKEY_")}
     environment |= {f"FEDKEY_{name.upper()}": str(value) for name, value in settings.items()}
     command = [sys.executable, "-m", program, "serve", "--port", "0", "--data", str(data)]
+    command += ["--model", str(model)] if model else []
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         assert server.stderr
         try:

@@ -13,7 +13,7 @@ import pytest
 from fedkey_android.adb import KEYBOARD
 from fedkey_android.demo import APK
 from fedkey_android.jvm import HARNESS
-from tests.android import junit
+from tests.android import junit, spanish
 from tests.android.running import make
 
 CASES = [
@@ -21,7 +21,7 @@ CASES = [
     for case in junit.cases_in("app/test", "robolectric")
     if not (os.environ.get("SKIP_PROGUARD") and case.class_name == "ApiLevelTest")  # reads its jar
 ]
-JOINS_THE_DEMO = "SetupTest"
+JOINS_THE_DEMO, JOINS_IN_SPANISH = "SetupTest", "SpanishTest"
 ROBOLECTRIC = (
     "-XX:TieredStopAtLevel=1",
     "-Drobolectric.offline=true",
@@ -108,6 +108,9 @@ def results(once, request):
             if any(case.class_name == JOINS_THE_DEMO for case in cases):
                 link = stack.enter_context(demo_running(folder))
                 options += [f"-Dinvite={link}", f"-Ddemo={folder / 'printed'}"]
+            if any(case.class_name == JOINS_IN_SPANISH for case in cases):
+                link, token = stack.enter_context(spanish.aggregator(folder))
+                options += [f"-Dspanish.invite={link}", f"-Dspanish.token={token}"]
             junit.run(cases, folder, *options)
 
     return once("robolectric", run)

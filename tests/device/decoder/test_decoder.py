@@ -17,8 +17,7 @@ from fedkey_device.decoder.values import Context
 from fedkey_device.decoder.vocabulary import Vocabulary
 from fedkey_device.keyboard import Keyboard
 from fedkey_models.bundle import Bundle
-from fedkey_models.languages import Language
-from tests import ROOT
+from fedkey_models.languages import pack_for
 
 
 @pytest.fixture(scope="module")
@@ -224,7 +223,7 @@ class NoModel:
 
 def test_spanish_needs_only_its_pack_and_its_words():
     words = dict.fromkeys(["mañana", "también", "hacer", "volver", "llamar", "año", "ano"], 1e-3)
-    pack = Pack.load(Language(ROOT / "tests" / "data" / "spanish_pack"))
+    pack = Pack.load(pack_for("es"))
     decoder = Decoder.of(pack, Vocabulary.of(pack.keys, words))
     context = Context(NoModel(words), ["hacer"], opens_sentence=False)
     slips = {"manana": "mañana", "tambien": "también", "aser": "hacer", "bolber": "volver"}

@@ -113,9 +113,10 @@ def test_a_word_offers_the_emoji_that_it_names(suggest, text, emoji):
     assert suggest(text).emoji[0] == emoji
 
 
-def test_the_emoji_names_are_those_of_the_emoji_package_and_each_is_whole():
-    rows = [row.split() for row in table().splitlines()]
-    assert pack_for("en").emoji_names == {word: emoji for emoji, *words in rows for word in words}
+@pytest.mark.parametrize("code", ["en", "es"])
+def test_the_emoji_names_are_those_of_the_emoji_package_and_each_is_whole(code):
+    rows = [row.split() for row in table(code).splitlines()]
+    assert pack_for(code).emoji_names == {word: emoji for emoji, *words in rows for word in words}
     assert all(len(regex.findall(r"\X", emoji)) == 1 for emoji, *_ in rows)
 
 
