@@ -36,7 +36,7 @@ CONSTANTS: dict[str, dict[str, object]] = {
     "Capitals": _of(capitals, "COMMON_FREQUENCY SLOW_SHIFT_LENGTH TRUSTED_FREQUENCY"),
     "Costs": _of(costs, "IMPOSSIBLE NAT"),
     "Decoder": {
-        **_of(decoder, "SHOWN_FOR_GLIDE SURE_OF_TYPO MARKING_ODDS REVISING_ODDS"),
+        **_of(decoder, "SHOWN_FOR_GLIDE SURE_OF_TYPO MARKING_ODDS REVISING_ODDS SPLIT_CHANCE"),
         **_of(pack, "NUMBER"),
         **_of(word_lists, "SHOWN FREQUENCY_SHARE MAX_READINGS MAX_SPLITS"),
         **_of(word_lists, "EXTRA_BEAM GLIDE_BEAM LISTED_BEAM UNLISTED_BEAM"),

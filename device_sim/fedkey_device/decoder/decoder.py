@@ -31,6 +31,8 @@ from fedkey_device.decoder.word_lists import SHOWN, WordLists
 
 SHOWN_FOR_GLIDE = 4
 SURE_OF_TYPO = 0.7  # the chance from which the typed word is not learnt
+# A split of a word that is spelt right must be likelier than the word, and than this.
+SPLIT_CHANCE = 1e-5
 # How much likelier another word must be to replace the previous one, and if only marks differ.
 REVISING_ODDS, MARKING_ODDS = 15.0, 4.0
 
@@ -162,19 +164,17 @@ class Decoder(WordLists):
     def _without_idle_splits(
         self, word: str, whole: list[Candidate], chances: list[float]
     ) -> tuple[list[Candidate], list[float]]:
-        """Drop the splits of a word that is spelt right, unless they are likelier here than it is.
-
-        An unlisted word has no chance to compare, so its split is shown only as a replacement.
-        """
+        """Drop the splits of a word that is spelt right, unless the context calls for them."""
         if not (any(" " in c.text for c in whole) and self.is_spelt_right(word)):
             return whole, chances
-        own = chances[0] if whole[0].text == word else math.inf
+        own = chances[0] if whole[0].text == word else -math.inf
+        needed = max(own, math.log(SPLIT_CHANCE))
         # People doubt whether "every day" has a space, so leaving that out counts as no slip.
         kept = [
             n
             for n, c in enumerate(whole)
             if " " not in c.text
-            or chances[n] - (0 if c.text.replace(" ", "") == word else c.nats) > own
+            or chances[n] - (0 if c.text.replace(" ", "") == word else c.nats) > needed
         ]
         return [whole[n] for n in kept], [chances[n] for n in kept]
 

@@ -272,6 +272,7 @@ def test_words_that_sound_alike_have_one_key(engine, typed, meant):
         ("Happy ", "birthday"),
         ("We went to the ", "airport"),
         ("I saw a row of ", "aspens"),
+        ("They have large ", "followings"),
     ],
 )
 def test_a_word_that_is_spelt_right_is_not_offered_split(engine, before, typed):

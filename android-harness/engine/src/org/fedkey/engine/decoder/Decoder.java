@@ -4,6 +4,7 @@ import static org.fedkey.engine.Constants.Decoder.MARKING_ODDS;
 import static org.fedkey.engine.Constants.Decoder.REVISING_ODDS;
 import static org.fedkey.engine.Constants.Decoder.SHOWN;
 import static org.fedkey.engine.Constants.Decoder.SHOWN_FOR_GLIDE;
+import static org.fedkey.engine.Constants.Decoder.SPLIT_CHANCE;
 
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -233,10 +234,7 @@ public final class Decoder {
     return lists.isSpeltRight(word);
   }
 
-  /**
-   * Returns whether reading n splits a word that is spelt right, and is no likelier here than it
-   * is. An unlisted word has no chance to compare, so its split is shown only as a replacement.
-   */
+  /** Returns whether reading n splits a word that is spelt right, against the context. */
   private boolean isIdleSplit(String word, List<Candidate> whole, double[] chances, int n) {
     Candidate split = whole.get(n);
     if (!split.text.contains(" ") || !lists.isSpeltRight(word)) {
@@ -244,7 +242,8 @@ public final class Decoder {
     }
     // People doubt whether "every day" has a space, so leaving that out counts as no slip.
     double slips = split.text.replace(" ", "").equals(word) ? 0 : split.nats;
-    return !whole.get(0).text.equals(word) || chances[n] - slips <= chances[0];
+    double own = whole.get(0).text.equals(word) ? chances[0] : Double.NEGATIVE_INFINITY;
+    return chances[n] - slips <= Math.max(own, Math.log(SPLIT_CHANCE));
   }
 
   /** Returns the chance of a word, given that another comes first. */
