@@ -7,6 +7,7 @@ each line.
 - `language.json`: the rows of letter keys, the vowels and the possessive endings, and optionally
   the ends of the space bar and the accented letters that have no key.
 - `decoder/`: rules and word lists for correction, which `fedkey_device.decoder.pack` describes.
+- `long_press.txt`: a letter, followed by what a long press on its key offers on Android.
 - `offensive.txt`: regular expressions for words that are offered only if the person allows them.
 - `emoji_names.txt`: an emoji, followed by its names. `_` joins the words of a longer name.
 - `emoji_phrases.txt`: everyday names and exclamations, with their emoji (see `phrases.py`).
