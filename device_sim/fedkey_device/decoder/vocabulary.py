@@ -1,7 +1,7 @@
 """A list of words with their frequencies, arranged as a trie for the search."""
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -41,9 +41,9 @@ class Vocabulary:
         codes = np.full((len(index.words), MAX_LENGTH + 1), _END, np.uint8)
         lengths = np.array([len(word) for word in index.words], np.intp)
         lengths[lengths > MAX_LENGTH] = 0
-        text = "".join(word for word in index.words if len(word) <= MAX_LENGTH)
+        encoded = (keys.encode(word) for word in index.words if len(word) <= MAX_LENGTH)
         codes[np.arange(MAX_LENGTH + 1) < lengths[:, None]] = np.frombuffer(
-            bytes(keys.encode(text)), np.uint8
+            bytes(chain.from_iterable(encoded)), np.uint8
         )
         # In this order the first word to reach a node is the commonest.
         words = np.argsort(self.rarity, kind="stable").astype(np.int32)
@@ -82,20 +82,22 @@ class LetterModel:
     """Letter trigrams of a word list. They tell a name that could be a word from a jumble."""
 
     SMOOTHING = 5.0  # a context defers to the shorter one as if it had been seen this often
+    WORDS_AT_ONCE = 1_000  # counting a whole list at once would raise the engine's peak memory
 
     def __init__(self, keys: Keys, words: Sequence[str]) -> None:
         self._keys, size = keys, keys.size
-        text = bytes(keys.encode("  " + "  ".join(words) + " "))
-        codes = np.frombuffer(text, np.uint8).astype(np.int32)
-        trigrams = (codes[:-2] * size + codes[1:-1]) * size + codes[2:]
-        counts = np.bincount(trigrams, minlength=size**3).reshape(size, size, size)
+        counts = np.zeros((size, size, size), np.int32)
+        for first in range(0, len(words), self.WORDS_AT_ONCE):
+            text = "  " + "  ".join(words[first : first + self.WORDS_AT_ONCE]) + " "
+            codes = np.array(keys.encode(text))
+            np.add.at(counts, (codes[:-2], codes[1:-1], codes[2:]), 1)
         counts[:, 0, 0] = 0  # the second space between two words is only padding
         pairs = counts.sum(axis=0) + 0.5
         shorter = pairs / pairs.sum(axis=1, keepdims=True)
-        chances = (counts + self.SMOOTHING * shorter) / (
-            counts.sum(axis=2, keepdims=True) + self.SMOOTHING
-        )
-        self._costs = to_costs(-np.log(chances))
+        self._costs = np.empty_like(counts)
+        for first, seen in enumerate(counts):
+            totals = seen.sum(axis=1, keepdims=True) + self.SMOOTHING
+            self._costs[first] = to_costs(-np.log((seen + self.SMOOTHING * shorter) / totals))
 
     def cost(self, word: str) -> int:
         codes = self._keys.encode(f"  {word} ")

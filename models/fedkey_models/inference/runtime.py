@@ -22,7 +22,11 @@ def open_session(graph: bytes, weights: Tensors) -> Any:
     options.log_severity_level = 3
     options.enable_cpu_mem_arena = not weights  # it speeds up training, but costs memory
     model = with_weights(graph, weights)
-    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    # The session keeps a copy of the model only to fall back on another provider, and has none.
+    session.disable_fallback()
+    session._model_bytes = None
+    return session
 
 
 def with_weights(graph: bytes, weights: Tensors) -> bytes:
