@@ -236,6 +236,9 @@ class Keyboard:
             self.store.warn_of_damaged_model()
             self.personal = Personal()
             network = self.personal.network(self.bundle)
+        # The network holds the masked weights now, so these copies would only take memory.
+        self.personal = self.personal._replace(weights=b"", trained=b"")
+        del stored, personal
         self.predictor = Predictor(
             self.bundle,
             network,

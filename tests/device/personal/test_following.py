@@ -3,6 +3,7 @@ import pytest
 from fedkey_device.keyboard import Keyboard
 from fedkey_device.personal import following
 from fedkey_device.personal.following import judge
+from fedkey_device.personal.model import Personal
 from fedkey_models.format.layout import Task
 from fedkey_models.text.redaction import Typed
 from tests.planting import WORD, planted, raised, scrambled
@@ -39,5 +40,5 @@ def test_a_personal_mask_lets_no_planted_word_in(base, tmp_path):
         keyboard.learn(*(" ".join(SENTENCES[n : n + 3]) for n in range(9)))
         keyboard.train(seed=0)
     with Keyboard(tmp_path, planted(base)) as keyboard:
-        assert keyboard.personal.trained
+        assert Personal.decode(keyboard.store.learnt("personal")).trained
         assert WORD not in keyboard.suggest("my bank is ").words
