@@ -3,6 +3,7 @@
 import json
 import logging
 from contextlib import closing
+from itertools import count
 
 import httpx
 import pytest
@@ -193,30 +194,34 @@ def test_no_password_goes_in_clear_beyond_loopback():
             Client(httpx.Client(base_url=url, transport=nowhere), "")
 
 
-def drive(service, phone, during=lambda step: None):
+def drive(service, phone, during=lambda: None):
     """Twelve others and the clock move whenever the phone waits."""
-    others, steps = list(map(taking_part, service.devices(12))), iter(Step)
+    devices = service.devices(12)
+    for device in devices:  # A visiting phone is selected only once enough devices are online.
+        device.client.check_in([Task.WORD])
+    others, waits = list(map(taking_part, devices)), count()
 
     def sleep(_):
         advance(others)
         service.deadline()
-        during(next(steps))
+        assert next(waits) < 10, "the round never ends"
+        during()
 
     phone.device.client.sleep = sleep
     phone.device.tasks = lambda status: [Task.WORD]
 
 
-def test_a_finished_round_takes_off_the_counts_that_it_reported(service, phone, caplog):
+def test_a_finished_round_takes_off_the_counts_that_it_reported(service, liar, phone, caplog):
     caplog.set_level(logging.INFO, "fedkey_device")
     phone.store.count(50, 20)
-    drive(service, phone, lambda step: step is Step.SUBMIT and phone.store.count(5, 2))
+    drive(service, phone, lambda: liar.asked[-2] == "upload" and phone.store.count(5, 2))
     phone.run(rounds=1)
     assert phone.store.for_round()[2:] == (5, 2)
     assert "word round 1: finished" in caplog.text
 
 
 def test_switching_rounds_off_stops_even_a_round_that_has_begun(service, liar, phone):
-    drive(service, phone, lambda step: setattr(phone.store, "joins_rounds", False))
+    drive(service, phone, lambda: setattr(phone.store, "joins_rounds", False))
     with pytest.raises(Idle, match="switched off"):
         phone.run(rounds=1)
     assert (liar.asked.count("check-ins"), liar.asked.count("upload")) == (1, 0)
