@@ -171,9 +171,15 @@ UNWANTED := $(ANDROID) $(INSTRUMENTED) $(ENGINE) $(ONNXRUNTIME) $(call library,j
 ROBOLECTRIC = build/shared.jar build/engine-tests.jar \
 	$(filter-out $(UNWANTED),$(wildcard build/lib/*.jar)) $(INSTRUMENTED)
 
-build/app-tests.jar: $(call files,app/test) fedkey_android/androidx.py build/app.jar build/engine-tests.jar
+# Robolectric's shadowOf names this class, and javac 17 cannot read its instrumented form.
+build/tab-spec: build/verified
+	rm -rf $@ && mkdir -p $@
+	cd $@ && jar xf '$(abspath $(ANDROID))' 'android/widget/TabHost$$TabSpec.class'
+
+build/app-tests.jar: $(call files,app/test) fedkey_android/androidx.py build/app.jar build/engine-tests.jar \
+		build/tab-spec
 	$(PYTHON) -m fedkey_android.androidx build/androidx
-	$(call compile,17,build/app.jar build/engine.jar $(BOUNCY) $(ROBOLECTRIC),build/androidx/*.java)
+	$(call compile,17,build/tab-spec build/app.jar build/engine.jar $(BOUNCY) $(ROBOLECTRIC),build/androidx/*.java)
 	jar uf $@ -C app/test com
 
 # Robolectric itself needs all of Bouncy Castle, so that goes before the shrunk copy.

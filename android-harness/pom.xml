@@ -29,7 +29,7 @@
     <dependency>
       <groupId>org.robolectric</groupId>
       <artifactId>android-all-instrumented</artifactId>
-      <version>14-robolectric-10818077-i7</version>
+      <version>15-robolectric-13954326-i7</version>
     </dependency>
 
     <!-- To build. -->

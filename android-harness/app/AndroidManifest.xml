@@ -2,7 +2,7 @@
 <manifest xmlns:android="http://schemas.android.com/apk/res/android"
     package="org.fedkey.app">
 
-  <uses-sdk android:minSdkVersion="26" android:targetSdkVersion="34" />
+  <uses-sdk android:minSdkVersion="26" android:targetSdkVersion="35" />
 
   <!-- The first two are unused until the person joins an aggregator. The third keeps the jobs over a restart. -->
   <uses-permission android:name="android.permission.INTERNET" />

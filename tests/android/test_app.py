@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -25,7 +26,6 @@ JOINS_THE_DEMO, JOINS_IN_SPANISH = "SetupTest", "SpanishTest"
 ROBOLECTRIC = (
     "-XX:TieredStopAtLevel=1",
     "-Drobolectric.offline=true",
-    f"-Drobolectric.dependency.dir={HARNESS / 'build' / 'lib'}",
     "--add-opens=java.base/java.io=ALL-UNNAMED",
     "--add-opens=java.base/jdk.internal.access=ALL-UNNAMED",
 )
@@ -94,6 +94,19 @@ def invite_in(calls):
     return words[words.index("-d") + 1]
 
 
+def android_jars(folder):
+    """Return a new folder of links to each Android's jar, under the names that Robolectric seeks.
+
+    It asks for jars that are already instrumented. Android 8's, which the app is compiled against,
+    is not, so Robolectric instruments those of its classes that a test loads.
+    """
+    (links := folder / "jars").mkdir()
+    for jar in (HARNESS / "build" / "lib").glob("android-all-*.jar"):
+        name = re.sub(r"android-all-(\d.*)\.jar", r"android-all-instrumented-\1-i7.jar", jar.name)
+        (links / name).symlink_to(jar)
+    return links
+
+
 @pytest.fixture
 def results(once, request):
     """The folder of the selected app tests' results. The demo runs only if one of them needs it."""
@@ -103,7 +116,8 @@ def results(once, request):
         if any(item.name == test_the_demo.__name__ for item in request.session.items):
             cases += [case for case in CASES if case.class_name == JOINS_THE_DEMO]
         (pictures := make("build/robolectric.path") / "pictures").mkdir(exist_ok=True)
-        options = [*ROBOLECTRIC, f"-Dpictures={pictures}"]
+        jars = android_jars(folder)
+        options = [*ROBOLECTRIC, f"-Drobolectric.dependency.dir={jars}", f"-Dpictures={pictures}"]
         with ExitStack() as stack:
             if any(case.class_name == JOINS_THE_DEMO for case in cases):
                 link = stack.enter_context(demo_running(folder))

@@ -3,6 +3,7 @@ package org.fedkey.app;
 import android.app.Activity;
 import android.app.AlertDialog;
 import android.view.View;
+import android.view.WindowInsets;
 import android.widget.TextView;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -12,6 +13,25 @@ abstract class Screen extends Activity {
   /** A request to the aggregator. */
   interface Request<T> {
     T send() throws IOException;
+  }
+
+  /**
+   * From Android 15 on, the window lies under the title, the system's bars and the keyboard. The
+   * page's parent makes room for them, because a ScrollView that was padded itself would leave the
+   * field in use under the keyboard.
+   */
+  @Override
+  public void onContentChanged() {
+    findViewById(android.R.id.content).setOnApplyWindowInsetsListener(Screen::makeRoom);
+  }
+
+  private static WindowInsets makeRoom(View parent, WindowInsets insets) {
+    parent.setPadding(
+        insets.getSystemWindowInsetLeft(),
+        insets.getSystemWindowInsetTop(),
+        insets.getSystemWindowInsetRight(),
+        insets.getSystemWindowInsetBottom());
+    return insets.consumeSystemWindowInsets();
   }
 
   App app() {

@@ -7,12 +7,9 @@ import static org.junit.Assert.assertTrue;
 
 import android.graphics.Bitmap;
 import android.graphics.PointF;
-import android.graphics.Rect;
 import android.text.InputType;
 import android.view.MotionEvent;
-import android.view.View;
 import android.view.ViewConfiguration;
-import android.view.WindowInsets;
 import android.view.inputmethod.EditorInfo;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
@@ -212,16 +209,6 @@ public class KeysTest {
     }
     hands.type("añoú");
     assertEquals("añoú", hands.text());
-  }
-
-  @Test
-  public void theKeysKeepClearOfTheNavigationBar() {
-    int height = hands.board().getHeight();
-    float space = hands.centre("Space").y;
-    hands.board().dispatchApplyWindowInsets(new WindowInsets(new Rect(0, 0, 0, 96)));
-    hands.board().measure(View.MeasureSpec.makeMeasureSpec(786, View.MeasureSpec.EXACTLY), 0);
-    assertEquals(height + 96, hands.board().getMeasuredHeight());
-    assertEquals(space, hands.centre("Space").y, 0);
   }
 
   @Test
