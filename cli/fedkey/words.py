@@ -36,7 +36,6 @@ def words(
 ) -> None:
     """List, accept or reject the new words that the fleet has voted for."""
     from fedkey_server.admin.commands import open_admin
-    from fedkey_server.words.review import WordReview
 
     if action is Action.ACCEPT and bool(named) == everything:
         raise InputError("name the words to accept, or else pass --all.")
@@ -45,7 +44,7 @@ def words(
     if action in (Action.LIST, Action.SEARCH) and (named or everything):
         raise InputError(f"`words {action}` takes neither words nor --all.")
     with open_admin(data) as commands:
-        review = WordReview(commands.storage, commands.settings, commands.clock)
+        review = commands.word_review()
         if action is Action.LIST:
             _list(review, as_json)
         elif action is Action.SEARCH:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from fedkey_device.federated.voting import NO_TEXT, Answers
 from fedkey_device.store import RoundText
-from fedkey_server.words.review import WordReview
+from fedkey_server.admin.commands import Admin
 from fedkey_sim.fleet.base import Fleet
 from fedkey_sim.fleet.schedule import TaskSchedule, safe_cohort
 from fedkey_sim.report.metrics import NewWords
@@ -36,8 +36,7 @@ class BallotRound(TaskSchedule):
 def find_new_words(fleet: Fleet, trained: TaskSchedule, texts: Mapping[str, RoundText]) -> NewWords:
     """Hold a ballot once the next-word task is over, and accept all that passes the filters."""
     aggregator = fleet.aggregator
-    poll = aggregator.committed.poll
-    review = WordReview(aggregator.storage, aggregator.settings, aggregator.clock)
+    poll, review = aggregator.poll, Admin.of(aggregator).word_review()
     if review.voters() is None:  # otherwise this run was interrupted after the ballot
         poll.discard_unfinished()
         voters = heapq.nlargest(MAX_VOTERS, texts, key=lambda u: sum(map(len, texts[u].training)))
@@ -53,10 +52,10 @@ def _hold_ballot(fleet: Fleet, trained: TaskSchedule, texts: dict[str, RoundText
     aggregator, settings = fleet.aggregator, trained.simulation
     size = min(trained.server.cohort, max(COHORT, safe_cohort(settings.losses)))
     answers = {user: Answers(clock=aggregator.clock) for user in texts}
-    number = aggregator.committed.progress[trained.task].round + 1
+    number = aggregator.last_round(trained.task) + 1
     voted: set[str] = set()
     for place, users in enumerate(_cohorts(sorted(texts, key=trained.draw), voted, size)):
-        ballot = aggregator.committed.poll.call_by_hand(aggregator.release, settings.seed)
+        ballot = aggregator.poll.call_by_hand(aggregator.release, settings.seed)
         round_ = BallotRound(trained.task, users, trained.server, settings, place=place)
         for user in users:
             # A simulated device lasts for one round, so its record of answers is kept here.

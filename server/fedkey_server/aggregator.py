@@ -16,7 +16,7 @@ from threading import Event, RLock
 from fedkey_common.run_folder import exclusively
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_protocol.messages import Plan, Selection, State, Status, Step, TaskStatus
+from fedkey_protocol.messages import Latest, Plan, Selection, State, Status, Step, TaskStatus
 from fedkey_protocol.vectors import UploadEncoding
 from fedkey_server.accounts.accounts import Accounts
 from fedkey_server.clocks import Clock, NeverBackwards
@@ -35,6 +35,7 @@ from fedkey_server.storage.storage import FAILURES, Storage
 from fedkey_server.training import releases
 from fedkey_server.training.own_model import OwnModelState
 from fedkey_server.training.state import TrainingState, begin
+from fedkey_server.words.poll import Poll
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +117,20 @@ class Aggregator:
     @property
     def release(self) -> Bundle:
         return self.committed.release
+
+    @property
+    def latest(self) -> Latest:
+        """The signed announcement of the latest release, as devices receive it."""
+        return self.committed.latest
+
+    @property
+    def poll(self) -> Poll:
+        """The ballots for new words. A simulation calls and closes its own."""
+        return self.committed.poll
+
+    def last_round(self, task: Task) -> int:
+        """Return the number of the task's last committed round."""
+        return self.committed.progress[task].round
 
     def plan(self, task: Task) -> Plan | None:
         """Return the plan of the task's open round, or None."""

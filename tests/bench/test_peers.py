@@ -86,9 +86,10 @@ def test_peers_learn_what_the_simulators_devices_learn(tiny, tmp_path):
     schedule = plan_tasks(texts, 12, tiny.tokenizer, settings)[Task.WORD]
     plan = SimpleNamespace(task="word", rule=RuleName.SIGNED, training="model")
     layout = tiny.layout(Task.WORD)
+    fleet = PlainFleet(SimpleNamespace(release=tiny), None, None, texts)
     for seat, user in enumerate(schedule.cohort(1)):
-        it = PlainFleet(None, None, None, texts)._assign(schedule, 1, user)
-        ours = train(Work(plan, {"model": tiny}, it.text, it.rng(), seat, 12, b""))
+        given = fleet._assign(schedule, 1, user)
+        ours = train(Work(plan, {"model": tiny}, given.text, given.rng(), seat, 12, b""))
         theirs = layout.flatten(load_file(tmp_path / update_file("float32", seat)))
         assert_allclose(say(Task.WORD, ours.lessons) * theirs, ours.delta, atol=1e-4)
 

@@ -38,7 +38,7 @@ class DirectClient(Client):
         self._trained_for = ""  # the id of a plan
 
     def release(self) -> Release:
-        return self._aggregator.committed.latest.release
+        return self._aggregator.latest.release
 
     def file(self, sha256: str) -> bytes:
         with _refusals():

@@ -38,6 +38,7 @@ from fedkey_server.storage.tables import (
     Service,
 )
 from fedkey_server.training import releases
+from fedkey_server.words.review import WordReview
 
 if TYPE_CHECKING:
     from fedkey_server.aggregator import Aggregator
@@ -121,6 +122,10 @@ class Admin:
             count = invites.withdraw(db, named, self.clock())
         self.storage.scrub()
         return count
+
+    def word_review(self) -> WordReview:
+        """Return the review of the new words that the fleet has voted for."""
+        return WordReview(self.storage, self.settings, self.clock)
 
     def accounts(self) -> list[Account]:
         return History(self.storage).accounts()

@@ -39,6 +39,7 @@ def test_too_few_devices_show_as_such_and_use_up_no_round(service):
     assert (found.state, found.online, found.needed) == (State.TOO_FEW_DEVICES, 5, 12)
     service.deadline()
     assert advance(running) == [None] * 5
+    service.deadline()  # They counted as online for as long as they waited for the roster.
     assert (status(service).online, status(service).round, service.rows(RoundRecord)) == (0, 1, [])
     running = [taking_part(device) for device in devices]
     advance(running)
