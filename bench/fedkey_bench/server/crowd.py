@@ -19,7 +19,7 @@ from fedkey_device.federated.round import Device
 from fedkey_device.store import RoundText
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Plan, Step
-from fedkey_protocol.vectors import Vector, Whole
+from fedkey_protocol.vectors import Counts, Vector, Whole
 
 AWAKE = 4  # devices at a time: more threads would only fight over the interpreter's lock
 UPLINK = 1 << 17  # bytes a second, so that a cohort's uploads are all under way at once
@@ -144,4 +144,5 @@ class _Voter(Device):
     def _known_votes(self, work: Work) -> Vector:
         votes = self._crowd.votes(self._number, work.plan.size)
         self._uploading = [(work, votes)]
-        return work.encoding.vector(votes)
+        # The aggregator applies a sum only if some text went into it.
+        return work.encoding.vector(votes, Counts(lessons=1))
