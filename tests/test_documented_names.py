@@ -43,7 +43,11 @@ def documented_names():
         names.update(re.findall(r"`(fedkey_[a-z]+(?:\.\w+)+)", text))
         for statement in re.findall(r"from fedkey[\w.]* import \w+(?:, \w+)*", text):
             names.update(imported_names(statement))
-    return sorted(names)
+    needs_torch = pytest.mark.slow
+    return [
+        pytest.param(name, marks=needs_torch) if name.startswith("fedkey_studies") else name
+        for name in sorted(names)
+    ]
 
 
 @pytest.mark.parametrize("name", documented_names())

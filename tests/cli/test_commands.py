@@ -48,6 +48,7 @@ def test_suggest_answers_each_line():
     assert (answers[0]["words"][0], answers[2]["words"][0]) == ("much", "you")
 
 
+@pytest.mark.slow
 def test_eval_prints_the_same_figure_as_text_and_json(tmp_path, tiny_folder, corpus):
     log = write_log(tmp_path / "log.jsonl", users(10))
     (tmp_path / "set.txt").write_text("\n".join(f"we did it {n} 🎉" for n in range(99)), "utf-8")
@@ -60,6 +61,7 @@ def test_eval_prints_the_same_figure_as_text_and_json(tmp_path, tiny_folder, cor
     assert len(found["emoji_sets"]) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -81,6 +83,7 @@ def test_bad_input_exits_with_2_and_no_traceback(tmp_path, arguments, message):
     assert "Traceback" not in result.stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_process_and_no_typed_text_and_the_run_resumes(tmp_path, tiny_folder):
     log = write_log(tmp_path / "log.jsonl", users(25, "wilhelmina"), planted="my xylophone purrs")
     out = tmp_path / "out"
@@ -110,6 +113,7 @@ def test_ctrl_c_leaves_no_process_and_no_typed_text_and_the_run_resumes(tmp_path
     assert not leaks(resumed.stdout + resumed.stderr)
 
 
+@pytest.mark.slow
 def test_the_wheel_alone_runs_a_simulation_without_the_extras(tmp_path):
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
     subprocess.run(build, cwd=ROOT, check=True, capture_output=True)

@@ -1,6 +1,8 @@
 import json
 import os
 
+import pytest
+
 from tests.cli.test_commands import fedkey
 from tests.samples import typed_by
 
@@ -31,6 +33,7 @@ def test_logs_prints_rows_then_a_summary_from_a_pipe_in_any_locale():
     ]
 
 
+@pytest.mark.slow
 def test_one_persons_text_is_simulated_on_the_devices_that_the_refusal_names(tmp_path, tiny_folder):
     (tmp_path / "me.txt").write_text("\n".join(typed_by("me", 900)), "utf-8")
     log = ["me.txt", "--model", tiny_folder]
@@ -43,6 +46,7 @@ def test_one_persons_text_is_simulated_on_the_devices_that_the_refusal_names(tmp
     assert (metrics["users"], metrics["before"]["word"]) == (30, scored["word"])
 
 
+@pytest.mark.slow
 def test_the_benchmark_reads_a_log_and_a_tenth_of_it():
     result = fedkey("bench", "logs", "--messages", 50, "--format", "csv", "--json")
     assert [run["messages"] for run in json.loads(result.stdout)["csv"].values()] == [5, 50]

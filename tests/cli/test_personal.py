@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from prompt_toolkit.application import create_app_session
 from prompt_toolkit.input import create_pipe_input
 from prompt_toolkit.output import DummyOutput
@@ -12,6 +13,7 @@ from tests.cli.test_commands import fedkey
 from tests.samples import write_log
 
 
+@pytest.mark.slow
 def test_a_history_is_learnt_in_memory_and_a_correction_is_told_apart(tmp_path):
     write_log(tmp_path / "log.jsonl", ["one", "two"], planted="ask Zebulon")
     command = ["suggest", "--json", "--history", "log.jsonl"]
@@ -22,6 +24,7 @@ def test_a_history_is_learnt_in_memory_and_a_correction_is_told_apart(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["log.jsonl"]
 
 
+@pytest.mark.slow
 def test_the_person_lists_forgets_switches_and_wipes(tmp_path, tiny_folder):
     def personal(*arguments):
         return fedkey("personal", *arguments, "--data", tmp_path / "me")

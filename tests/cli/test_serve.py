@@ -41,6 +41,8 @@ from tests.cli.test_commands import FEDKEY, ROOT, fedkey, read_until, started
 from tests.samples import typed_by
 from tests.server.service import PASSWORD, running
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def serve(data, model, settings=""):

@@ -9,6 +9,7 @@ from fedkey_sim.scoring.f1 import macro_f1
 from tests.samples import users
 
 
+@pytest.mark.slow
 def test_the_base_bundle_on_the_default_log(base):
     log = by_user(read_logs([]))
     parts = split_users(log)

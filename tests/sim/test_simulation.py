@@ -19,6 +19,7 @@ from fedkey_sim.workers.pool import Pool
 from tests.samples import users, write_log
 
 SETTINGS = SimulationSettings(rounds=4, cohort=16)
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

@@ -73,6 +73,7 @@ def announce(service, manifest, key=None):
     service.aggregator.committed.latest = Latest(release=release, signature=signature)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
@@ -139,6 +140,7 @@ def another_plan(it):
     return it
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("path", "lie", "reason"),
     [

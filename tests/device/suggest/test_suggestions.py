@@ -154,6 +154,7 @@ def test_a_password_field_gets_nothing(suggest):
     assert suggest("thank you so ", Field.PASSWORD)[:2] == ([], [])
 
 
+@pytest.mark.slow
 @given(st.text(st.characters(), max_size=40))
 def test_any_text_gets_at_most_three_real_words(base, suggest, text):
     words, emoji, _, typed = suggest(text)

@@ -25,6 +25,7 @@ def cohorts_with_dropouts(draw):
     return cohort, [[seat for seat in leaving if leaving[seat] == step] for step in "abc"]
 
 
+@pytest.mark.slow
 @given(cohorts_with_dropouts())
 def test_secure_sum_equals_the_plain_sum_of_survivors(case):
     cohort, (before_sharing, before_submitting, before_unmasking) = case

@@ -50,11 +50,13 @@ def test_the_proof_holds_for_every_ring():
         assert revealed < (graph.quorum - TOO_FEW) * graph.threshold, size
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", range(12, 25))
 def test_a_search_of_all_stories_finds_no_small_sum(size):
     assert find_story(size, *quorum_and_threshold(size), TOO_FEW) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", range(16, 25))
 def test_no_smaller_quorum_is_safe(size):
     """Not even with the highest threshold that so few survivors could meet."""
@@ -62,6 +64,7 @@ def test_no_smaller_quorum_is_safe(size):
     assert find_story(size, smaller, smaller, TOO_FEW)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "victims"), [(15, 11), (17, 10), (22, 11)])
 def test_a_story_that_beats_two_thirds_fails_against_real_devices(size, victims, monkeypatch):
     two_thirds = 2 * size // 3 + 1

@@ -91,6 +91,7 @@ def test_with_noise_no_outcome_tells_of_the_bare_sum():
     assert (total.update == (cohort.updates.sum(axis=0) + noise) % 16).all()
 
 
+@pytest.mark.slow
 def test_both_tasks_draw_on_one_budget_and_training_stops_when_it_is_spent(start, database):
     service = start(database=database, **PRIVATE)
     devices = service.devices(12)
@@ -117,6 +118,7 @@ def test_an_accounts_last_turn_is_not_given_to_two_rounds(start):
     assert isinstance(client.check_in([Task.WORD]), Plan)
 
 
+@pytest.mark.slow
 def test_spending_is_committed_before_any_share_is_asked_for(start):
     service = start(**PRIVATE)
     steps = [taking_part(device) for device in service.devices(12)]
@@ -128,6 +130,7 @@ def test_spending_is_committed_before_any_share_is_asked_for(start):
     assert not service.rows(RoundRecord)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seeded", [None, Seeded(0)])
 def test_only_a_release_under_secure_noise_claims_privacy(start, tiny, tmp_path, seeded):
     word = TaskSettings(cohort=12, gate_rounds=1, guard_margin=1, pace=0)
@@ -146,6 +149,7 @@ def test_only_a_release_under_secure_noise_claims_privacy(start, tiny, tmp_path,
     assert claim == (None if seeded else Guarantee(8, 1e-10))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("before", "after", "message"), [({}, PRIVATE, "without noise, so"), (PRIVATE, {}, "promised")]
 )
@@ -156,6 +160,7 @@ def test_an_aggregator_has_noise_on_every_sum_or_on_none(tmp_path, tiny, before,
         pass
 
 
+@pytest.mark.slow
 def test_no_restore_gives_budget_back(start, tmp_path):
     service, path = start(**PRIVATE), tmp_path / "backup.zip"
     devices, privacy = service.devices(12), PRIVATE["privacy"]
@@ -191,6 +196,7 @@ def test_a_round_far_below_its_cohort_spends_nothing(start):
     assert (spent(service).epsilon, status.state, status.needed) == (0, State.TOO_FEW_DEVICES, 75)
 
 
+@pytest.mark.slow
 def test_noise_that_wraps_around_does_not_cost_an_honest_round(start):
     service = start(rule=RuleName.CLIPPED, privacy=Privacy(1))
     service.run_round(service.devices(12))
@@ -198,6 +204,7 @@ def test_noise_that_wraps_around_does_not_cost_an_honest_round(start):
     assert (record.abandoned, record.scored) == (None, 0)
 
 
+@pytest.mark.slow
 def test_a_database_and_a_backup_of_the_first_release_open_whole(stored, tmp_path):
     stored.run_round(stored.devices(12))
     storage, settings = stored.aggregator.storage, stored.aggregator.settings

@@ -114,6 +114,7 @@ def test_a_device_tells_only_roughly_how_much_text_it_has():
     assert found == [0, 20, 40, 320, 640, 640]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("rich", "middling", "needed"), [(48, 9, 640), (30, 18, 160), (9, 9, 20)])
 def test_the_text_needed_follows_the_fleet(fleet, rich, middling, needed):
     for n in range(rich):

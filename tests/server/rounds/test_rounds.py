@@ -22,6 +22,7 @@ def rows(service, table):
     return service.rows(table, task=Task.WORD)
 
 
+@pytest.mark.slow
 def test_a_fleet_learns_a_planted_phrase_that_no_request_shows(start, tiny):
     settings = TaskSettings(cohort=14, rounds=5, pace=5, guard_margin=1)
     service = start(word=settings, shortlist=tiny.manifest.vocabulary)
@@ -49,6 +50,7 @@ def test_a_fleet_learns_a_planted_phrase_that_no_request_shows(start, tiny):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", RuleName)
 def test_every_rule_moves_the_model_through_the_secure_sum(start, tiny, rule):
     service = start(rule=rule, word=TaskSettings(cohort=16, rounds=1))
@@ -58,6 +60,7 @@ def test_every_rule_moves_the_model_through_the_secure_sum(start, tiny, rule):
     assert service.aggregator.training_weights(Task.WORD) != tiny.files[Task.WORD.weights_file]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("step", list(Step)[1:])
 def test_an_abandoned_round_changes_nothing_and_the_next_one_runs(service, step):
     devices, before = service.devices(14), service.aggregator.training_weights(Task.WORD)
@@ -67,6 +70,7 @@ def test_an_abandoned_round_changes_nothing_and_the_next_one_runs(service, step)
     assert [bool(row.abandoned) for row in rows(service, RoundRecord)] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_large_cohort_is_summed_in_groups(start):
     service = start(group_size=13, word=TaskSettings(cohort=26), seed=0)
     drawn = RandomSource(0, Task.WORD, 1).shuffled("groups", service.devices(26))
@@ -104,6 +108,7 @@ def test_the_master_weights_cannot_be_downloaded(service):
         service.enrol("ann").file(rows(service, Progress)[0].master)
 
 
+@pytest.mark.slow
 def test_the_gate_refuses_harm_and_returns_to_the_last_release(start, tiny):
     settings = TaskSettings(cohort=12, gate_rounds=1, pace=-300, guard_margin=0.01)
     service = start(word=settings, shortlist=tiny.manifest.vocabulary)

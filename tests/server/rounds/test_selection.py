@@ -56,6 +56,7 @@ def test_a_round_takes_more_than_its_cohort_and_spreads_the_rest_over_a_window(s
     assert clients[0].check_in([Task.WORD]) == answers[0]
 
 
+@pytest.mark.slow
 def test_a_round_finishes_when_three_in_four_selected_devices_never_show_up(start):
     service = start(word=TaskSettings(cohort=12))
     running, selected = [], 0
@@ -75,6 +76,7 @@ def test_a_round_finishes_when_three_in_four_selected_devices_never_show_up(star
     assert not record.abandoned
 
 
+@pytest.mark.slow
 def test_a_roster_is_drawn_again_when_three_in_four_vanish_before_sharing(start):
     service = start(word=TaskSettings(cohort=40))
     devices = service.devices(52)
@@ -179,6 +181,7 @@ def tamper(device, ending, change):
     device.client.put = lambda path, body: put(path, change(body) if ending in path else body)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "change", "expected"),
     [
@@ -207,6 +210,7 @@ def test_a_malformed_message_costs_its_senders_place_and_nobodys_time(
     assert counts(service) == (*expected, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("ending", "change"),
     [

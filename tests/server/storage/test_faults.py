@@ -42,6 +42,7 @@ def three_releases(tmp_path_factory, tiny):
     return data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spoil", [flip_a_byte, Path.unlink])
 @pytest.mark.parametrize("part", ["manifest", "weights"])
 def test_a_damaged_old_release_stops_only_a_rollback_to_it(three_releases, tmp_path, part, spoil):

@@ -42,6 +42,7 @@ def test_the_migrations_build_todays_tables(stored):
         assert compare_metadata(MigrationContext.configure(connection), TableBase.metadata) == []
 
 
+@pytest.mark.slow
 def test_a_restart_goes_on_from_the_last_committed_round(tmp_path, database, tiny, base):
     with running(tmp_path, tiny, EAGER, database=database) as service:
         devices = trained(service, 2)
@@ -85,6 +86,7 @@ def database_full(monkeypatch, service):
     return lambda: event.remove(service.aggregator.storage.engine, "commit", commit)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fill", [disk_full, database_full])
 def test_a_round_that_cannot_be_saved_changes_nothing(stored, monkeypatch, fill):
     devices, data = trained(stored, 1), stored.aggregator.settings.data
@@ -179,6 +181,7 @@ def test_an_imported_bundle_of_another_shape_is_trained_on(start, base, tiny):
     assert [service.admin.export(n)[1].files for n in (1, None)] == [base.files, tiny.files]
 
 
+@pytest.mark.slow
 def test_old_releases_lose_their_files_and_keep_their_figures(start, database):
     service = start(word=EAGER, keep_releases=2, database=database)
     trained(service, 6)
@@ -203,6 +206,7 @@ def backed_up(start, tmp_path):
     return service, devices, totp, tmp_path / "backup.zip"
 
 
+@pytest.mark.slow
 def test_a_backup_restores_into_another_running_aggregator(backed_up, stored):
     source, devices, totp, path = backed_up
     assert not path.stat().st_mode & 0o077

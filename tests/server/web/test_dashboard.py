@@ -46,6 +46,7 @@ def cells(page, table):
     return [row.locator("td").all_inner_texts() for row in rows]
 
 
+@pytest.mark.slow
 def test_an_operator_logs_in_and_sees_the_service(busy, page):
     now = int(busy.clock())
     user, totp = busy.register("ann"), pyotp.TOTP(busy.admin.add_operator("root", PASSWORD).secret)
@@ -141,6 +142,7 @@ def test_a_session_expires_and_no_other_site_can_post(service):
     assert "Releases" not in service.http.get("/dashboard").text
 
 
+@pytest.mark.slow
 def test_metrics_need_their_token_and_agree_with_the_database(busy):
     old, token = busy.admin.metrics_token(), busy.admin.metrics_token()
     busy.http.get("/no/such/wilhelmina")

@@ -115,6 +115,7 @@ def test_a_connection_that_sends_too_slowly_is_closed(service, monkeypatch):
         assert (silent.recv(12), slow.recv(12)) == (b"", b"HTTP/1.1 408")
 
 
+@pytest.mark.slow
 def test_uploads_wait_on_disk_and_one_that_breaks_off_can_be_sent_again(start, base):
     service = start(first=base, rule=RuleName.FEDAVG)  # far more than a connection's buffers hold
     devices = service.devices(12)
@@ -176,6 +177,7 @@ def test_a_download_can_be_cached_for_good_and_nothing_else_at_all(service, tiny
         assert service.http.get(other, headers=headers).headers["cache-control"] == "no-store"
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_server_error(start, tmp_path):
     """With a token that has a seat in a round, so that requests reach the protocol."""
     service = start(throttle=False)

@@ -68,6 +68,7 @@ def test_the_same_devices_are_slow_in_every_round():
     assert Counter(first) == {None: pytest.approx(1600, 0.03), Step.SUBMIT: pytest.approx(400, 0.1)}
 
 
+@pytest.mark.slow
 def test_a_run_goes_on_without_slow_devices_and_waits_for_the_night(tiny, tmp_path):
     log = write_log(tmp_path / "log.jsonl", users(40), 20, emoji=False)
     settings = SimulationSettings(1, 20, 0, plain=True, slow=0.1, availability=parse_hours("5-7"))

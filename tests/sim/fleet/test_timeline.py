@@ -48,6 +48,7 @@ def test_a_device_brings_only_its_past_and_trains_on_each_message_once(tiny):
     assert set(trained.values()) == {1}
 
 
+@pytest.mark.slow
 def test_the_report_plots_accuracy_over_time(tiny, tmp_path):
     log = write_log(tmp_path / "log.jsonl", users(30))
     run = simulate([log], tmp_path / "out", tiny, SETTINGS, workers=1).tasks[Task.WORD]
@@ -64,6 +65,7 @@ def test_a_log_without_times_is_refused(tiny, tmp_path):
         simulate([tmp_path / "log.jsonl"], tmp_path / "out", tiny, SETTINGS, workers=1)
 
 
+@pytest.mark.slow
 def test_a_replay_says_what_it_skips_and_that_its_cohort_is_smaller(tiny, tmp_path, caplog):
     log = write_log(tmp_path / "log.jsonl", users(25))
     with log.open("a") as file:

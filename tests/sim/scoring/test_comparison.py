@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from fedkey_device.personal.mask_rule import MaskRule
 from fedkey_device.suggest.predictor import Predictor
@@ -29,6 +30,7 @@ def test_keystrokes_are_those_of_typing_and_picking_key_by_key(base):
     assert counts["characters"] - counts["saved"] == keys < len(message)
 
 
+@pytest.mark.slow
 def test_a_personal_model_gains_on_a_persons_own_phrase_and_never_sees_the_scored_text(tiny, base):
     log = {user: typed_by(user, 30, planted="ask Zebulon Quillon 🦦 :(") for user in users(12)}
     found = compare(base, tiny, split_users(log), MaskRule.SIGNED, workers=1)

@@ -39,6 +39,7 @@ class Fatal(Signed):
         worker.parent().kill()
         worker.kill()
 """
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture

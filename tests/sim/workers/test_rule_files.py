@@ -76,6 +76,7 @@ def test_a_rule_that_prints_and_fails_in_a_worker_is_named(tiny, tmp_path):
         simulate([log], tmp_path / "dp", tiny, replace(SETTINGS, rule=rule, epsilon=8), workers=1)
 
 
+@pytest.mark.slow
 def test_rules_and_seeds_are_compared_in_one_report_that_resumes(tiny, tmp_path, monkeypatch):
     log, out = write_log(tmp_path / "log.jsonl", users(25), 20, emoji=False), tmp_path / "out"
     variants = {"fedadam": replace(SETTINGS, rule=RuleName.FEDADAM)}
