@@ -1,5 +1,5 @@
 #!/bin/sh
-# The command that trains the base bundle. docs/models.md lists the sets, with their credits.
+# Trains an English bundle on a wider mix of text than the shipped base bundle has read.
 #
 #     models/base-bundle.sh DATA --out FOLDER [more options of fedkey pretrain]
 #
