@@ -15,8 +15,8 @@ from fedkey_server.training import gate
 finish, folder = SecureSum.finish, Path(sys.argv[-1])
 
 
-def recorded(group, noise):
-    total, number = finish(group, noise), 1 + len(list(folder.glob("sum.*")))
+def recorded(group, *noise):
+    total, number = finish(group, *noise), 1 + len(list(folder.glob("sum.*")))
     sizes = [len(group.shared), len(group.survivors)]
     np.savez(folder / f"sum.{number}", update=total.update, counts=total.counts, sizes=sizes)
     return total
