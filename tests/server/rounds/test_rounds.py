@@ -110,9 +110,11 @@ def test_the_master_weights_cannot_be_downloaded(service):
 
 @pytest.mark.slow
 def test_the_gate_refuses_harm_and_returns_to_the_last_release(start, tiny):
-    settings = TaskSettings(cohort=12, gate_rounds=1, pace=-300, guard_margin=0.01)
+    settings = TaskSettings(cohort=12, gate_rounds=1, pace=-50, guard_margin=0.01)
     service = start(word=settings, shortlist=tiny.manifest.vocabulary)
     devices = service.devices(12)
+    for device in devices:  # The same rounding in every run gives the same verdicts.
+        device.rounding_key = lambda secure: bytes([secure.seat // 2]) * 32
     for _ in range(4):
         service.run_round(devices)
     assert [bool(decision.refused) for decision in rows(service, Decision)] == [True] * 3
