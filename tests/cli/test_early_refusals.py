@@ -6,6 +6,8 @@ from typer.testing import CliRunner
 from fedkey.main import app
 from fedkey_common.errors import InputError
 
+NEEDS_TORCH = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
@@ -26,12 +28,14 @@ from fedkey_common.errors import InputError
         ("eval --devices 0", "--devices must be"),
         ("logs --encoding nothing", "no text encoding"),
         ("export --out file/out", "a file, not a folder"),
-        ("pretrain --out file/out", "a file, not a folder"),
-        ("pretrain chat.txt --out out", "looks like an app's export"),
-        ("study bits --cohort 5", "--cohort must be at least"),
-        ("study lifelong --old ?", "need a word"),
-        ("study cifg --out file/out", "a file, not a folder"),
-        ("study privacy --out used", "did not write"),
+        pytest.param("pretrain --out file/out", "a file, not a folder", marks=NEEDS_TORCH),
+        pytest.param(
+            "pretrain chat.txt --out out", "looks like an app's export", marks=NEEDS_TORCH
+        ),
+        pytest.param("study bits --cohort 5", "--cohort must be at least", marks=NEEDS_TORCH),
+        pytest.param("study lifelong --old ?", "need a word", marks=NEEDS_TORCH),
+        pytest.param("study cifg --out file/out", "a file, not a folder", marks=NEEDS_TORCH),
+        pytest.param("study privacy --out used", "did not write", marks=NEEDS_TORCH),
     ],
 )
 def test_a_mistake_is_refused_before_the_log_is_read(tmp_path, monkeypatch, arguments, message):

@@ -267,6 +267,7 @@ def test_a_damaged_backup_is_refused_and_replaces_nothing(backed_up, service, tm
     assert client.release().number == 1
 
 
+@pytest.mark.slow  # it needs the postgresql extra
 def test_an_unreachable_database_is_named_without_its_password(tmp_path):
     with pytest.raises(InputError, match=r"postgresql.*me:\*\*\*@") as caught:
         Storage(tmp_path, f"postgresql://me:hunter2@/fedkey?host={tmp_path}")
