@@ -1,5 +1,6 @@
 import io
 import json
+from datetime import datetime
 
 import pytest
 from hypothesis import given
@@ -8,8 +9,8 @@ from hypothesis import strategies as st
 from fedkey_common.errors import InputError
 from fedkey_sim.logs.tables import json_stream
 
-times = st.none() | st.datetimes().filter(lambda t: 1900 < t.year < 2200).map(
-    lambda t: t.isoformat()
+times = st.none() | st.datetimes(datetime(1901, 1, 1), datetime(2199, 12, 31)).map(
+    datetime.isoformat
 )
 rows = st.tuples(st.sampled_from(["ann", "bø", "7"]), times, st.text().filter(str.strip))
 values = st.recursive(
