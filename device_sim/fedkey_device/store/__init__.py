@@ -11,11 +11,9 @@ import logging
 import secrets
 import time
 import zlib
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
-from itertools import accumulate
 from pathlib import Path
 
 from fedkey_common.errors import InputError
@@ -32,9 +30,16 @@ from fedkey_device.store.messages import (
     without,
 )
 from fedkey_device.store.state import INSISTED_BYTES, MAX_INSISTED, read_state, salted_hash
-from fedkey_device.store.window import MASK_DAYS, MAX_CHARACTERS, MAX_DAYS, Window
+from fedkey_device.store.window import (
+    MASK_DAYS,
+    MAX_CHARACTERS,
+    MAX_DAYS,
+    Window,
+    newest_training,
+    round_text,
+)
 from fedkey_models.text import Kind, split
-from fedkey_models.text.redaction import Typed, refiltered
+from fedkey_models.text.redaction import refiltered
 
 __all__ = [
     "HOLD_BACK_EVERY",
@@ -50,6 +55,7 @@ __all__ = [
     "Store",
     "TrainingText",
     "is_held_back",
+    "newest_training",
     "round_text",
     "scrubbed",
     "wipe",
@@ -225,14 +231,3 @@ def _wipe(file: Database) -> None:
                 [*switches, secrets.randbits(48)],
             )
         file.replace_with(empty._file)
-
-
-def round_text(messages: Iterable[str]) -> RoundText:
-    """Return what a new store would give for a round, without the cost of opening one."""
-    kept = [typed for typed in map(scrubbed, map(Typed, messages)) if typed.text.strip()]
-    sizes = list(accumulate(len(typed.text) for typed in reversed(kept)))
-    rows = list(enumerate(kept, 1))[len(kept) - bisect_right(sizes, MAX_CHARACTERS) :]
-    return RoundText(
-        [typed.text for n, typed in rows if not is_held_back(n)],
-        [typed for n, typed in rows if is_held_back(n)],
-    )

@@ -7,13 +7,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import astuple
+from operator import itemgetter
+from typing import TypeVar
 
 from fedkey_device.store.database import Database, Unwritable
 from fedkey_device.store.dating import DAY, UNDATED, Calendar
 from fedkey_device.store.messages import (
     RoundText,
+    Row,
     TrainingText,
+    divided,
     is_held_back,
+    newest_rows,
     scrubbed,
     without,
 )
@@ -23,6 +28,7 @@ from fedkey_models.training.withholding import LIFETIME_REPEATS
 
 MAX_CHARACTERS, MAX_DAYS = 500_000, 365  # the limits of the window of stored text
 MASK_DAYS = 335  # a mask learns from no older text, so it lasts a month or more
+T = TypeVar("T")
 
 
 class Window(State):
@@ -76,13 +82,7 @@ class Window(State):
         """Return the text that is young enough for a personal model to learn from."""
         _, since = self.young()
         with self._file.transaction(writes=False):
-            rows = self._rows(since)
-            return TrainingText(
-                [typed.text for n, typed in rows if not is_held_back(n)],
-                [typed for n, typed in rows if is_held_back(n)],
-                since,
-                self.generation,
-            )
+            return TrainingText(*divided(self._rows(since)), since, self.generation)
 
     def young(self) -> tuple[int, float]:
         """Return how many messages a stored model may learn from, and the date of the oldest."""
@@ -101,12 +101,7 @@ class Window(State):
         now = self.expire()
         oldest = -UNDATED if now == UNDATED else now - MAX_DAYS * DAY
         rows = self._rows(oldest) if self.joins_rounds else []
-        return RoundText(
-            [typed.text for n, typed in rows if not is_held_back(n)],
-            [typed for n, typed in rows if is_held_back(n)],
-            self._state("shown"),
-            self._state("picked"),
-        )
+        return RoundText(*divided(rows), self._state("shown"), self._state("picked"))
 
     def taught(self) -> Counter[str]:
         """Return how often rounds have trained on each message. Equal messages count as one."""
@@ -146,10 +141,10 @@ class Window(State):
             db.executemany("INSERT INTO messages (time, text, assisted) VALUES (?, ?, ?)", rows)
             self._delete_old(believed)
 
-    def _rows(self, oldest: float = -UNDATED) -> list[tuple[int, Typed]]:
+    def _rows(self, oldest: float = -UNDATED) -> list[Row]:
         return list(self._each_row(oldest))
 
-    def _each_row(self, oldest: float = -UNDATED, after: int = 0) -> Iterator[tuple[int, Typed]]:
+    def _each_row(self, oldest: float = -UNDATED, after: int = 0) -> Iterator[Row]:
         query = "SELECT id, text, assisted FROM messages WHERE time >= ? AND id > ? ORDER BY id"
         with self._file.transaction(writes=False) as db:
             for number, text, spans in db.execute(query, [oldest, after]):
@@ -191,9 +186,31 @@ class Window(State):
             db.execute("DELETE FROM learnt WHERE time < ?", [oldest])
             (size,) = db.execute("SELECT total(length(text)) FROM messages").fetchone()
             if size > MAX_CHARACTERS:  # running sums take many times longer than the total
-                db.execute(
-                    "DELETE FROM messages WHERE id <= (SELECT max(id) FROM (SELECT id, sum(length("
-                    "text)) OVER (ORDER BY id DESC) AS size FROM messages) WHERE size > ?)",
-                    [MAX_CHARACTERS],
-                )
+                query = "SELECT id, ifnull(length(text), 0) FROM messages ORDER BY id DESC"
+                kept = _that_fit(db.execute(query), itemgetter(1))
+                first, _ = min(kept, default=(sys.maxsize, 0))
+                db.execute("DELETE FROM messages WHERE id < ?", [first])
             db.execute("DELETE FROM messages WHERE time < ?", [oldest])
+
+
+def round_text(messages: Iterable[str]) -> RoundText:
+    """Return what a new store would give for a round, without the cost of opening one."""
+    return RoundText(*divided(list(_kept_rows(messages))[::-1]))
+
+
+def newest_training(messages: Iterable[str]) -> Iterator[str]:
+    """Yield the training texts of `round_text`, newest first. The unread ones cost little."""
+    return (typed.text for n, typed in _kept_rows(messages) if not is_held_back(n))
+
+
+def _kept_rows(messages: Iterable[str]) -> Iterator[Row]:
+    return _that_fit(newest_rows(messages), lambda row: len(row[1].text))
+
+
+def _that_fit(newest_first: Iterable[T], size: Callable[[T], int]) -> Iterator[T]:
+    """Yield messages for as long as they fit into the window together."""
+    room = MAX_CHARACTERS
+    for message in newest_first:
+        if (room := room - size(message)) < 0:
+            return
+        yield message

@@ -23,7 +23,7 @@ _SECRET = regex.compile("|".join(f"(?:{pattern})" for pattern in (*_SHAPES, *sec
 _WORDED_SECRET = regex.compile("|".join(f"(?:{pattern})" for pattern in secret_patterns()))
 # Most messages are short words, punctuation and emoji. No shape in `secrets.txt` may match such
 # prose, because only the language packs' patterns are searched for in it.
-_WORD = r"(?:[A-ZÀ-ÖØ-Þ]{0,9}[a-zß-öø-ÿ]{0,14}|(?<![^ ])[0-9]{1,3}(?= [a-z]|\Z))"
+_WORD = r"(?:[A-ZÀ-ÖØ-Þ]{0,9}+[a-zß-öø-ÿ]{0,14}+|(?<![^ ])[0-9]{1,3}(?= [a-z]|\Z))"
 _SIGN = r"""[ \n,;:!?¡¿'"()\u2600-\u2775\ufe0f\U0001f300-\U0001faff]"""
 _PROSE = re.compile(rf"(?:{_WORD}(?:{_SIGN}|(?<![wW]{{3}})\.(?!\w)|[/-](?=[a-z ])))*{_WORD}")
 _CHUNK = regex.compile(r"\S+")

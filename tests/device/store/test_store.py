@@ -37,7 +37,7 @@ def test_every_tenth_message_is_held_back_from_training():
 def test_round_text_is_what_a_store_gives(long_ones):
     messages = [
         *(f"{n} {'ab ' * 700}" for n in range(long_ones)),
-        *["hi", " ", "pin: 1234", "é\0"] * 9,
+        *["hi", " ", "▁\0", "pin: 1234", "é\0"] * 9,
     ]
     store = Store()
     store.add(messages)
