@@ -5,6 +5,7 @@ import logging
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -154,9 +155,8 @@ class Simulator:
         lengths = {Task.WORD: settings.shortlist, Task.EMOJI: settings.emoji_shortlist}
         base, parts, texts = self.base.with_shortlist(lengths), self.people.parts, self.people.texts
         users, workers = len(self.people.users), min(self.workers, settings.cohort, len(texts))
-        asked = plan_tasks(
-            texts, users, base.tokenizer, settings, chosen_tasks(settings, base.tasks)
-        )
+        chosen = chosen_tasks(settings, base.tasks)
+        asked = plan_tasks(texts, users, base.tokenizer, settings, chosen, texts.skim)
         schedules, timeline = within_budget(asked), None
         if noise := describe_noise(schedules):
             log.info(noise_in_words(noise, settings))
@@ -167,20 +167,22 @@ class Simulator:
             server = server_settings(work / "aggregator", settings, schedules)
             hooks = server_hooks(settings)
             with open_fleet(server, hooks, base, texts, workers, settings.plain, self.ray) as fleet:
-                log.info(f"{len(texts):,} of {users:,} users train; scoring the first release")
-                before = {task: fleet.score(parts.scored, task, {}) for task in base.tasks}
+                log.info(f"{len(texts):,} of {users:,} users train")
+                # The first release is scored only when there is a trained one to compare it with.
+                first_counts = cache(lambda task: fleet.score(parts.scored, task, {}))
                 tasks = {}
                 with closing(RoundLog(out, settings.tensorboard)) as rows:
                     for task, schedule in schedules.items():
                         training = FleetTraining(fleet, replace(schedule, reports_loss=not noise))
                         tasks[task] = TaskRun(
-                            training, parts.scored, base, before[task], work, timeline, rows
+                            training, parts.scored, base, first_counts, work, timeline, rows
                         ).run()
                 new_words = None
                 if settings.new_words and not noise and Task.WORD in tasks:
                     new_words = find_new_words(fleet, schedules[Task.WORD], texts)
                 log.info("scoring the last release")
                 release = fleet.aggregator.release
+                before = {task: first_counts(task) for task in base.tasks}
                 after = {
                     task: fleet.score(parts.scored, task, release.files) for task in base.tasks
                 }

@@ -1,14 +1,14 @@
 """One task's rounds in a simulation, and what is measured along the way."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
 
 from fedkey_common.files import write_atomically
 from fedkey_models.bundle import Bundle
-from fedkey_models.format.layout import Ints
+from fedkey_models.format.layout import Ints, Task
 from fedkey_sim.benchmark import Scored, accuracy
 from fedkey_sim.fleet.loss import mean_loss
 from fedkey_sim.fleet.timeline import Timeline
@@ -32,7 +32,7 @@ CURVE_POINTS = 6
 class Checkpoint(BaseModel):
     """The measurements that a resumed run needs, beyond what the aggregator has committed."""
 
-    curve: list[Point] = []
+    curve: list[Point] = []  # The first release's point is left to the end of the run.
     over_time: list[Period] = []
     traffic: dict[int, Traffic] = {}  # by round
     asked: dict[int, int] = {}  # the number of devices that were asked, by round
@@ -46,7 +46,7 @@ class TaskRun:
         training: FleetTraining,
         scored: Sequence[Scored],
         base: Bundle,
-        base_counts: Ints,
+        base_counts: Callable[[Task], Ints],
         work: Path,
         timeline: Timeline | None,
         round_log: RoundLog,
@@ -78,15 +78,14 @@ class TaskRun:
                 ending += f", loss {loss:.3f}"
             log.info(f"{self._schedule.task} {what}: {ending}")
         self._log.add(self._rows())
-        for first in self._checkpoint.curve[:1]:
-            first.perplexity = perplexity(self._base, self._schedule.task, self._scored)
         return self._metrics(self._checkpoint)
 
     def _before_round(self, number: int) -> None:
         """Score here and not after a round, so that a resumed run makes up for a missed score."""
         checkpoint, done = self._checkpoint, number - 1
-        if done in self._marks and done not in [point.round for point in checkpoint.curve]:
-            checkpoint.curve += self._score(done)
+        measured = [point.round for point in (*checkpoint.curve, *checkpoint.over_time)]
+        if done in self._marks and done not in measured:
+            checkpoint.curve += self._score(done) if done else []
             later = [mark for mark in self._marks if mark > done]
             if self._timeline and later:
                 checkpoint.over_time += self._score_next_period(self._timeline, done, later[0])
@@ -114,15 +113,15 @@ class TaskRun:
         write_atomically(self._path, self._checkpoint.model_dump_json().encode())
 
     def _score(self, done: int) -> list[Point]:
-        task, counts = self._schedule.task, self._base_counts
-        files = self._training.candidate_files() if done else {}
-        if done:
-            counts = self._fleet.score(self._scored, task, files)
-        if not (found := accuracy(counts, self._base_counts)):
+        task, files = self._schedule.task, self._training.candidate_files() if done else {}
+        before = self._base_counts(task)
+        counts = self._fleet.score(self._scored, task, files) if done else before
+        if not (found := accuracy(counts, before)):
             return []
-        log.info(f"{task} top-3 after {done} rounds: {found.top3:.1%}")
-        # The first release's is measured at the end, so that the first round need not wait for it.
-        measured = perplexity(self._base.with_files(files), task, self._scored) if done else None
+        if done:
+            gain = f"{100 * (found.gain or 0):+.1f} points on the first release"
+            log.info(f"{task} top-3 after {done} rounds: {found.top3:.1%}, {gain}")
+        measured = perplexity(self._base.with_files(files), task, self._scored)
         return [Point(round=done, accuracy=found, perplexity=measured)]
 
     def _score_next_period(self, timeline: Timeline, done: int, until: int) -> list[Period]:
@@ -157,7 +156,7 @@ class TaskRun:
                 sent=sum(it.sent for it in trained),
                 received=sum(it.received for it in trained),
             ),
-            curve=checkpoint.curve,
+            curve=self._score(0) + [point for point in checkpoint.curve if point.round],
             over_time=checkpoint.over_time,
             rounds=[
                 RoundCounts(

@@ -2,10 +2,11 @@ import random
 import tracemalloc
 from collections import Counter
 from datetime import datetime, timedelta
+from tempfile import TemporaryFile
 
 from fedkey_bench import scale
 from fedkey_bench.check_ins import bench_check_ins
-from fedkey_device.store import round_text
+from fedkey_device.store import messages, round_text
 from fedkey_models.format.layout import Task
 from fedkey_server.settings import TaskSettings
 from fedkey_sim.fleet import population
@@ -50,6 +51,19 @@ def test_a_log_on_disk_reads_back_unchanged(monkeypatch):
         assert people.entries() == entries_by_user(log)
         assert 0 < len(people.texts) < 12
         assert all(text == round_text(by_user(log)[user]) for user, text in people.texts.items())
+
+
+def test_a_skim_gives_the_training_messages_and_filters_only_those_that_are_read(monkeypatch):
+    typed = [f"my password is word{n}" if n % 7 else "▁" for n in range(300)] + SENTENCES[:30]
+    histories, scanned = {"long": typed, "short": typed[-40:]}, []
+    expected = {user: sorted(round_text(own).training) for user, own in histories.items()}
+    with TemporaryFile() as file:
+        texts = population.DeviceTexts(histories, file)
+        assert {user: sorted(texts.skim(user)) for user in histories} == expected
+        monkeypatch.setattr(messages, "secret_spans", lambda text: scanned.append(text) or [])
+        next(iter(texts.skim("long")))
+        assert sorted(texts["short"].training) == expected["short"]
+    assert scanned == SENTENCES[29:30]
 
 
 def test_a_shelf_holds_text_neither_in_memory_nor_in_clear(tmp_path):

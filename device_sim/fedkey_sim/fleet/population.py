@@ -14,7 +14,7 @@ from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO
 
-from fedkey_device.store import RoundText, round_text
+from fedkey_device.store import RoundText, newest_training, round_text
 from fedkey_sim.benchmark import Split, split_users, within_limit
 from fedkey_sim.logs import Entry, entries_by_user
 from fedkey_sim.workers.disk_store import DiskStore, LazyMapping
@@ -22,7 +22,33 @@ from fedkey_sim.workers.disk_store import DiskStore, LazyMapping
 AT_ONCE = 50_000  # the most messages that are in memory while a log is read
 # A log is first dealt into this many buckets of whole users, and then sorted bucket by bucket.
 BUCKETS = 1024
+LONG_HISTORY = 100  # messages; a plan seldom needs to read as many of one user
 Row = tuple[str, datetime | None, str]
+
+
+class DeviceTexts(LazyMapping[RoundText]):
+    """The text that each device brings to a round. Its secrets are hidden when it is first used."""
+
+    def __init__(self, typed: Mapping[str, list[str]], file: IO[bytes]) -> None:
+        super().__init__(typed, self._text)
+        self._typed, self._ready = typed, DiskStore[RoundText](file)
+
+    def skim(self, user: str) -> Iterable[str]:
+        """Return a user's training messages in any order, for a caller who may read only a few."""
+        if user in self._ready:
+            return self[user].training
+        if len(messages := self._typed[user]) > LONG_HISTORY:
+            return newest_training(messages)
+        return self._prepare(user, messages).training
+
+    def _text(self, user: str) -> RoundText:
+        if user in self._ready:
+            return self._ready[user][0]
+        return self._prepare(user, self._typed[user])
+
+    def _prepare(self, user: str, messages: list[str]) -> RoundText:
+        self._ready.extend(user, [text := round_text(messages)])
+        return text
 
 
 @dataclass(frozen=True)
@@ -35,12 +61,9 @@ class Population:
     file: IO[bytes]
 
     @cached_property
-    def texts(self) -> Mapping[str, RoundText]:
+    def texts(self) -> DeviceTexts:
         """The text that each training user's device brings to a round."""
-        texts = DiskStore[RoundText](self.file)
-        for user, messages in self.parts.training.items():
-            texts.extend(user, [round_text(messages)])
-        return LazyMapping(texts, lambda user: texts[user][0])
+        return DeviceTexts(self.parts.training, self.file)
 
     def entries(self) -> dict[str, list[Entry]]:
         """Read the whole log into memory, with its times."""

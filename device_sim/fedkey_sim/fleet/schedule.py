@@ -8,7 +8,7 @@ returns a `TaskSchedule` that answers these questions for any round.
 
 import hashlib
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
@@ -213,23 +213,22 @@ def plan_tasks(
     tokenizer: Tokenizer,
     settings: SimulationSettings,
     tasks: Sequence[Task] = (Task.WORD,),
+    skim: Callable[[str], Iterable[str]] | None = None,
 ) -> dict[Task, TaskSchedule]:
     """Return a schedule for each of the `tasks` that enough users can join.
 
     The first is the main task. Raise InputError if too few users can join that one, or any that
-    the settings name.
+    the settings name. `skim` may give a quicker way to each user's training messages.
     """
     check_options(settings)
+    skim = skim or (lambda user: texts[user].training)
     needed, floor = safe_cohort(settings.losses), _why_so_many(settings)
     schedules = {}
     for task in tasks:
         usual, least = default_tasks()[task], task.spec.min_examples
         is_main = task is tasks[0]
         is_required, is_minor = is_main or task in settings.tasks, task.spec.sparse and not is_main
-        sizes = {
-            user: lessons(task, text.training, tokenizer, usual.min_lessons)
-            for user, text in texts.items()
-        }
+        sizes = {user: lessons(task, skim(user), tokenizer, usual.min_lessons) for user in texts}
         able = sorted((size for size in sizes.values() if size >= least), reverse=True)
         if len(able) >= needed:
             bar = able[: POOL_IN_COHORTS * settings.cohort][-1]

@@ -56,6 +56,9 @@ class DiskStore(Mapping[str, list[T]]):
             pieces.append(items)
         return list(chain.from_iterable(reversed(pieces)))
 
+    def __contains__(self, key: object) -> bool:
+        return key in self._last
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._last)
 
