@@ -29,7 +29,7 @@ final class Disk {
   }
 
   /** Replaces the file atomically. If there is no room for a copy, writes over the file. */
-  static void insist(File file, byte[] data) throws IOException {
+  static void replaceEvenIfFull(File file, byte[] data) throws IOException {
     try {
       replace(file, data);
     } catch (IOException full) {

@@ -42,6 +42,11 @@ final class Journal {
       this.time = time;
       this.message = message;
     }
+
+    /** Returns whether the message is kept out of training, so that models can be scored on it. */
+    boolean isHeldBack() {
+      return number % Constants.Store.HOLD_BACK_EVERY == 0;
+    }
   }
 
   final List<Entry> entries = new ArrayList<>();
@@ -159,7 +164,7 @@ final class Journal {
     stale = true;
     entries.forEach(entry -> entry.message = filter.apply(entry.message));
     try {
-      Disk.insist(file, encode(entries));
+      Disk.replaceEvenIfFull(file, encode(entries));
     } catch (IOException full) { // a placeholder can be longer than the word that it hides
       for (Entry entry : entries) {
         String text = entry.message.text.replace(Forgetting.PLACEHOLDER, " ");
@@ -167,7 +172,7 @@ final class Journal {
           entry.message = new Typed(text, Collections.emptyList());
         }
       }
-      Disk.insist(file, encode(entries));
+      Disk.replaceEvenIfFull(file, encode(entries));
     }
     stale = false;
   }
@@ -203,7 +208,7 @@ final class Journal {
   private void saveCalendar() throws IOException {
     byte[] data = calendar.encode();
     if (!Arrays.equals(data, savedCalendar)) {
-      Disk.insist(calendarFile, data);
+      Disk.replaceEvenIfFull(calendarFile, data);
       savedCalendar = data;
     }
   }

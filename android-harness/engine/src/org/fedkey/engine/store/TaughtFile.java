@@ -17,10 +17,10 @@ import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 
 /**
- * The part of the store that holds what a person has taught the keyboard: added words, shortcuts,
- * the words that they insisted on, and the offset of their touches. Its file may be missing.
+ * The store's file of what a person has taught the keyboard: added words, shortcuts, the words that
+ * they insisted on, and the offset of their touches. The file may be missing.
  */
-final class Taught {
+final class TaughtFile {
   Entries entries = Entries.NONE;
   Offset offset = Offset.NONE;
 
@@ -32,7 +32,7 @@ final class Taught {
   private final File file;
   private Offset savedOffset = Offset.NONE;
 
-  Taught(File folder) throws IOException {
+  TaughtFile(File folder) throws IOException {
     file = new File(folder, "taught.json");
     if (!file.exists()) {
       return;
@@ -74,7 +74,7 @@ final class Taught {
             insisted,
             "offset",
             Json.object("x", offset.x, "y", offset.y, "touches", offset.touches));
-    Disk.insist(file, stored.encode());
+    Disk.replaceEvenIfFull(file, stored.encode());
     entries = changed;
     savedOffset = offset;
   }
