@@ -1,8 +1,9 @@
-"""Runs the Java classes that the Makefile has built."""
+"""Finds what the Makefile has built, and runs its Java classes."""
 
 from pathlib import Path
 
 HARNESS = Path(__file__).resolve().parent.parent
+APK = HARNESS / "build" / "fedkey.apk"
 RUNTIMES = ("interpreter", "onnxruntime")
 
 

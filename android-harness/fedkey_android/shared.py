@@ -11,9 +11,9 @@ import sys
 from pathlib import Path
 
 from fedkey_android.constants import CONSTANTS
-from fedkey_android.emoji_catalogue import emoji_catalogue
-from fedkey_android.java_source import render
-from fedkey_android.languages import language_resources
+from fedkey_android.constants.java_source import render
+from fedkey_android.resources.emoji_catalogue import emoji_catalogue
+from fedkey_android.resources.languages import language_resources
 from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
 

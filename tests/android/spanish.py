@@ -3,8 +3,8 @@
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from fedkey_android.aggregator import serving
-from fedkey_android.companions import enrol
+from fedkey_android.demo.aggregator import serving
+from fedkey_android.demo.companions import enrol
 from fedkey_models.languages import pack_for
 from fedkey_server.admin.commands import open_admin
 from tests.samples import TINY

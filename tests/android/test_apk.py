@@ -4,7 +4,7 @@ from zipfile import ZIP_STORED, ZipFile
 import pytest
 
 from fedkey_android.constants import CONSTANTS
-from fedkey_android.java_source import render
+from fedkey_android.constants.java_source import render
 from fedkey_android.version import version_code, version_name
 from tests.android.running import output, tools
 

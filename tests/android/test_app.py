@@ -11,9 +11,8 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
-from fedkey_android.adb import KEYBOARD
-from fedkey_android.demo import APK
-from fedkey_android.jvm import HARNESS
+from fedkey_android.demo.adb import KEYBOARD
+from fedkey_android.jvm import APK, HARNESS
 from tests.android import junit, spanish
 from tests.android.running import make
 

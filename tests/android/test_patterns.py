@@ -10,7 +10,7 @@ import pytest
 import regex
 
 from fedkey_android.jvm import HARNESS
-from fedkey_android.patterns import patterns, portable
+from fedkey_android.resources.patterns import patterns, portable
 from fedkey_device import draft
 from fedkey_device.decoder import protection
 from fedkey_device.decoder.pack import Pack

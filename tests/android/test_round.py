@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import numpy as np
 
-from fedkey_android.aggregator import serving
-from fedkey_android.companions import enrol
+from fedkey_android.demo.aggregator import serving
+from fedkey_android.demo.companions import enrol
 from fedkey_android.jvm import java
 from fedkey_device.federated.contribution import contribute
 from fedkey_device.federated.round import Device

@@ -1,9 +1,9 @@
-"""The constants of the decoder. Its tables and word lists are in `fedkey_android.decoder_packs`."""
+"""The constants of the decoder. Its tables and word lists are in `resources/decoder_packs.py`."""
 
 from types import ModuleType
 
-from fedkey_android.java_source import Double, Pattern
-from fedkey_android.patterns import portable
+from fedkey_android.constants.java_source import Double, Pattern
+from fedkey_android.resources.patterns import portable
 from fedkey_device.decoder import (
     capitals,
     corrector,

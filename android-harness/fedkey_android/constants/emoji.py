@@ -1,7 +1,7 @@
 """The constants that choose the emoji to offer."""
 
-from fedkey_android.java_source import Pattern
-from fedkey_android.patterns import portable
+from fedkey_android.constants.java_source import Pattern
+from fedkey_android.resources.patterns import portable
 from fedkey_device.suggest import emoji
 from fedkey_models.languages import emoji_rules, phrases
 

@@ -1,6 +1,6 @@
 """The constants of the protocol and of rounds."""
 
-from fedkey_android.java_source import Double
+from fedkey_android.constants.java_source import Double
 from fedkey_device.federated import client, contribution, pinning, round, timetable
 from fedkey_models.format import validation
 from fedkey_protocol import digests, enrolment, messages, steps, vectors

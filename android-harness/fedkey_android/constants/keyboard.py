@@ -1,7 +1,7 @@
 """The constants of suggestions, the store and the personal model."""
 
-from fedkey_android.java_source import Double, Pattern
-from fedkey_android.patterns import portable
+from fedkey_android.constants.java_source import Double, Pattern
+from fedkey_android.resources.patterns import portable
 from fedkey_device import draft, keyboard, store
 from fedkey_device.personal import conversations, mask, memory, model, neighbours, word_counts
 from fedkey_device.store import dating, entries, forgetting

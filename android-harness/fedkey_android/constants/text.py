@@ -1,7 +1,7 @@
 """The constants of the text rules and the word list."""
 
-from fedkey_android.java_source import Pattern
-from fedkey_android.patterns import patterns, portable
+from fedkey_android.constants.java_source import Pattern
+from fedkey_android.resources.patterns import patterns, portable
 from fedkey_models import languages, text
 from fedkey_models.inference import lexicon
 from fedkey_models.text import announcements, redaction, tokenizer

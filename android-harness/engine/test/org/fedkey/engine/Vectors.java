@@ -19,7 +19,7 @@ import org.fedkey.engine.model.Bundle;
 import org.fedkey.engine.text.Typed;
 import org.junit.function.ThrowingRunnable;
 
-/** What the Python engine answers. tests/android/vectors.py writes the folder at test time. */
+/** What the Python engine answers. tests/android/vectors writes the folder at test time. */
 public final class Vectors {
   public static final Bundle BASE = Bundle.installed();
 
@@ -37,7 +37,7 @@ public final class Vectors {
     return Json.parse(file(name + ".json"), name);
   }
 
-  /** Returns a release of tests/android/release_vectors.py, as a phone would download it. */
+  /** Returns a release of tests/android/vectors/release.py, as a phone would download it. */
   public static Bundle release(String name) throws IOException {
     Bundle release = BASE.release(json("releases").get(name).text(), Vectors::file);
     release.check();

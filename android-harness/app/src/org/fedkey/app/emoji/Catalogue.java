@@ -14,7 +14,7 @@ import org.fedkey.engine.io.Resources;
 import org.fedkey.engine.text.Letters;
 
 /**
- * The emoji that the picker offers, as {@code fedkey_android.emoji_catalogue} lists them. It gives
+ * The emoji that the picker offers, as Python's {@code emoji_catalogue.py} lists them. It gives
  * out none that this phone cannot draw. Use it on the main thread.
  */
 public final class Catalogue {

@@ -9,7 +9,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Resources;
 
-/** The letter keys of a language pack, as {@code fedkey_android.key_layouts} describes them. */
+/** The letter keys of a language pack, as Python's {@code key_layouts.py} describes them. */
 public final class Alphabet {
   private static final Map<String, Alphabet> LOADED = new ConcurrentHashMap<>();
 

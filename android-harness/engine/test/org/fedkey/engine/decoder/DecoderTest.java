@@ -15,7 +15,7 @@ import org.fedkey.engine.decoder.touch.Trace;
 import org.fedkey.engine.io.Json;
 import org.junit.Test;
 
-/** The decoder, with the stand-in language model of tests/android/decoder_vectors.py. */
+/** The decoder, with the stand-in language model of tests/android/vectors/decoder.py. */
 public class DecoderTest implements Context.LanguageModel {
   private static final Json PYTHON = Vectors.json("decoder");
   private static final Decoder PLAIN = Decoder.of(Vectors.BASE, word -> true);

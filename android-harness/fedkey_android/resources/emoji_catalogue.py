@@ -35,7 +35,7 @@ def emoji_catalogue() -> str:
         for name, emoji in pack.emoji_names.items():
             everyday[emoji.replace(EMOJI_STYLE, "")].append(name)
     lines = []
-    for entry in sorted(emoji_data, key=lambda it: it.sort_order):
+    for entry in sorted(emoji_data, key=lambda entry: entry.sort_order):
         if entry.category in CATEGORIES:
             forms = [entry.char, *_skin_tones(entry)]
             names = [*entry.short_names, *everyday[entry.char.replace(EMOJI_STYLE, "")]]

@@ -11,7 +11,7 @@ import regex
 from fedkey_bench.typing.typist import SLOPPY, Typist
 from fedkey_device.draft import Draft
 from fedkey_device.keyboard import Keyboard
-from tests.android.decoder_vectors import glide_over
+from tests.android.vectors.decoder import glide_over
 from tests.samples import SENTENCES
 
 WORDS = ["Zorblat", "flumph"]

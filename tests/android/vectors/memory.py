@@ -8,8 +8,8 @@ from fedkey_models.inference.fleet_ranking import next_fleet_words
 from fedkey_models.inference.network import softmax
 from fedkey_models.scoring import hits
 from fedkey_models.text import split
-from tests.android.context_vectors import ASKED
-from tests.android.release_vectors import with_a_fleet_word
+from tests.android.vectors.context import ASKED
+from tests.android.vectors.release import with_a_fleet_word
 from tests.samples import SENTENCES
 
 HISTORY = [*SENTENCES[:150], *["meet me at the Quenby bridge 👍🏽", "ask Zorblat, pin 4071"] * 3]

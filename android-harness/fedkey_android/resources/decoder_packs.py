@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fedkey_android.patterns import portable
+from fedkey_android.resources.patterns import portable
 from fedkey_device.decoder.pack import Pack
 from fedkey_device.decoder.search.costs import IMPOSSIBLE, Costs
 from fedkey_device.decoder.search.spelling import Slips

@@ -11,16 +11,15 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from fedkey_android import companions
-from fedkey_android.adb import KEYBOARD, PACKAGE, Adb
-from fedkey_android.aggregator import serving
-from fedkey_android.jvm import HARNESS
+from fedkey_android.demo import companions
+from fedkey_android.demo.adb import KEYBOARD, PACKAGE, Adb
+from fedkey_android.demo.aggregator import serving
+from fedkey_android.jvm import APK
 from fedkey_common.errors import InputError
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_server.accounts.simulated import current_codes
 from fedkey_server.admin.commands import open_admin
 
-APK = HARNESS / "build" / "fedkey.apk"
 INVITE_SECONDS, LISTING_SECONDS = 24 * 3600, 30
 STEPS = """
 On the phone:

@@ -18,15 +18,15 @@ from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
 from tests import ROOT
-from tests.android.ballot_vectors import ballot_vectors
-from tests.android.context_vectors import write_context_vectors
-from tests.android.decoder_vectors import decoder_vectors
-from tests.android.draft_vectors import draft_vectors
-from tests.android.memory_vectors import write_memory_vectors
-from tests.android.personal_vectors import STEADY, write_personal_vectors
-from tests.android.release_vectors import write_release_vectors
-from tests.android.timetable_vectors import timetable_vectors
-from tests.android.toy_vectors import write_toy_vectors
+from tests.android.vectors.ballot import ballot_vectors
+from tests.android.vectors.context import write_context_vectors
+from tests.android.vectors.decoder import decoder_vectors
+from tests.android.vectors.draft import draft_vectors
+from tests.android.vectors.memory import write_memory_vectors
+from tests.android.vectors.personal import STEADY, write_personal_vectors
+from tests.android.vectors.release import write_release_vectors
+from tests.android.vectors.timetable import timetable_vectors
+from tests.android.vectors.toy import write_toy_vectors
 from tests.emoji_cases import TEXTS as EMOJI_TEXTS
 from tests.protocol.vectors import vectors as protocol_vectors
 from tests.samples import SENTENCES

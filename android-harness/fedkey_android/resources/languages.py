@@ -2,9 +2,9 @@
 
 import json
 
-from fedkey_android.decoder_packs import describe_decoder
-from fedkey_android.key_layouts import describe_keys
-from fedkey_android.patterns import portable
+from fedkey_android.resources.decoder_packs import describe_decoder
+from fedkey_android.resources.key_layouts import describe_keys
+from fedkey_android.resources.patterns import portable
 from fedkey_models.languages import Language, installed, secret_patterns
 from fedkey_models.languages.phrases import sections
 
