@@ -141,7 +141,7 @@ final class Training {
 
   private final class Report implements Progress {
     @Override
-    public void say(String latest) {
+    public void report(String latest) {
       tell(latest);
     }
 

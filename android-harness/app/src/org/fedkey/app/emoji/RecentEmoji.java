@@ -34,8 +34,7 @@ public final class RecentEmoji {
   public synchronized void wipe() throws IOException {
     emoji.clear();
     tone = 0;
-    Files.deleteIfExists(file.toPath());
-    Files.deleteIfExists(new File(file.getPath() + ".new").toPath()); // of a write that failed
+    Bytes.deleteWithCopy(file);
   }
 
   synchronized int tone() {

@@ -89,11 +89,7 @@ public final class Membership {
    * so it works on a full disk.
    */
   public static void forget(File folder) throws IOException {
-    Files.deleteIfExists(new File(folder, FILE).toPath());
-    File copy = new File(folder, FILE + ".new"); // a save that failed may have left the token there
-    if (copy.isFile()) {
-      Files.delete(copy.toPath());
-    }
+    Bytes.deleteWithCopy(new File(folder, FILE));
   }
 
   public void deleteAccount() throws Refused {

@@ -49,7 +49,7 @@ public class Phone {
           timetable.hear(answer.get("meetings"), clock.getAsDouble());
         }
         if (offer.isEmpty()) {
-          progress.say("Too little text to train on: " + offer.shortfall() + ".");
+          progress.report("Too little text to train on: " + offer.shortfall() + ".");
           break;
         }
         if (!answer.get("selected").isNull()) {
@@ -87,7 +87,7 @@ public class Phone {
     double drawn = earliest + Math.random() * (later.get("latest").number() - earliest);
     boolean stays = !later.get("leave").flag() && drawn < stay;
     String reason = Client.plain(later.get("reason").text());
-    progress.say((stays ? "Not selected yet: " : "No round now: ") + reason + ".");
+    progress.report((stays ? "Not selected yet: " : "No round now: ") + reason + ".");
     if (stays) {
       Stop.orSleep(Math.max(LEAST_PAUSE, drawn));
     }
@@ -108,7 +108,7 @@ public class Phone {
       if (e.kind != Refused.Kind.LEFT_OUT) {
         throw e;
       }
-      progress.say("Left the round: " + e.getMessage() + ".");
+      progress.report("Left the round: " + e.getMessage() + ".");
       Stop.orSleep(LEAST_PAUSE);
       return false;
     } finally {
@@ -116,7 +116,7 @@ public class Phone {
         timetable.work = round.workSeconds;
       }
     }
-    progress.say(
+    progress.report(
         plan.ballot == null
             ? "Finished " + plan.task + " round " + plan.number + "."
             : "Finished a ballot for new words.");

@@ -68,12 +68,29 @@ public final class Bytes {
 
   /** Writes a file so that a crash leaves either the old file or the new one. */
   public static void writeAtomically(File file, byte[] data) throws IOException {
-    File fresh = new File(file.getPath() + ".new");
+    File fresh = copyOf(file);
     Files.createDirectories(file.getAbsoluteFile().getParentFile().toPath());
     try (FileOutputStream out = new FileOutputStream(fresh)) {
       out.write(data);
       out.getFD().sync();
     }
     Files.move(fresh.toPath(), file.toPath(), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** Deletes a file, and any half-written copy of it. This needs no free space. */
+  public static void deleteWithCopy(File file) throws IOException {
+    Files.deleteIfExists(file.toPath());
+    deleteCopy(file);
+  }
+
+  /** Deletes the copy that {@link #writeAtomically} leaves after a kill or on a full disk. */
+  public static void deleteCopy(File file) throws IOException {
+    if (copyOf(file).isFile()) {
+      Files.delete(copyOf(file).toPath());
+    }
+  }
+
+  private static File copyOf(File file) {
+    return new File(file.getPath() + ".new");
   }
 }

@@ -49,7 +49,7 @@ public enum LearningRule {
    * Returns the integers to upload. {@code u} has a rounding threshold for each weight. It is
    * uniform on (0, 1), and the server must never know it.
    */
-  public int[] encode(float[] delta, float[] frozen, float[] steps, int lessons, float[] u) {
+  public int[] encode(float[] delta, float[] frozen, float[] steps, int examples, float[] u) {
     int[] update = new int[delta.length];
     double scale = this == CLIPPED ? LENGTH / Math.max(RADIUS * length(steps), length(delta)) : 0;
     for (int n = 0; n < update.length; n++) {
@@ -60,7 +60,7 @@ public enum LearningRule {
       } else if (this == CLIPPED) {
         update[n] = LENGTH + (int) (delta[n] * scale); // towards zero, so that the bound holds
       } else {
-        float weighted = Math.max(-CLIP, Math.min(CLIP, delta[n])) * (float) (lessons / UNIT);
+        float weighted = Math.max(-CLIP, Math.min(CLIP, delta[n])) * (float) (examples / UNIT);
         update[n] = ZERO + Math.max(-ZERO, Math.min(ZERO, (int) Math.rint(weighted)));
       }
     }

@@ -45,15 +45,7 @@ final class Disk {
     try {
       Bytes.writeAtomically(file, data);
     } finally {
-      deleteCopy(file);
-    }
-  }
-
-  /** Deletes the copy that a kill or a full disk may have left half written. */
-  static void deleteCopy(File file) throws IOException {
-    File copy = new File(file.getPath() + ".new");
-    if (copy.isFile()) {
-      Files.delete(copy.toPath());
+      Bytes.deleteCopy(file);
     }
   }
 

@@ -184,8 +184,7 @@ final class Journal {
     wasDamaged = false;
     savedCalendar = null;
     beginCalendar();
-    Disk.deleteCopy(file);
-    Files.deleteIfExists(file.toPath());
+    Bytes.deleteWithCopy(file);
     Files.deleteIfExists(calendarFile.toPath());
   }
 

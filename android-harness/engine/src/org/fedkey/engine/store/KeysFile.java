@@ -19,7 +19,7 @@ final class KeysFile {
 
   KeysFile(File folder) throws IOException {
     file = new File(folder, "memory");
-    Disk.deleteCopy(file);
+    Bytes.deleteCopy(file);
     byte[] fields = fields();
     if (fields.length == 0) {
       delete();

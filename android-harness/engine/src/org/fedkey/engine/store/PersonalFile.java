@@ -3,6 +3,7 @@ package org.fedkey.engine.store;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
+import org.fedkey.engine.io.Bytes;
 
 /** The store's file of the personal model, which never outlasts the text that it came from. */
 final class PersonalFile {
@@ -16,7 +17,7 @@ final class PersonalFile {
 
   PersonalFile(File folder) throws IOException {
     file = new File(folder, "personal");
-    Disk.deleteCopy(file);
+    Bytes.deleteCopy(file);
     Personal stored = file.exists() ? Personal.decode(Disk.readOrEmpty(file)) : Personal.NONE;
     if (stored == null) {
       delete();

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.fedkey.engine.decoder.touch.Offset;
+import org.fedkey.engine.io.Bytes;
 import org.fedkey.engine.io.Json;
 import org.fedkey.engine.io.Malformed;
 
@@ -85,8 +86,7 @@ final class TaughtFile {
     savedOffset = offset = Offset.NONE;
     insisted = new ArrayList<>();
     wasDamaged = false;
-    Disk.deleteCopy(file);
-    Files.deleteIfExists(file.toPath());
+    Bytes.deleteWithCopy(file);
   }
 
   private static Map<String, String> texts(Json named) {

@@ -191,11 +191,11 @@ public final class Bench {
   private static int train(Bundle bundle, Store store) throws IOException {
     Random random = new Random(0);
     List<String> text = store.forRound().training;
-    Examples lessons = Examples.choose(Task.WORD, text, bundle, random, Map.of());
+    Examples examples = Examples.choose(Task.WORD, text, bundle, random, Map.of());
     float[] frozen = bundle.weights(Task.WORD);
-    float[] delta = bundle.trainer(Task.WORD).train(frozen, lessons, LearningRule.SIGNED, random);
+    float[] delta = bundle.trainer(Task.WORD).train(frozen, examples, LearningRule.SIGNED, random);
     float[] u = LearningRule.thresholds(new byte[32], 0, delta.length);
-    LearningRule.SIGNED.encode(delta, frozen, bundle.steps(Task.WORD), lessons.count, u);
-    return lessons.count;
+    LearningRule.SIGNED.encode(delta, frozen, bundle.steps(Task.WORD), examples.count, u);
+    return examples.count;
   }
 }

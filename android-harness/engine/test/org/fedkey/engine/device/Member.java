@@ -128,7 +128,7 @@ public final class Member implements Progress {
   }
 
   @Override
-  public void say(String news) {
+  public void report(String news) {
     System.out.println(news);
   }
 

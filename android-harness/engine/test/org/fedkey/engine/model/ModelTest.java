@@ -46,11 +46,11 @@ public class ModelTest {
     for (Json vector : Vectors.json("training").items()) {
       Task task = base.task(vector.get("task").text().toLowerCase(Locale.ROOT));
       LearningRule rule = LearningRule.valueOf(vector.get("rule").text());
-      Examples lessons = new Examples(task, vector.get("stream").wholes(), base.tokenizer);
-      float[] delta = base.trainer(task).train(base.weights(task), lessons, rule, new Steady());
+      Examples examples = new Examples(task, vector.get("stream").wholes(), base.tokenizer);
+      float[] delta = base.trainer(task).train(base.weights(task), examples, rule, new Steady());
       assertClose(Vectors.floats(vector.get("delta").text()), delta, 2e-3);
       float[] steps = base.steps(task).clone();
-      Examples few = new Examples(task, Arrays.copyOf(lessons.stream, 41), base.tokenizer);
+      Examples few = new Examples(task, Arrays.copyOf(examples.stream, 41), base.tokenizer);
       Withholding.shorten(steps, task, few);
       float[] sent = Withholding.only(Withholding.shared(base.layout(task), base.tokenizer), steps);
       assertArrayEquals(Vectors.floats(task + ".sent"), sent, 0);
