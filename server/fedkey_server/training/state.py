@@ -22,13 +22,13 @@ from fedkey_server.clocks import Clock
 from fedkey_server.hooks import SimulationHooks
 from fedkey_server.privacy import ledger
 from fedkey_server.privacy.mechanism import Privacy
-from fedkey_server.rounds.group_sums import fingerprint
+from fedkey_server.rounds.group_sums import GroupSum, fingerprint
 from fedkey_server.rounds.round import Round
 from fedkey_server.settings import Settings
 from fedkey_server.storage import pairing
 from fedkey_server.storage.keyring import create_keys
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Progress, ReleaseRecord, Service
+from fedkey_server.storage.tables import Decision, Progress, ReleaseRecord, RoundRecord, Service
 from fedkey_server.training import releases
 from fedkey_server.training.candidates import TaskTrainer
 from fedkey_server.training.guard import Guard
@@ -159,21 +159,9 @@ class TrainingState:
         self.progress[task] = progress
         if published:
             self._adopt(published, release)
-        outcome = record.abandoned or "; ".join(
-            [
-                f"a sum of {sum(group.total.voters for group in sums)} devices",
-                *(f"a group was abandoned: {reason}" for reason in round_.abandoned),
-            ]
-        )
-        fields = {"task": task, "round": record.number, "committed": not record.abandoned}
-        fields["sums"] = [fingerprint(group.total.values) for group in sums]
-        fields["abandoned"] = round_.abandoned
-        log.info(f"{task} round {record.number}: {outcome}", extra={"fields": fields})
+        _log_round(record, sums, round_.abandoned)
         if decision:
-            verdict = decision.refused or f"release {self.latest.release.number}"
-            fields = {"task": task, "round": decision.round, "released": bool(published)}
-            message = f"{task} candidate of round {decision.round}: {verdict}"
-            log.info(message, extra={"fields": fields})
+            _log_decision(decision, self.latest.release.number)
         self.poll.after_round(progress, round_.contributors(), self.release)
 
     def _adopt(self, row: ReleaseRecord, bundle: Bundle) -> None:
@@ -200,3 +188,24 @@ class TrainingState:
                 "that made it can train. Choose another --data."
             )
         return self._hooks.own_guard
+
+
+def _log_round(record: RoundRecord, sums: list[GroupSum], abandoned_groups: list[str]) -> None:
+    parts = [f"a sum of {sum(group.total.voters for group in sums)} devices"]
+    parts += [f"a group was abandoned: {reason}" for reason in abandoned_groups]
+    fields = {
+        "task": record.task,
+        "round": record.number,
+        "committed": not record.abandoned,
+        "sums": [fingerprint(group.total.values) for group in sums],
+        "abandoned": abandoned_groups,
+    }
+    outcome = record.abandoned or "; ".join(parts)
+    log.info(f"{record.task} round {record.number}: {outcome}", extra={"fields": fields})
+
+
+def _log_decision(decision: Decision, latest_release: int) -> None:
+    fields = {"task": decision.task, "round": decision.round, "released": not decision.refused}
+    verdict = decision.refused or f"release {latest_release}"
+    message = f"{decision.task} candidate of round {decision.round}: {verdict}"
+    log.info(message, extra={"fields": fields})
