@@ -26,7 +26,7 @@ from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
 from fedkey_server.privacy.mechanism import Privacy
 from fedkey_server.settings import TaskSettings
-from fedkey_server.storage.word_tables import FoundWord
+from fedkey_server.storage.tables import FoundWord
 from fedkey_server.training import bases, releases
 from tests.other_base import other_base
 from tests.samples import SENTENCES, typed_by

@@ -51,7 +51,7 @@ class RunFolder:
                 yield state
             except InputError:
                 # Nothing is saved, so nothing should stand in the way of the corrected command.
-                if not any(it.is_file() and it.stat().st_size for it in state.rglob("*")):
+                if not any(path.is_file() and path.stat().st_size for path in state.rglob("*")):
                     shutil.rmtree(work)
                 raise
             record.unlink()

@@ -39,7 +39,7 @@ def table(language: str = "en") -> str:
     ambiguous = _AMBIGUOUS_IN.get(language, set())
     best: dict[str, tuple[int, str]] = {}
     for emoji, data in EMOJI_DATA.items():
-        english, name = (data.get(it, "").strip(":").lower() for it in ("en", language))
+        english, name = (data.get(code, "").strip(":").lower() for code in ("en", language))
         usable = data["status"] == STATUS["fully_qualified"] and data["E"] <= NEWEST
         if not usable or _NOT_A_PICTURE.search(english):
             continue

@@ -81,7 +81,7 @@ class Aggregator:
         self.history = History(storage, settings.privacy)
         self.steady = steady or NeverBackwards(clock)
         self.accounts = Accounts(storage, hooks, clock, self.steady)
-        self.committed = (
+        self.training = (
             OwnModelState(storage, settings, hooks, clock, hooks.own_model)
             if hooks.own_model
             else TrainingState(storage, settings, hooks, clock)
@@ -112,25 +112,25 @@ class Aggregator:
     @property
     def tasks(self) -> list[Task]:
         """The tasks that are in the settings, and that the latest release has a model for."""
-        return self.committed.tasks
+        return self.training.tasks
 
     @property
     def release(self) -> Bundle:
-        return self.committed.release
+        return self.training.release
 
     @property
     def latest(self) -> Latest:
         """The signed announcement of the latest release, as devices receive it."""
-        return self.committed.latest
+        return self.training.latest
 
     @property
     def poll(self) -> Poll:
         """The ballots for new words. A simulation calls and closes its own."""
-        return self.committed.poll
+        return self.training.poll
 
     def last_round(self, task: Task) -> int:
         """Return the number of the task's last committed round."""
-        return self.committed.progress[task].round
+        return self.training.progress[task].round
 
     def plan(self, task: Task) -> Plan | None:
         """Return the plan of the task's open round, or None."""
@@ -139,7 +139,7 @@ class Aggregator:
 
     def training_weights(self, task: Task) -> bytes:
         """Return the weights file that devices train from, which may not be released yet."""
-        return self.storage.files.get(self.committed.progress[task].training)
+        return self.storage.files.get(self.training.progress[task].training)
 
     def download(self, name: str) -> bytes:
         """Return the file with this hash, or raise NotFound."""
@@ -159,8 +159,8 @@ class Aggregator:
         """
         with self._lock:
             self._rounds.pop(task, None)
-            if plan := self.committed.next_plan(task):
-                release, cohort = self.committed.latest.release, self.settings.tasks[task].cohort
+            if plan := self.training.next_plan(task):
+                release, cohort = self.training.latest.release, self.settings.tasks[task].cohort
                 self._rounds[task] = Round(
                     plan,
                     release.number,
@@ -243,7 +243,7 @@ class Aggregator:
             return
         try:
             self._check_storage()
-            for task in self.committed.refresh():
+            for task in self.training.refresh():
                 self.open_round(task)
             if self._current.cannot_save:
                 self._current.cannot_save = False
@@ -256,7 +256,7 @@ class Aggregator:
                 self._rounds.clear()
                 self._current.committing, self._current.cannot_save = None, True
             self._put_off_next_check()
-            self.committed.distrust()
+            self.training.distrust()
             with suppress(*FAILURES):
                 releases.tidy(self.storage, self.settings.keep_releases)
             raise
@@ -271,7 +271,7 @@ class Aggregator:
         ):
             self.request_failed.clear()
             self._put_off_next_check()
-            self.committed.rehearse()
+            self.training.rehearse()
         if is_due and self.storage.scrub_is_due:
             self._put_off_next_check()
             self.storage.scrub()
@@ -280,7 +280,7 @@ class Aggregator:
         with self._lock:
             if any(round_.step is Step.SUBMIT for round_ in self._rounds.values()):
                 return False  # unfinished uploads take up room, which is free again for the save
-        return shutil.disk_usage(self.storage.data).free < sum(self.committed.sizes_of_a_save())
+        return shutil.disk_usage(self.storage.data).free < sum(self.training.sizes_of_a_save())
 
     def _put_off_next_check(self) -> None:
         self._next_check = self.steady() + RETRIES_BETWEEN_CHECKS * self.settings.retry_seconds
@@ -296,7 +296,7 @@ class Aggregator:
                 return
             if event is RoundEvent.UNMASKING:
                 try:
-                    round_.privacy = self.committed.spend(task, round_.contributors())
+                    round_.privacy = self.training.spend(task, round_.contributors())
                     return
                 except BaseException:
                     del self._rounds[task]  # before any device can see the step
@@ -310,7 +310,7 @@ class Aggregator:
                 return self.open_round(task)
             del self._rounds[task]
             self._current.committing = task
-        self.committed.commit(task, round_)
+        self.training.commit(task, round_)
         self._learn_from(round_)
         with self._lock:
             # Devices that have just finished would be the first to check in, round after round.
@@ -346,7 +346,7 @@ class Aggregator:
     def _status(self, task: Task) -> TaskStatus:
         return TaskStatus(
             state=self._reception.state(task),
-            round=self.committed.progress[task].round + 1,
+            round=self.training.progress[task].round + 1,
             online=self._reception.presence.online(task, self.steady()),
             needed=self._reception.quorum(task),
             min_lessons=self.settings.tasks[task].min_lessons,

@@ -13,8 +13,7 @@ from fedkey_server.rounds import spoilers
 from fedkey_server.rounds.attendance import DAY, Standing
 from fedkey_server.rounds.reception import Reception
 from fedkey_server.settings import Settings
-from fedkey_server.storage.meeting_table import MeetingRecord
-from fedkey_server.storage.tables import RoundRecord
+from fedkey_server.storage.tables import MeetingRecord, RoundRecord
 
 FAILURES_IN_A_ROW = 3  # fewer abandoned rounds than this are ordinary in a small fleet
 INVITE_MORE = "Invite more people with `fedkey admin invite`."
@@ -78,14 +77,15 @@ def overview_of(
     found: dict[tuple[str, str], list[Task]] = {}
     for task, state in states.items():
         latest = select(RoundRecord).filter_by(task=task).order_by(RoundRecord.number.desc())
-        rounds = [it for it in db.scalars(latest.limit(FAILURES_IN_A_ROW)) if it.time > date - DAY]
+        recent = db.scalars(latest.limit(FAILURES_IN_A_ROW))
+        rounds = [row for row in recent if row.time > date - DAY]
         if state is State.PAUSED:
             reason = "Training is paused.", "Start it again with `fedkey admin resume`."
-        elif len(rounds) == FAILURES_IN_A_ROW and all(it.abandoned for it in rounds):
+        elif len(rounds) == FAILURES_IN_A_ROW and all(row.abandoned for row in rounds):
             reason = _failing(rounds[0])
         elif state is State.BUDGET_SPENT:
             reason = _NO_BUDGET
-        elif all(it.abandoned for it in rounds) and state is State.TOO_FEW_DEVICES:
+        elif all(row.abandoned for row in rounds) and state is State.TOO_FEW_DEVICES:
             short_of = _short_of_text(task, settings, with_text[task], facts.needed)
             reason = _too_few(facts, standings, short_of, date)
         else:
@@ -150,7 +150,7 @@ def _too_few(
         return _NO_BUDGET
     if short_of and facts.seen - len(facts.left_out) >= facts.needed:
         return short_of
-    most = max((it.most for it in facts.meetings if it.start > date - DAY), default=0)
+    most = max((row.most for row in facts.meetings if row.start > date - DAY), default=0)
     if most >= facts.needed:
         return (
             "Enough phones came to a meeting, but too few of them stayed to finish a round.",

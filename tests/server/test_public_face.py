@@ -65,5 +65,5 @@ def test_no_outsider_reaches_the_storage_through_an_aggregator():
     folders = "android-harness/fedkey_android", "bench", "cli", "device_sim", "examples", "studies"
     sources = [path for folder in folders for path in (root / folder).rglob("*.py")]
     assert len(sources) > 100
-    reach = re.compile(r"(?<!fedkey_server)\.storage\b|\.committed\.")
+    reach = re.compile(r"(?<!fedkey_server)\.storage\b|\b(aggregator|server)\.training\.")
     assert not [path for path in sources if reach.search(path.read_text("utf-8"))]

@@ -123,9 +123,9 @@ def _play(bundle: Bundle, texts: list[RoundText], scenario: Scenario, seed: int)
         return Run(
             seed=seed,
             nights_to_first_release=night,
-            rounds={task: sum(not it.abandoned for it in own) for task, own in rounds.items()},
-            failed_rounds=sum(bool(it.abandoned) for own in rounds.values() for it in own),
-            refused_candidates=sum(bool(it.refused) for it in history.decisions(Task.WORD)),
+            rounds={task: sum(not row.abandoned for row in own) for task, own in rounds.items()},
+            failed_rounds=sum(bool(row.abandoned) for own in rounds.values() for row in own),
+            refused_candidates=sum(bool(row.refused) for row in history.decisions(Task.WORD)),
             broken_left_out=len(left_out & broken),
             sound_left_out=len(left_out - broken),
         )

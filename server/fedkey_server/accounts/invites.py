@@ -64,7 +64,7 @@ def statuses(db: Session, now: float) -> list[InviteStatus]:
         for invite_id, account in accounts.items()
         if account.logged_in is not None
     ]
-    return sorted(found, key=lambda it: (it.state == "used", it.label.casefold(), it.id))
+    return sorted(found, key=lambda row: (row.state == "used", row.label.casefold(), row.id))
 
 
 def withdraw(db: Session, named: Sequence[str] | None, now: float) -> int:

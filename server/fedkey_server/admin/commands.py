@@ -67,7 +67,7 @@ def open_admin(data: Path, trust_database: bool = False) -> Iterator["Admin"]:
                 "Restore a backup."
             )
         else:
-            admin.storage.keys  # noqa: B018
+            admin.storage.check_keys()
         if not service:
             raise missing
         yield admin

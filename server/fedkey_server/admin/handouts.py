@@ -59,7 +59,11 @@ def hand_out(
         raise InputError(f"{sheet}: the sheet is a page to print from a browser. Name it *.html.")
     if sheet and len(people.labels) > MAX_CARDS:
         raise InputError(f"a sheet holds at most {MAX_CARDS:,} invites. Split the list.")
-    earlier = {it.label for it in admin.invite_statuses() if it.label and it.state != "expired"}
+    earlier = {
+        invite.label
+        for invite in admin.invite_statuses()
+        if invite.label and invite.state != "expired"
+    }
     with ExitStack() as undo:
         with ExitStack() as opened:
             table_file = opened.enter_context(_create(table, undo)) if table else None
@@ -108,7 +112,7 @@ def _table(cards: list[Card], people: People) -> str:
     text = io.StringIO()
     text.write("\ufeff")  # without this mark, Excel does not read the file as UTF-8
     writer = csv.writer(text)
-    others = [f"listed {it}" if it.lower() in COLUMNS else it for it in people.headings]
+    others = [f"listed {name}" if name.lower() in COLUMNS else name for name in people.headings]
     writer.writerow([*COLUMNS, *map(_as_text, others)])
     for card, details in zip(cards, people.details or [[]] * len(cards), strict=True):
         label, invite_id = _as_text(card.label), _as_text(card.id)

@@ -64,10 +64,11 @@ def read_people(path: Path, column: str | None = None, encoding: str = "utf-8") 
     headings = {_plain(column)} if column else _KNOWN
     try:
         # The separator is the one that reveals the most headings in a row.
-        separator = max(SEPARATORS, key=lambda it: _header(text, it, headings)[0])
+        separator = max(SEPARATORS, key=lambda tried: _header(text, tried, headings)[0])
         (found, _, width), line = _header(text, separator, headings)
         if found and width > 1:
-            people = _table(path, [it for it in _rows(text, separator) if it.line >= line], column)
+            rows = [row for row in _rows(text, separator) if row.line >= line]
+            people = _table(path, rows, column)
         elif found or not column:
             people = _lines(path, text, line)
         else:

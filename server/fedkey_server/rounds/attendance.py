@@ -14,8 +14,8 @@ from sqlalchemy import delete, select
 
 from fedkey_models.format.layout import Task
 from fedkey_server.clocks import Clock
-from fedkey_server.storage.meeting_table import MeetingRecord
 from fedkey_server.storage.storage import Storage
+from fedkey_server.storage.tables import MeetingRecord
 
 DAY = 24 * 3600
 KEPT_DAYS = 14

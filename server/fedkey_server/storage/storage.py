@@ -92,8 +92,12 @@ class Storage:
         """Raise InputError unless the database, the keys and the model files belong together."""
         with self.models_lock, self.read() as db:
             if self.service():
-                self.keys  # noqa: B018
+                self.check_keys()
             pairing.check(self.data, db)
+
+    def check_keys(self) -> None:
+        """Raise InputError if the keys are missing, damaged or another database's."""
+        _ = self.keys
 
     def record_position(self) -> None:
         with self.models_lock, self.read() as db:

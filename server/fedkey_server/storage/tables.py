@@ -3,6 +3,7 @@
 import secrets
 from enum import StrEnum
 
+from sqlalchemy import BigInteger
 from sqlalchemy.orm import DeclarativeBase, Mapped, MappedAsDataclass, mapped_column
 
 
@@ -136,3 +137,44 @@ class ReleaseRecord(TableBase):
     origin: Mapped[str]  # where it came from, in words
     manifest: Mapped[str]  # its hash
     base: Mapped[str]  # the manifest of the first or imported release that it descends from
+
+
+class MeetingRecord(TableBase):
+    """What happened from the start of one meeting to the start of the next, in totals only."""
+
+    __tablename__ = "meetings"
+
+    start: Mapped[int] = mapped_column(BigInteger, primary_key=True, autoincrement=False)  # a date
+    came: Mapped[int] = mapped_column(default=0)  # different devices
+    most: Mapped[int] = mapped_column(default=0)  # the most at one time that could train one task
+    short_of_text: Mapped[int] = mapped_column(default=0)
+    outdated: Mapped[int] = mapped_column(default=0)
+    rounds: Mapped[int] = mapped_column(default=0)  # that gave a sum
+    failed: Mapped[int] = mapped_column(default=0)  # rounds that were abandoned
+
+
+class BallotRecord(TableBase):
+    """One search for new words, with the pooled sums of its rounds. It does not say who voted."""
+
+    __tablename__ = "ballots"
+
+    number: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    id: Mapped[str]  # by which devices know the ballot
+    prefixes: Mapped[str]  # their lengths, as JSON
+    opened: Mapped[float]
+    first_sum: Mapped[float | None] = mapped_column(default=None)  # its time
+    closed: Mapped[float | None] = mapped_column(default=None)
+    counts: Mapped[str] = mapped_column(default="")  # compressed; deleted when the ballot closes
+    answers: Mapped[int] = mapped_column(default=0)  # in the counts, the blank ones included
+    voters: Mapped[int] = mapped_column(default=0)  # the answers that were not blank
+
+
+class FoundWord(TableBase):
+    """A word that a ballot has found. It is accepted if the latest release lists it."""
+
+    __tablename__ = "found_words"
+
+    word: Mapped[str] = mapped_column(primary_key=True)
+    typists: Mapped[int]  # an estimate, from the last ballot that found the word
+    voters: Mapped[int]  # in that ballot
+    rejected: Mapped[bool] = mapped_column(default=False)

@@ -59,7 +59,7 @@ class PrometheusMetrics(Collector):
             for state in State:
                 states.add_metric([task, state.name.lower()], state is status.state)
         release = _gauge("release", "The number of the latest release")
-        release.add_metric([], self._aggregator.committed.latest.release.number)
+        release.add_metric([], self._aggregator.latest.release.number)
         overview = self._aggregator.overview()
         unable = _gauge("devices_unable", "Devices of the last day that cannot train", "reason")
         unable.add_metric(["short_of_text"], overview.short_of_text)

@@ -48,7 +48,7 @@ async def latest_release(server: Server, account: Caller, protocol: int = 1) -> 
     """Return the latest release. An outdated app gets it too, and may never get further."""
     if protocol < PROTOCOL:
         await briefly(server, partial(server.note_outdated, account))
-    return server.committed.latest
+    return server.latest
 
 
 @router.get("/files/{sha256}", response_class=Response, responses={200: {"content": {BYTES: {}}}})

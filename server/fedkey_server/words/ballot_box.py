@@ -15,7 +15,7 @@ from fedkey_protocol.ballots.tally import prefix_lengths, read_words
 from fedkey_protocol.messages import Ballot
 from fedkey_protocol.vectors import Whole
 from fedkey_server.rounds.group_sums import GroupSum
-from fedkey_server.storage.word_tables import BallotRecord, FoundWord
+from fedkey_server.storage.tables import BallotRecord, FoundWord
 from fedkey_server.words.filters import is_word
 
 _COUNT = np.dtype("<u2")

@@ -23,8 +23,7 @@ from fedkey_server.clocks import Clock
 from fedkey_server.rounds.round import Round
 from fedkey_server.settings import Settings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Progress, Role
-from fedkey_server.storage.word_tables import BallotRecord
+from fedkey_server.storage.tables import Account, BallotRecord, Progress, Role
 from fedkey_server.words import ballot_box
 
 log = logging.getLogger(__name__)

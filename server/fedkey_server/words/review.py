@@ -21,8 +21,7 @@ from fedkey_models.text import normalize
 from fedkey_server.clocks import Clock
 from fedkey_server.settings import Settings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Progress
-from fedkey_server.storage.word_tables import FoundWord
+from fedkey_server.storage.tables import FoundWord, Progress
 from fedkey_server.training import releases
 from fedkey_server.words import ballot_box
 from fedkey_server.words.filters import Filters

@@ -128,7 +128,9 @@ def trial(tweets: Tweets, setting: Setting, beta: float, seed: int, rounds: int)
 
     def score(number: int, weights: Floats) -> None:
         if number > rounds - EVERY:
-            scores.append([learner.score(weights, it) for it in (tweets.test, tweets.edge_test)])
+            scores.append(
+                [learner.score(weights, part) for part in (tweets.test, tweets.edge_test)]
+            )
 
     federation.train(after_round=score)
     main, backdoor = np.mean(scores, axis=0)

@@ -70,7 +70,7 @@ def announce(service, manifest, key=None):
     storage = service.aggregator.storage
     release = Release(number=2, manifest=storage.files.put(manifest))
     signature = sign(key or storage.keys.signing, release)
-    service.aggregator.committed.latest = Latest(release=release, signature=signature)
+    service.aggregator.training.latest = Latest(release=release, signature=signature)
 
 
 @pytest.mark.slow

@@ -27,8 +27,8 @@ def latest_release(data, first=None, database=None):
     with open_aggregator(
         settings, first, Clock(), hooks=SimulationHooks(CHEAP_PASSWORDS)
     ) as aggregator:
-        aggregator.committed.rehearse()
-        return aggregator.committed.latest.release.number
+        aggregator.training.rehearse()
+        return aggregator.training.latest.release.number
 
 
 def contents(data):

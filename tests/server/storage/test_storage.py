@@ -157,9 +157,9 @@ def test_a_rollback_reaches_devices_and_training_but_returns_no_privacy(start, d
 
 def test_a_round_that_ends_during_a_rollback_does_not_undo_it(start, monkeypatch):
     service = start(word=EAGER)
-    devices, commit = trained(service, 1), service.aggregator.committed.commit
+    devices, commit = trained(service, 1), service.aggregator.training.commit
     monkeypatch.setattr(
-        service.aggregator.committed,
+        service.aggregator.training,
         "commit",
         lambda *given: service.admin.roll_back(1) and commit(*given),
     )
@@ -262,7 +262,7 @@ def test_a_damaged_backup_is_refused_and_replaces_nothing(backed_up, service, tm
         damaged.write_bytes(case)
         with pytest.raises(InputError, match=r"damaged\.zip: not a whole fedkey backup"):
             restore(service.aggregator.storage, damaged, overwrite=True)
-    service.aggregator.committed.distrust()
+    service.aggregator.training.distrust()
     service.aggregator.tick()
     assert client.release().number == 1
 

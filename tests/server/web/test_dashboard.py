@@ -9,9 +9,14 @@ from fedkey_common.errors import InputError
 from fedkey_protocol.messages import Step
 from fedkey_server.accounts.accounts import SESSION_SECONDS
 from fedkey_server.settings import TaskSettings
-from fedkey_server.storage.meeting_table import MeetingRecord
-from fedkey_server.storage.tables import Account, Decision, Role, RoundRecord
-from fedkey_server.storage.word_tables import FoundWord
+from fedkey_server.storage.tables import (
+    Account,
+    Decision,
+    FoundWord,
+    MeetingRecord,
+    Role,
+    RoundRecord,
+)
 from fedkey_server.web.dashboard.gains import paired_gain
 from fedkey_server.web.dashboard.nights import DAY, HOUR
 from tests.server.service import PASSWORD, running

@@ -12,7 +12,7 @@ from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import Step
 from fedkey_protocol.rule_name import RuleName
 from fedkey_server.privacy.mechanism import Privacy
-from fedkey_server.storage.word_tables import BallotRecord, FoundWord
+from fedkey_server.storage.tables import BallotRecord, FoundWord
 from fedkey_server.words import poll
 from fedkey_server.words.filters import Filters
 from fedkey_server.words.review import WordReview
@@ -157,7 +157,7 @@ def test_a_misspelling_is_accepted_only_by_name(service):
 def test_no_ballot_is_held_under_epsilon_or_when_switched_off(service, change):
     aggregator, review = service.aggregator, review_of(service)
     review.search()
-    settings, progress = replace(aggregator.settings, **change), aggregator.committed.progress
+    settings, progress = replace(aggregator.settings, **change), aggregator.training.progress
     for given, is_held in (settings, False), (aggregator.settings, True):
         held = poll.Poll(aggregator.storage, given, service.clock)
         held.after_round(progress[Task.WORD], ["d00"], aggregator.release)

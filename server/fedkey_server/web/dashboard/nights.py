@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from fedkey_server.storage.meeting_table import MeetingRecord
+from fedkey_server.storage.tables import MeetingRecord
 
 HOUR, DAY = 3600, 24 * 3600
 LEFT, RIGHT, TOP, BOTTOM = 40, 304, 10, 90
@@ -40,8 +40,8 @@ def nights(meetings: Sequence[MeetingRecord], needed: int) -> list[Night]:
     The fleet's time zone is unknown. So a night is the 24 hours around the fleet's mean time of
     attendance, which keeps the meetings before and after midnight together.
     """
-    mean = sum(it.came * cmath.rect(1, math.tau * (it.start % DAY) / DAY) for it in meetings)
+    mean = sum(row.came * cmath.rect(1, math.tau * (row.start % DAY) / DAY) for row in meetings)
     begins = (round(24 * cmath.phase(mean) / math.tau) + 12) * HOUR
-    tallest = max([math.ceil(1.5 * needed), *(it.came for it in meetings)])
-    grouped = groupby(meetings, lambda it: it.start - (it.start - begins) % DAY)
+    tallest = max([math.ceil(1.5 * needed), *(row.came for row in meetings)])
+    grouped = groupby(meetings, lambda row: row.start - (row.start - begins) % DAY)
     return [Night(start, list(held), tallest) for start, held in grouped][::-1]
