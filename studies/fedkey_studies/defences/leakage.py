@@ -15,7 +15,7 @@ from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_studies.defences.attribution import across_rounds, within_a_round
 from fedkey_studies.defences.canaries import EACH, Exposure, exposures, lasting_exposure
 from fedkey_studies.defences.exposed import Exposed, SummedGroup, rows_from_inputs
-from fedkey_studies.defences.recovery import Attacker, Marks, Seen
+from fedkey_studies.defences.recovery import Attacker, Marks, Recovered, Seen
 from fedkey_studies.defences.sentences import rare_runs, rebuilt
 from fedkey_studies.defences.trials import Top3, Trials
 from fedkey_studies.output.result import Bars, Cell, Curves, Line, Result, Table
@@ -94,20 +94,25 @@ class Onlooker:
         seen, words, runs = self.sample(view, self.victims, groups), list[Cell](), list[Cell]()
         for blind in False, True:
             attacker, shown = self.attacker(view, blind), _blinded(seen) if blind else seen
-            found, right, written, typed = attacker.score(shown), 0, 0, 0
-            for group, sample in zip(groups[:REBUILT], shown, strict=False):
-                true = set().union(
-                    *(rare_runs(self.victims[n].stream, self.rare) for n in group.members)
-                )
-                guessed = rebuilt(self.base, attacker.guess(sample.rows), self.rare, self.rng)
-                right, written, typed = (
-                    right + len(true & guessed),
-                    written + len(guessed),
-                    typed + len(true),
-                )
+            found = attacker.score(shown)
             words += [found.precision, found.recall]
-            runs += [100 * right / max(1, written), 100 * right / max(1, typed)]
+            rebuilt_runs = self._rebuild(attacker, groups[:REBUILT], shown[:REBUILT])
+            runs += [rebuilt_runs.precision, rebuilt_runs.recall]
         return [str(view), *words, *runs]
+
+    def _rebuild(
+        self, attacker: Attacker, groups: list[SummedGroup], seen: list[Seen]
+    ) -> Recovered:
+        """Write sentences from each group's recovered words, and score their runs of words."""
+        right = written = typed = 0
+        for group, sample in zip(groups, seen, strict=True):
+            streams = (self.victims[n].stream for n in group.members)
+            true = set().union(*(rare_runs(stream, self.rare) for stream in streams))
+            guessed = rebuilt(self.base, attacker.guess(sample.rows), self.rare, self.rng)
+            right += len(true & guessed)
+            written += len(guessed)
+            typed += len(true)
+        return Recovered(100 * right / max(1, written), 100 * right / max(1, typed))
 
     def name(self, view: Observation) -> list[float]:
         """Return the percentage of typists who are named rightly after each of ROUNDS."""
@@ -117,9 +122,9 @@ class Onlooker:
 
     def name_at_once(self, survivors: int) -> list[Cell]:
         """Return a table row on naming typists from a single round's sum."""
-        groups, guesses = (
-            self.groups(Observation(survivors, False), self.victims, SAMPLES) for _ in "ab"
-        )
+        view = Observation(survivors, frozen=False)
+        groups = self.groups(view, self.victims, SAMPLES)
+        guesses = self.groups(view, self.victims, SAMPLES)  # their thresholds are the wrong ones
         attempt = partial(within_a_round, self.victims, self.rare)
         right = (np.concatenate([*map(attempt, groups, assumed)]) for assumed in (guesses, groups))
         shares = (100 * float(hits.sum()) / max(1, len(hits)) for hits in right)
@@ -185,6 +190,12 @@ def leakage(trials: Trials, run: StudyRun) -> Result:
     costs = [
         freezing(*choice) for choice in (("none", 0), ("rare (default)", RARE), ("all", np.inf))
     ]
+    return _result(trials, tables, found, costs)
+
+
+def _result(
+    trials: Trials, tables: list[Table], found: list[Exposure], costs: list[list[Cell]]
+) -> Result:
     return Result(
         title="What leaks",
         tables=[
@@ -198,7 +209,7 @@ def leakage(trials: Trials, run: StudyRun) -> Result:
             Table(
                 title="Exposure of a secret of two words, in bits of at most 16",
                 columns=["Typed by", "Base", "Last release", f"Offered, of {EACH}", "Weights"],
-                rows=[[it.kind, it.before, it.after, it.offered, it.trained] for it in found],
+                rows=[[row.kind, row.before, row.after, row.offered, row.trained] for row in found],
             ),
         ],
         plots=[
@@ -212,10 +223,10 @@ def leakage(trials: Trials, run: StudyRun) -> Result:
             Bars(
                 title="Exposure in the global model",
                 unit="bits",
-                labels=[kind.kind for kind in found],
+                labels=[row.kind for row in found],
                 series={
-                    "base": [kind.before for kind in found],
-                    "last release": [kind.after for kind in found],
+                    "base": [row.before for row in found],
+                    "last release": [row.after for row in found],
                 },
             ),
         ],

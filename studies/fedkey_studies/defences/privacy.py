@@ -5,7 +5,7 @@ noise that the mean of a larger cohort would get.
 """
 
 import math
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -35,6 +35,14 @@ class NoisyVotes(Signed):
         return super().decode(total, steps) + self._deviation * steps * noise
 
 
+class Series(NamedTuple):
+    """One rule and cohort, with its accuracy at each ε that was tried."""
+
+    label: str
+    cohort: int
+    scores: dict[float, Top3]
+
+
 def privacy(trials: Trials, run: StudyRun, epsilons: tuple[float, ...] = EPSILONS) -> Result:
     def measured(name: str, schedule: TaskSchedule, **server: object) -> Top3:
         def play() -> Top3:
@@ -42,34 +50,54 @@ def privacy(trials: Trials, run: StudyRun, epsilons: tuple[float, ...] = EPSILON
 
         return run.part(name, Top3, play)
 
+    def clipped(label: str, cohort: int, tried: tuple[float, ...]) -> Series:
+        scores = {}
+        for epsilon in tried:
+            noisy = trials.schedule(epsilon=epsilon, noise_cohort=cohort)
+            scores[epsilon] = measured(f"cohort {cohort}, ε {epsilon:g}", noisy)
+        return Series(f"clipped, {label}", cohort, scores)
+
+    def signed(cohort: int, tried: tuple[float, ...]) -> Series:
+        scores = {}
+        for epsilon in tried:
+            rule = NoisyVotes(_vote_noise(trials.base.update_size(TASK), cohort, epsilon))
+            scores[epsilon] = measured(f"signed, ε {epsilon:g}", trials.schedule(), own_rule=rule)
+        return Series(f"signed, simulated cohort of {cohort:,}", cohort, scores)
+
     own = trials.schedule().server.cohort
-    bare = measured("no noise", trials.schedule(rule=RuleName.CLIPPED))
-    rows: list[list[Cell]] = [["clipped, no noise", None, None, bare.trained, bare.released]]
-    lines = []
-
-    def with_noise(cohort: int, epsilon: float) -> Top3:
-        noisy = trials.schedule(epsilon=epsilon, noise_cohort=cohort)
-        return measured(f"cohort {cohort}, ε {epsilon:g}", noisy)
-
-    def as_votes(cohort: int, epsilon: float) -> Top3:
-        size, cost = trials.base.update_size(TASK), (1 - COUNTS_SHARE) * Privacy(epsilon).cost
-        steps = 2 * SPREAD * math.sqrt(size / cost) * noise_on_mean(cohort) / SUBMITTING
-        return measured(f"signed, ε {epsilon:g}", trials.schedule(), own_rule=NoisyVotes(steps))
-
-    series = [(f"clipped, this fleet's cohort of {own}", own, with_noise, epsilons[-1:])]
-    series += [(f"clipped, simulated cohort of {n:,}", n, with_noise, epsilons) for n in COHORTS]
-    series += [
-        (f"signed, simulated cohort of {COHORTS[-1]:,}", COHORTS[-1], as_votes, epsilons[1:])
+    no_noise = measured("no noise", trials.schedule(rule=RuleName.CLIPPED))
+    series = [
+        clipped(f"this fleet's cohort of {own}", own, epsilons[-1:]),
+        *(clipped(f"simulated cohort of {cohort:,}", cohort, epsilons) for cohort in COHORTS),
+        signed(COHORTS[-1], epsilons[1:]),
     ]
-    for label, cohort, measure, tried in series:
-        found = list(map(partial(measure, cohort), tried))
-        lines.append(Line(label=label, x=list(tried), y=[score.trained for score in found]))
-        rows += [
-            [label, f"{epsilon:g}", cohort * trials.rounds, score.trained, score.released]
-            for epsilon, score in zip(tried, found, strict=True)
-        ]
-    for label, level in ("no noise", bare.trained), ("the base", trials.base_top3):
-        lines.append(Line.level(label, level, epsilons))
+    return _result(trials, no_noise, series, epsilons)
+
+
+def _vote_noise(size: int, cohort: int, epsilon: float) -> float:
+    """Return the deviation, in step sizes, that a cohort's mean of `size` votes would need."""
+    cost = (1 - COUNTS_SHARE) * Privacy(epsilon).cost
+    return 2 * SPREAD * math.sqrt(size / cost) * noise_on_mean(cohort) / SUBMITTING
+
+
+def _result(
+    trials: Trials, no_noise: Top3, series: list[Series], epsilons: tuple[float, ...]
+) -> Result:
+    own = series[0].cohort
+    rows: list[list[Cell]] = [
+        ["clipped, no noise", None, None, no_noise.trained, no_noise.released]
+    ]
+    rows += [
+        [label, f"{epsilon:g}", cohort * trials.rounds, score.trained, score.released]
+        for label, cohort, scores in series
+        for epsilon, score in scores.items()
+    ]
+    lines = [
+        Line(label=label, x=list(scores), y=[score.trained for score in scores.values()])
+        for label, _, scores in series
+    ]
+    lines.append(Line.level("no noise", no_noise.trained, epsilons))
+    lines.append(Line.level("the base", trials.base_top3, epsilons))
     columns = ["Rule and noise", "ε", "Accounts needed", "Top-3, trained", "Top-3, released"]
     return Result(
         title="Accuracy under differential privacy",
