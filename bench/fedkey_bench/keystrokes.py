@@ -2,13 +2,14 @@
 
 import tempfile
 import time
-from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from fedkey_bench.timing import processor_ms
 from fedkey_device.keyboard import Keyboard
 from fedkey_models.bundle import Bundle
 from fedkey_sim.workers.pool import Pool
@@ -41,8 +42,8 @@ class _Typing:
         start = time.perf_counter() - began
         for message in messages:
             for end in range(min(len(message) + 1, KEYSTROKES - len(times))):
-                times.append(_milliseconds(keyboard.suggest, message[:end]))
-            sends.append(_milliseconds(keyboard.learn, message))
+                times.append(processor_ms(partial(keyboard.suggest, message[:end])))
+            sends.append(processor_ms(partial(keyboard.learn, message)))
             if len(times) == KEYSTROKES:
                 break
         peak = peak_bytes() / 1e6
@@ -55,13 +56,6 @@ class _Typing:
             "send_ms": float(np.median(sends)),
         }
         return found | {"start_seconds": start, "peak_mb": peak}
-
-
-def _milliseconds(call: Callable[[str], object], text: str) -> float:
-    """Return the processor time of a call, so that other programs' turns are not counted."""
-    began = time.process_time()
-    call(text)
-    return 1000 * (time.process_time() - began)
 
 
 def bench_keyboard(model: Path | None, messages: list[str]) -> KeyboardCost:

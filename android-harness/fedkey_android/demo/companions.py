@@ -20,7 +20,7 @@ MESSAGES = 300  # in each device's history
 LONGEST_PAUSE = 1.0  # in seconds, so that the person with the phone does not wait long
 
 
-class _Dismissed(Exception):  # noqa: N818
+class _DemoOver(Exception):  # noqa: N818
     """The demo is over, so the device's thread must end."""
 
 
@@ -52,7 +52,7 @@ def company(invites: Sequence[Invite], texts: Sequence[Sequence[str]]) -> Iterat
 
     def sleep(seconds: float) -> None:
         if dismissed.wait(min(seconds, LONGEST_PAUSE)):
-            raise _Dismissed
+            raise _DemoOver
 
     with ExitStack() as stack:
         for n, (invite, text) in enumerate(zip(invites, texts, strict=True)):
@@ -67,5 +67,5 @@ def company(invites: Sequence[Invite], texts: Sequence[Sequence[str]]) -> Iterat
 
 
 def _attend(device: Device) -> None:
-    with suppress(_Dismissed):
+    with suppress(_DemoOver):
         DeviceLoop(device, meets=False).run()

@@ -91,7 +91,8 @@ def _texts(
     def cut(text: RoundText, amount: int) -> RoundText:
         kept = total = 0
         while total < amount:
-            total += words(text.training[kept : (kept := kept + 1)])
+            total += words(text.training[kept : kept + 1])
+            kept += 1
         held_back = text.held_back[: len(text.held_back) * kept // len(text.training)]
         return RoundText(text.training[:kept], held_back)
 

@@ -94,7 +94,8 @@ class SimulatedPhone:
     ) -> None:
         self._clock, self._scenario, self._is_broken = aggregator.steady, scenario, is_broken
         # The nights have their own generator, so that they do not depend on what the rounds do.
-        self._nights, self._random = (random.Random(draw(seed, name, use)) for use in "ab")
+        self._nights = random.Random(draw(seed, name, "a"))
+        self._random = random.Random(draw(seed, name, "b"))
         slowness = self._nights.lognormvariate(0, TRAINING_SPREAD)
         client = DirectClient(aggregator, name, MEDIAN_TRAINING_SECONDS * slowness)
         device = self._device = _DroppingDevice(client, text, scenario.dropout, self._random)

@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel
 
-from fedkey_bench.server.endurance import Kills, Memory, kills, memory
+from fedkey_bench.server.endurance import Kills, MemoryUse, kills, memory
 from fedkey_bench.server.load import Load, under_load
 from fedkey_bench.server.served import TASK
 from fedkey_models.bundle import Bundle
@@ -17,7 +17,7 @@ class ServerFigures(BaseModel):
     weights: int
     load: Load | None
     kills: Kills | None
-    memory: Memory | None
+    memory: MemoryUse | None
 
     @property
     def sound(self) -> bool:

@@ -41,7 +41,7 @@ class _Slow(httpx.SyncByteStream):
 
 
 @dataclass
-class GroupSum:
+class ExpectedSum:
     """The plain sum of the uploads that the aggregator accepted."""
 
     votes: Whole
@@ -58,7 +58,7 @@ class Crowd:
     dropout: float = 0.0
     slow: bool = False  # whether uploads take as long as a phone's
     longest_wait: float = np.inf  # A device waits no longer, whatever the aggregator asks.
-    groups: dict[int, dict[bytes, GroupSum]] = field(default_factory=dict)  # by round and roster
+    groups: dict[int, dict[bytes, ExpectedSum]] = field(default_factory=dict)  # by round and roster
     checked_in: set[int] = field(default_factory=set)
     _stop: Event = field(default_factory=Event)
     _awake: Semaphore = field(default_factory=lambda: Semaphore(AWAKE))
@@ -86,7 +86,9 @@ class Crowd:
         plan = work.plan
         with self._lock:
             self.groups.pop(plan.number - 3, None)
-            empty = GroupSum(np.zeros(plan.size, np.uint16), upload_bytes=work.encoding.wire_bytes)
+            empty = ExpectedSum(
+                np.zeros(plan.size, np.uint16), upload_bytes=work.encoding.wire_bytes
+            )
             group = self.groups.setdefault(plan.number, {}).setdefault(work.roster_hash, empty)
             group.votes += votes
             group.voters += 1

@@ -35,7 +35,7 @@ class Kills(BaseModel):
     wrong_states: int  # kills after which the stored state did not match the committed rounds
 
 
-class Memory(BaseModel):
+class MemoryUse(BaseModel):
     rounds: int
     releases: int
     early_mb: float  # the median over the second tenth of the rounds
@@ -77,7 +77,7 @@ def kills(data: Path, base: Bundle, count: int) -> Kills:
         )
 
 
-def memory(data: Path, base: Bundle, rounds: int) -> Memory:
+def memory(data: Path, base: Bundle, rounds: int) -> MemoryUse:
     """Watch the server's resident memory over many rounds, to show any leak."""
     with _rounds(data, base) as served:
         resident, tenth = [], max(1, rounds // 10)
@@ -86,7 +86,7 @@ def memory(data: Path, base: Bundle, rounds: int) -> Memory:
             resident.append(resident_bytes(served.pid) / 1e6)
             if number % tenth == 0:
                 log.info(f"memory: {resident[-1]:.0f} MB after round {number}")
-        return Memory(
+        return MemoryUse(
             rounds=rounds,
             releases=served.history.release_count(),
             early_mb=float(np.median(resident[: 2 * tenth][-tenth:])),

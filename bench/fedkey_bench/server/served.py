@@ -73,9 +73,10 @@ class Served:
         return self._process.pid
 
     def _read(self, lines: Iterator[str]) -> None:
-        for self._last_line in lines:
+        for line in lines:
+            self._last_line = line
             try:
-                event = json.loads(self._last_line)
+                event = json.loads(line)
             except ValueError:
                 continue
             if "listening" in event:

@@ -3,8 +3,7 @@
 Words are compared without regard to capitals, unless a figure's name says otherwise.
 """
 
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from fedkey_bench.timing import processor_ms
 from fedkey_bench.typing.data import Data, Glide, Word
 from fedkey_bench.typing.typist import SLOPPY, Typist
 from fedkey_device.draft import Draft
@@ -177,15 +177,9 @@ def speed(bundle: Bundle, data: Data) -> Iterator[Figure]:
     for message in data.messages[:TIMED_MESSAGES]:
         draft = Draft(keyboard)
         for key, touch in zip(*typist.tap(message), strict=True):
-            keystrokes.append(_milliseconds(partial(draft.type, key, touch)))
+            keystrokes.append(processor_ms(partial(draft.type, key, touch)))
     for before, glide in data.glides_in_sentences(each=1):
-        traces.append(_milliseconds(partial(_after(keyboard, before).glide, glide.points)))
+        traces.append(processor_ms(partial(_after(keyboard, before).glide, glide.points)))
     for name, times in (("One keystroke", keystrokes), ("One glide", traces)):
         yield Figure(f"{name}: median", float(np.median(times)), "ms", len(times))
         yield Figure(f"{name}: 99th percentile", float(np.percentile(times, 99)), "ms", len(times))
-
-
-def _milliseconds(call: Callable[[], object]) -> float:
-    start = time.process_time()
-    call()
-    return 1000 * (time.process_time() - start)
