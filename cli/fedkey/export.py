@@ -33,11 +33,7 @@ def export(
     def text() -> dict[Task, list[str]]:
         scored = split_users(by_user(read_logs(logs or [], reading))).scored
         return {
-            task: [
-                message
-                for user in scored
-                for message in (user.emoji if task.spec.sparse else user.words)
-            ]
+            task: [message for user in scored for message in user.messages(task)]
             for task in Task.known()
         }
 

@@ -55,9 +55,8 @@ def main() -> None:
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     for package in ("device", "models", "export", "sim", "studies", "bench", "common"):
         logging.getLogger(f"fedkey_{package}").setLevel(logging.INFO)
-    signal.signal(
-        signal.SIGTERM, signal.default_int_handler
-    )  # SIGTERM then cleans up as Ctrl-C does
+    # SIGTERM then cleans up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         app(prog_name="fedkey")
     except InputError as error:

@@ -21,7 +21,7 @@ from fedkey_bench.peers.work import write_job
 from fedkey_device.federated.contribution import Work, train
 from fedkey_device.store import round_text
 from fedkey_models.format.layout import Task
-from fedkey_models.training.withholding import say
+from fedkey_models.training.withholding import update_weight
 from fedkey_peers import torch_token, torch_train
 from fedkey_peers.turns import update_file
 from fedkey_protocol.rule_name import RuleName
@@ -92,7 +92,7 @@ def test_peers_learn_what_the_simulators_devices_learn(tiny, tmp_path):
         given = fleet._assign(schedule, 1, user)
         ours = train(Work(plan, {"model": tiny}, given.text, given.rng(), seat, 12, b""))
         theirs = layout.flatten(load_file(tmp_path / update_file("float32", seat)))
-        assert_allclose(say(Task.WORD, ours.lessons) * theirs, ours.delta, atol=1e-4)
+        assert_allclose(update_weight(Task.WORD, ours.lessons) * theirs, ours.delta, atol=1e-4)
 
 
 def test_a_fleet_is_not_compared_with_a_peer_that_trained_on_less(tiny, stand_in):

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from fedkey.options import Json, Logs, Model, Overwrite, Workers, reads_logs
-from fedkey.study.common import StudyOut, conduct, studies_extra
+from fedkey.study.common import StudyOut, run_and_print, studies_extra
 from fedkey_sim.reading import Reading
 from fedkey_sim.rule_file import RuleFile
 from fedkey_sim.settings import SimulationSettings
@@ -58,4 +58,4 @@ def bits(
         "model": base.manifest,
         "log": users,
     }
-    conduct("bits", study, identity, out, overwrite, as_json, reading)
+    run_and_print("bits", study, identity, out, overwrite, as_json, reading)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from fedkey.options import Json, Model, Overwrite
-from fedkey.study.common import DataSet, StudyOut, conduct, studies_extra
+from fedkey.study.common import DataSet, StudyOut, run_and_print, studies_extra
 
 Rounds = Annotated[int, Option(min=1, metavar="N", help="Rounds of each federated run.")]
 Seeds = Annotated[int, Option(min=1, metavar="N", help="How many times to repeat each run.")]
@@ -41,7 +41,7 @@ def weak_dp(
     edge = edge_cases(backdoor or data.resolve().parent / "edge_case_backdoor")
     identity = {"data": [rows, edge], "tweets": tweets, "rounds": rounds, "seeds": seeds}
     run = partial(study, rows=rows, edge=edge, size=tweets, rounds=rounds, seeds=seeds)
-    conduct("weak-dp", run, identity, out, overwrite, as_json)
+    run_and_print("weak-dp", run, identity, out, overwrite, as_json)
 
 
 def spam(
@@ -61,9 +61,9 @@ def spam(
         from fedkey_studies.papers.spam import study
 
     rows, bundle = sms_spam(data), Bundle.load(model)
-    identity = {"data": rows, "model": bundle.manifest.files}
+    identity = {"data": rows, "model": bundle.manifest.files, "rounds": rounds, "seeds": seeds}
     run = partial(study, rows=rows, bundle=bundle, rounds=rounds, seeds=seeds)
-    conduct("spam", run, identity | {"rounds": rounds, "seeds": seeds}, out, overwrite, as_json)
+    run_and_print("spam", run, identity, out, overwrite, as_json)
 
 
 def emoji(
@@ -87,7 +87,7 @@ def emoji(
     clean, leaky = tweeteval(data), tweeteval(data, leak=True)
     sizes = {"rounds": rounds, "units": units, "devices": devices}
     run = partial(study, clean=clean, leaky=leaky, rounds=rounds, units=units, devices=devices)
-    conduct("emoji", run, {"data": leaky} | sizes, out, overwrite, as_json)
+    run_and_print("emoji", run, {"data": leaky} | sizes, out, overwrite, as_json)
 
 
 def few_shot(
@@ -107,7 +107,7 @@ def few_shot(
     arsc = read_arsc(data)
     identity = {"data": arsc, "episodes": episodes}
     run = partial(study, arsc=arsc, episodes=episodes)
-    conduct("few-shot", run, identity, out, overwrite, as_json)
+    run_and_print("few-shot", run, identity, out, overwrite, as_json)
 
 
 def zero_shot(
@@ -130,4 +130,4 @@ def zero_shot(
         entailment = Entailment(model)
     identity = {"data": arsc, "model": model, "sample": sample}
     run = partial(study, arsc=arsc, entailment=entailment, sample=sample)
-    conduct("zero-shot", run, identity, out, overwrite, as_json)
+    run_and_print("zero-shot", run, identity, out, overwrite, as_json)

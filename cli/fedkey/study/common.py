@@ -59,7 +59,7 @@ def checking_out(name: str, command: Command) -> Command:
     return run
 
 
-def conduct(
+def run_and_print(
     name: str,
     study: Callable[["StudyRun"], "Result"],
     identity: dict[str, Any],

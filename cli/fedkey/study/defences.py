@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Option
 
 from fedkey.options import Json, Logs, Model, Overwrite, Workers, reads_logs
-from fedkey.study.common import StudyOut, conduct, studies_extra
+from fedkey.study.common import StudyOut, run_and_print, studies_extra
 from fedkey_sim.reading import Reading
 from fedkey_sim.settings import SimulationSettings
 
@@ -47,6 +47,6 @@ def command(name: str) -> Callable[..., None]:
         base, users = Bundle.load(model), by_user(read_logs(logs or [], reading))
         identity = {"log": users, "model": base.manifest, "rounds": rounds}
         trials = Trials(users, base, rounds, workers or cores())
-        conduct(name, partial(study, trials), identity, out, overwrite, as_json, reading)
+        run_and_print(name, partial(study, trials), identity, out, overwrite, as_json, reading)
 
     return run

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from fedkey.options import Json, Logs, Model, Overwrite, reads_logs
-from fedkey.study.common import DataSet, StudyOut, conduct, studies_extra
+from fedkey.study.common import DataSet, StudyOut, run_and_print, studies_extra
 from fedkey_common.errors import InputError
 from fedkey_protocol.rule_name import RuleName
 from fedkey_sim.reading import Reading
@@ -49,7 +49,7 @@ def fedmask(
 
     methods = tuple(name.lower() for name in method or ())
     study = FedMaskStudy(read_speakers(data), rounds, cohort, units, seed, methods, validate)
-    conduct("fedmask", study, vars(study), out, overwrite, as_json)
+    run_and_print("fedmask", study, vars(study), out, overwrite, as_json)
 
 
 def lstm(
@@ -68,7 +68,7 @@ def lstm(
         from fedkey_studies.papers.lstm.study import LstmStudy
 
     study = LstmStudy(read_speakers(data), words, rounds, units, seed)
-    conduct("lstm", study, vars(study), out, overwrite, as_json)
+    run_and_print("lstm", study, vars(study), out, overwrite, as_json)
 
 
 @reads_logs(deals=True)
@@ -97,7 +97,7 @@ def cifg(
     base, entries = Bundle.load(model), read_logs(logs or [], reading)
     public = [text for path in find_files(data or []) for text in read_source(path).training]
     study = CifgStudy(by_user(entries), public, base, rounds, rule, seed)
-    conduct("cifg", study, vars(study), out, overwrite, as_json, reading)
+    run_and_print("cifg", study, vars(study), out, overwrite, as_json, reading)
 
 
 @reads_logs(deals=True)
@@ -129,10 +129,10 @@ def lifelong(
         from fedkey_models.bundle import Bundle
         from fedkey_models.scoring import words_of
         from fedkey_sim.logs import entries_by_user, read_logs, with_times
-        from fedkey_studies.papers.lifelong import LifelongStudy
+        from fedkey_studies.papers.lifelong.study import LifelongStudy
 
     if not (words_of(old) and words_of(new)):
         raise InputError("--old and --new each need a word or more.")
     base, users = Bundle.load(model), entries_by_user(with_times(read_logs(logs or [], reading)))
     study = LifelongStudy(users, words_of(old), words_of(new), base, rounds, window, seed)
-    conduct("lifelong", study, vars(study), out, overwrite, as_json, reading)
+    run_and_print("lifelong", study, vars(study), out, overwrite, as_json, reading)

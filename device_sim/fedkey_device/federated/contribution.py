@@ -11,7 +11,7 @@ from fedkey_models.format.layout import Task
 from fedkey_models.format.recipe import RARE, Recipe
 from fedkey_models.scoring import hits, questions
 from fedkey_models.training.local import choose_text
-from fedkey_models.training.withholding import is_running_out, say
+from fedkey_models.training.withholding import is_running_out, update_weight
 from fedkey_protocol.messages import Plan
 from fedkey_protocol.rules import RULES
 from fedkey_protocol.rules.base import Rule, State, Update, length, thresholds
@@ -95,7 +95,7 @@ def train(work: Work) -> Update:
     delta = model.trainer(task).train(
         frozen, stream, work.rng, rule.run_at, rule.pull, recipe=work.recipe, epochs=work.epochs
     )
-    weight = say(task, examples)
+    weight = update_weight(task, examples)
     delta *= weight
     if weight < 1 and is_running_out(earlier, model.tokenizer):
         # An empty update would hide nobody else's in the sum, so noise takes the place of the text.

@@ -87,7 +87,7 @@ class Store(Window):
             (folder / NAME).chmod(0o600)
         super().__init__(Database(folder / NAME if folder else None, patience), clock)
         try:
-            self._file.insist(self._prepare)
+            self._file.change_even_if_full(self._prepare)
             self.expire()
         except InputError:
             self.close()
@@ -131,7 +131,7 @@ class Store(Window):
                 db.executemany("INSERT OR IGNORE INTO forgotten VALUES (?)", hashes)
                 db.execute("UPDATE state SET generation = generation + 1")
 
-        self._file.insist(change)
+        self._file.change_even_if_full(change)
 
     def wipe(self) -> None:
         """Delete everything but the settings `joins_rounds` and `offensive`."""

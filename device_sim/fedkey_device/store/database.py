@@ -58,7 +58,7 @@ class Database:
             self._begin("EXCLUSIVE" if writes else "DEFERRED")
             yield self._db
 
-    def insist(self, change: Callable[[bool], None]) -> None:
+    def change_even_if_full(self, change: Callable[[bool], None]) -> None:
         """Make a change even on a full disk. `change` is told whether the file may grow.
 
         With no room for a journal, a kill during the commit could damage the file.

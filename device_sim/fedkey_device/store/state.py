@@ -113,7 +113,7 @@ class State:
             with self._file.transaction() as db:
                 db.execute(f"UPDATE state SET {assignment}", [on])
 
-        self._file.insist(change)
+        self._file.change_even_if_full(change)
 
     def _kept(self, column: str) -> bytes:
         """Return the data in a column that `_keep` wrote, or nothing if it is damaged."""

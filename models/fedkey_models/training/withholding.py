@@ -35,7 +35,7 @@ def shared_weights(layout: TaskLayout, tokenizer: Tokenizer, rare: float) -> NDA
     return shared
 
 
-def say(task: Task, examples: int) -> float:
+def update_weight(task: Task, examples: int) -> float:
     """Return the update weight: the factor that scales down a δ learnt from few examples."""
     full = task.spec.full_weight_examples
     return examples / full if examples < full else 1

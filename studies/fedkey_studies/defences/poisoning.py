@@ -84,11 +84,8 @@ def scenarios(trials: Trials) -> dict[str, dict[str, Scenario]]:
 
 def play(trials: Trials, scenario: Scenario, work: Path) -> ScenarioResult:
     """Run the scenario's rounds, and score the releases that they give."""
-    schedule, server, texts = (
-        trials.schedule(cohort=scenario.cohort, rule=scenario.rule),
-        dict(scenario.server),
-        {},
-    )
+    schedule = trials.schedule(cohort=scenario.cohort, rule=scenario.rule)
+    server, texts = dict(scenario.server), {}
     if len(schedule.eligible) < COHORT:
         raise InputError(f"the study needs {COHORT} training users with enough text.")
     users: list[str] = np.random.default_rng(0).permutation(schedule.eligible).tolist()

@@ -13,7 +13,7 @@ from fedkey_models.scoring import hits, words_of
 from fedkey_models.text import count_emoji, emoji_form, normalize, split
 from fedkey_models.text.redaction import Typed, hide, refiltered, secret_spans
 from fedkey_models.training.batches import pack, pack_threads, sampling_odds
-from fedkey_models.training.withholding import say
+from fedkey_models.training.withholding import update_weight
 from fedkey_protocol.rule_name import RuleName
 from fedkey_protocol.rules import RULES
 from fedkey_sim.scoring.typist import slip
@@ -147,7 +147,8 @@ def write(base, folder):
     sampling_odds(tokenizer, Recipe.sampled_tokens).tofile(folder / "odds")
     for task in Task:
         base.steps(task).tofile(folder / f"{task}.steps")
-        (say(task, 40) * base.steps(task)[base.shared(task)]).tofile(folder / f"{task}.sent")
+        sent = update_weight(task, 40) * base.steps(task)[base.shared(task)]
+        sent.tofile(folder / f"{task}.sent")
         tokens = tokenizer.encode("see you at the station 🙂 and")
         base.network(task).read_one(tokens).logits.tofile(folder / f"{task}.logits")
     listed = base.files[DICTIONARY].decode().split()
