@@ -15,7 +15,7 @@ from fedkey_sim.scoring.evaluation import evaluate
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.sweep import compare
 from tests.samples import typed_by, users, write_log
-from tests.studies.commands import OneWorker
+from tests.studies.commands import in_process_pool
 
 CHEER = """
 from dataclasses import replace
@@ -48,7 +48,7 @@ def with_cheer(tiny, tmp_path, monkeypatch):
 
 
 def test_a_third_task_is_simulated_and_reported(with_cheer, tmp_path, monkeypatch, capsys):
-    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", OneWorker)  # so that it sees the new file
+    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", in_process_pool)  # it sees the new file
     log, out = write_log(tmp_path / "log.jsonl", users(20), 10, PLANTED), tmp_path / "out"
     settings = SimulationSettings(rounds=1, cohort=12, dropout=0, plain=True)
     sweep = compare([log], out, with_cheer, {"one": settings}, [0], workers=1)

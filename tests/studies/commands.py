@@ -3,6 +3,7 @@
 from typer.testing import CliRunner
 
 from fedkey.main import app
+from fedkey_sim.workers.pool import Pool
 from fedkey_studies.output.result import Result
 
 
@@ -14,19 +15,6 @@ def study(*arguments):
     return Result.model_validate_json(done.stdout)
 
 
-class OneWorker:
+def in_process_pool(size, make):
     """A pool whose worker is this process, which spares a test the start of another."""
-
-    size = 1
-
-    def __init__(self, size, make):
-        self._worker = make()
-
-    def call(self, method, arguments):
-        return [getattr(self._worker, method)(*given) for given in arguments]
-
-    def call_all(self, method, *arguments):
-        return self.call(method, [arguments])
-
-    def close(self):
-        del self._worker
+    return Pool(0, make)

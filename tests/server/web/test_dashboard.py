@@ -8,6 +8,7 @@ from prometheus_client.parser import text_string_to_metric_families
 from fedkey_common.errors import InputError
 from fedkey_protocol.messages import Step
 from fedkey_server.accounts.accounts import SESSION_SECONDS
+from fedkey_server.clocks import DAY, HOUR
 from fedkey_server.settings import TaskSettings
 from fedkey_server.storage.tables import (
     Account,
@@ -18,7 +19,6 @@ from fedkey_server.storage.tables import (
     RoundRecord,
 )
 from fedkey_server.web.dashboard.gains import paired_gain
-from fedkey_server.web.dashboard.nights import DAY, HOUR
 from tests.server.service import PASSWORD, running
 from tests.server.web.screens import fits_each_screen
 

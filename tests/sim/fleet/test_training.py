@@ -4,7 +4,7 @@ from fedkey_sim.fleet.schedule import plan_tasks
 from fedkey_sim.fleet.training import evenly_spaced, open_training
 from fedkey_sim.settings import SimulationSettings
 from tests.samples import typed_by, users
-from tests.studies.commands import OneWorker
+from tests.studies.commands import in_process_pool
 
 
 def test_evenly_spaced_rounds_end_at_the_last_and_never_repeat():
@@ -13,7 +13,7 @@ def test_evenly_spaced_rounds_end_at_the_last_and_never_repeat():
 
 
 def test_training_calls_back_at_its_marks_and_resumes_from_its_folder(tiny, tmp_path, monkeypatch):
-    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", OneWorker)
+    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", in_process_pool)
     texts = {user: round_text(typed_by(user, 6)) for user in users(12)}
     settings = SimulationSettings(cohort=12, dropout=0)
     given = tiny, texts, plan_tasks(texts, 12, tiny.tokenizer, settings)[Task.WORD], 1

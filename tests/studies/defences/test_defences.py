@@ -7,7 +7,7 @@ from fedkey_studies.defences import canaries, leakage, poisoning, privacy, words
 from fedkey_studies.defences.trials import Trials
 from fedkey_studies.run import StudyRun
 from tests.samples import typed_by, users
-from tests.studies.commands import OneWorker
+from tests.studies.commands import in_process_pool
 
 
 class FastTrials(Trials):
@@ -21,7 +21,7 @@ class FastTrials(Trials):
 @pytest.fixture
 def trials(tiny, monkeypatch):
     """A fleet whose users all type one phrase often, so that there is something to learn."""
-    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", OneWorker)
+    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", in_process_pool)
     typed = {user: typed_by(user, planted="the park is my dinner") for user in users(100)}
     return FastTrials(typed, tiny, rounds=1, workers=1)
 

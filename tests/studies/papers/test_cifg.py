@@ -6,7 +6,7 @@ import pytest
 from fedkey_sim.benchmark import is_held_out
 from fedkey_studies.models.ngram import DISCOUNT, NGram
 from tests.samples import users, write_log
-from tests.studies.commands import OneWorker, study
+from tests.studies.commands import in_process_pool, study
 
 
 def kneser_ney(grams, context, word):
@@ -42,7 +42,7 @@ def test_only_words_are_ranked_and_an_unknown_one_is_a_miss():
 
 
 def test_a_tiny_run_learns_from_the_training_users_alone(tmp_path, tiny_folder, monkeypatch):
-    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", OneWorker)
+    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", in_process_pool)
     log = write_log(tmp_path / "log.jsonl", users(24), planted="the dog is going to the beach")
     read = []
     monkeypatch.setattr(

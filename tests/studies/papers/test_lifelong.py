@@ -12,7 +12,7 @@ from fedkey_sim.fleet.training import open_training
 from fedkey_sim.logs import Entry
 from fedkey_studies.papers.lifelong.topics import change_of_topic
 from tests.samples import users
-from tests.studies.commands import OneWorker, study
+from tests.studies.commands import in_process_pool, study
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 DOG, CAR = "the dog is going to the beach", "my car was at work today"
@@ -39,7 +39,7 @@ def test_a_topic_that_nobody_types_on_is_refused():
 
 
 def test_a_tiny_run(tmp_path, tiny_folder, monkeypatch):
-    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", OneWorker)
+    monkeypatch.setattr("fedkey_sim.fleet.launch.Pool", in_process_pool)
     monkeypatch.setattr(
         "fedkey_studies.keyboard_training.open_training",
         lambda *given, **named: open_training(*given, **named | {"plain": True}),
