@@ -4,6 +4,7 @@ from collections.abc import Callable
 from threading import Lock
 
 Clock = Callable[[], float]
+HOUR, DAY = 3600, 24 * 3600  # in seconds
 
 
 class NeverBackwards:

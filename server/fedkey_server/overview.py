@@ -9,8 +9,9 @@ from sqlalchemy.orm import Session
 
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import State
+from fedkey_server.clocks import DAY
 from fedkey_server.rounds import spoilers
-from fedkey_server.rounds.attendance import DAY, Standing
+from fedkey_server.rounds.attendance import Standing
 from fedkey_server.rounds.reception import Reception
 from fedkey_server.settings import Settings
 from fedkey_server.storage.tables import MeetingRecord, RoundRecord

@@ -68,11 +68,11 @@ def _questions(
     """Return the texts to read, and for each the right token or emoji class after some places."""
     kind, offset = (Kind.WORD, 0) if task is Task.WORD else (Kind.EMOJI, FIRST_EMOJI)
     texts, answers, room = [], [], MAX_TOKENS
-    for text, assisted in reversed(held_back):
+    for message in reversed(held_back):
         tokens, asked = [START], {}
-        for unit in split(text):
+        for unit in split(message.text):
             encoded = bundle.tokenizer.encode_unit(unit)
-            aided = any(start < unit.end and unit.start < end for start, end in assisted)
+            aided = message.is_assisted(unit.start, unit.end)
             if unit.kind is kind and not aided and encoded[0] >= offset and len(tokens) <= room:
                 asked[len(tokens) - 1] = encoded[0] - offset
             tokens += encoded

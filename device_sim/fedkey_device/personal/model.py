@@ -110,12 +110,12 @@ def _questions(
     """Return the newest held-back messages as units, and their words that can be scored."""
     messages: list[list[Unit]] = []
     asked: list[Question] = []
-    for text, assisted in reversed(held_back):
+    for message in reversed(held_back):
         if len(asked) >= MAX_WEIGHED:
             break
-        messages.append(split(text))
+        messages.append(split(message.text))
         for n, unit in enumerate(messages[-1]):
-            aided = any(start < unit.end and unit.start < end for start, end in assisted)
+            aided = message.is_assisted(unit.start, unit.end)
             if unit.text in bundle.lexicon.numbers and not aided:
                 asked.append((len(messages) - 1, n))
     return messages, asked

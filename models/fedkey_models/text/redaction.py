@@ -36,6 +36,10 @@ class Typed(NamedTuple):
     text: str
     assisted: tuple[Span, ...] = ()
 
+    def is_assisted(self, start: int, end: int) -> bool:
+        """Return whether any character from `start` up to `end` lies in one of those spans."""
+        return any(first < end and start < last for first, last in self.assisted)
+
 
 def looks_secret(text: str) -> bool:
     """Return whether some of the text has the shape of a secret."""

@@ -212,7 +212,7 @@ class Admin:
     def export(self, number: int | None) -> tuple[ReleaseRecord, Bundle]:
         """Return a release's record and its bundle. A `number` of None means the latest."""
         with self.storage.models_lock, self.storage.read() as db:
-            row = releases.newest(db, 1)[0] if number is None else db.get(ReleaseRecord, number)
+            row = releases.latest(db) if number is None else db.get(ReleaseRecord, number)
             if row is None:
                 raise InputError(f"there is no release {number}. See `fedkey admin releases`.")
             if row.manifest not in self.storage.files:

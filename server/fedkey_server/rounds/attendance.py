@@ -13,11 +13,10 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 
 from fedkey_models.format.layout import Task
-from fedkey_server.clocks import Clock
+from fedkey_server.clocks import DAY, Clock
 from fedkey_server.storage.storage import Storage
 from fedkey_server.storage.tables import MeetingRecord
 
-DAY = 24 * 3600
 KEPT_DAYS = 14
 SAVE_SECONDS = 600  # the most attendance that a crash can lose
 

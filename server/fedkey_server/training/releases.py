@@ -43,10 +43,14 @@ def begin_again(
         progress = db.get(Progress, task) or Progress(task=task, master="", training="")
         start_from(bundle, progress, storage)
         db.add(progress)
-    # This also ends the open round of any task that the bundle has no model for.
+    restart_rounds(db)  # also those of any task that the bundle has no model for
+    return publish(db, storage, bundle, origin, base, now)
+
+
+def restart_rounds(db: Session) -> None:
+    """Have the running aggregator drop its open rounds, and read the latest release again."""
     for progress in db.scalars(select(Progress)).all():
         progress.stamp = secrets.token_hex()
-    return publish(db, storage, bundle, origin, base, now)
 
 
 def add_first_weights(storage: Storage, now: float) -> None:
@@ -56,12 +60,17 @@ def add_first_weights(storage: Storage, now: float) -> None:
     """
     with storage.models_lock:
         with storage.read() as db:
-            (latest,) = newest(db, 1)
-        release = load(storage, latest.manifest)
-        if (completed := release.descending_from(load(storage, latest.base))) is not release:
+            row = latest(db)
+        release = load(storage, row.manifest)
+        if (completed := release.descending_from(load(storage, row.base))) is not release:
             with storage.write() as db:
-                publish(db, storage, completed, "first weights added", latest.base, now)
+                publish(db, storage, completed, "first weights added", row.base, now)
             storage.record_position()
+
+
+def latest(db: Session) -> ReleaseRecord:
+    (row,) = newest(db, 1)
+    return row
 
 
 def newest(db: Session, count: int | None) -> list[ReleaseRecord]:
@@ -86,8 +95,8 @@ def whole(storage: Storage, rows: Iterable[ReleaseRecord]) -> set[int]:
 
 def needed_files(db: Session, storage: Storage) -> tuple[set[str], set[str]]:
     """Return the names that rounds cannot do without, in `storage.files` and `storage.masters`."""
-    progress, (latest,) = db.scalars(select(Progress)).all(), newest(db, 1)
-    manifests = {latest.manifest, latest.base}
+    progress, release = db.scalars(select(Progress)).all(), latest(db)
+    manifests = {release.manifest, release.base}
     files = {file for name in manifests for file in _manifest(storage, name).files.values()}
     files |= {name for row in progress for name in (row.training, row.candidate) if name}
     return files | manifests, {row.master for row in progress}

@@ -98,7 +98,7 @@ class TrainingState:
             self._storage.forget_keys()
             ledger.check_promise(db.scalars(select(Service)).one(), self._settings.privacy)
             rows = {row.task: row for row in db.scalars(select(Progress))}
-            (latest,) = releases.newest(db, 1)
+            latest = releases.latest(db)
             self._adopt(latest, releases.load(self._storage, latest.manifest))
         wanted = self._settings.tasks
         self.progress |= {task: rows[task] for task in wanted if task in rows}

@@ -32,6 +32,12 @@ def newest(db: Session) -> BallotRecord | None:
     return db.scalar(select(BallotRecord).order_by(BallotRecord.number.desc()).limit(1))
 
 
+def unfinished(db: Session) -> BallotRecord | None:
+    """Return the ballot that is open, if there is one."""
+    record = newest(db)
+    return record if record and record.closed is None else None
+
+
 def message(record: BallotRecord) -> Ballot:
     return Ballot(id=record.id, prefixes=json.loads(record.prefixes))
 

@@ -19,7 +19,7 @@ from fedkey_protocol.ballots.cells import size_of
 from fedkey_protocol.ballots.tally import is_plausible
 from fedkey_protocol.messages import Ballot, Plan
 from fedkey_protocol.rule_name import RuleName
-from fedkey_server.clocks import Clock
+from fedkey_server.clocks import DAY, Clock
 from fedkey_server.rounds.round import Round
 from fedkey_server.settings import Settings
 from fedkey_server.storage.storage import Storage
@@ -29,7 +29,6 @@ from fedkey_server.words import ballot_box
 log = logging.getLogger(__name__)
 
 TASK = Task.WORD  # whose rounds make way for ballots
-DAY = 24 * 3600
 FIRST_AFTER_ROUNDS, DAYS_BETWEEN = 20, 30
 NEW_VOTERS = 1 / 3  # the least share of a round; the others' blank ballots add only noise
 # A ballot closes at the first of these.
@@ -65,9 +64,8 @@ class Poll:
         if progress.task != TASK or not present or not self._settings.holds_ballots:
             return
         with self._storage.write() as db:
-            record = ballot_box.newest(db)
-            if not record or record.closed is not None:
-                if not self._is_time_to_open(record, progress):
+            if not (record := ballot_box.unfinished(db)):
+                if not self._is_time_to_open(ballot_box.newest(db), progress):
                     return
                 record = ballot_box.open_ballot(db, release, self._clock())
             new = set(present) - self._asked_of(record)
@@ -84,9 +82,9 @@ class Poll:
         sums, outcome = round_.finish(self._clock())
         sums = [group for group in sums if is_plausible(group.total.values, group.total.voters)]
         with self._storage.write() as db:
-            record = ballot_box.newest(db)
+            record = ballot_box.unfinished(db)
             # A backup may have been restored since the round opened.
-            if not record or record.closed or ballot_box.message(record) != round_.plan.ballot:
+            if not record or ballot_box.message(record) != round_.plan.ballot:
                 return
             self._asked_of(record).update(round_.contributors())
             for group in sums:
@@ -103,21 +101,20 @@ class Poll:
     def call_by_hand(self, release: Bundle, seed: int) -> Ballot:
         """Make the next round a ballot round, opening a ballot if none is open. For simulations."""
         with self._storage.write() as db:
-            record = ballot_box.newest(db)
-            if not record or record.closed is not None:
+            if not (record := ballot_box.unfinished(db)):
                 record = ballot_box.open_ballot(db, release, self._clock(), seed)
             self._called = ballot_box.message(record)
         return self._called
 
     def close_by_hand(self, release: Bundle) -> None:
         with self._storage.write() as db:
-            if (record := ballot_box.newest(db)) and record.closed is None:
+            if record := ballot_box.unfinished(db):
                 self._close(db, record, release)
 
     def discard_unfinished(self) -> None:
         """Delete the open ballot, so that a resumed simulation can hold it from its start."""
         with self._storage.write() as db:
-            if (record := ballot_box.newest(db)) and record.closed is None:
+            if record := ballot_box.unfinished(db):
                 db.delete(record)
 
     def _asked_of(self, record: BallotRecord) -> set[str]:

@@ -4,7 +4,6 @@ A word is accepted exactly if the latest release lists it. So accepting a word p
 and after a rollback to an earlier release the word waits for review again.
 """
 
-import secrets
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,14 +17,14 @@ from fedkey_common.errors import InputError
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.fleet_words import FLEET_WORDS, MAX_WORDS, write_fleet_words
 from fedkey_models.text import normalize
-from fedkey_server.clocks import Clock
+from fedkey_server.clocks import DAY, Clock
 from fedkey_server.settings import Settings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import FoundWord, Progress
+from fedkey_server.storage.tables import FoundWord
 from fedkey_server.training import releases
 from fedkey_server.words import ballot_box
 from fedkey_server.words.filters import Filters
-from fedkey_server.words.poll import DAY, DAYS_BETWEEN, FIRST_AFTER_ROUNDS
+from fedkey_server.words.poll import DAYS_BETWEEN, FIRST_AFTER_ROUNDS
 
 # A ballot tells how many type a word, and not how often. A word that everyone types is given this
 # share of running text, and the others less in proportion.
@@ -87,7 +86,7 @@ class WordReview:
             raise InputError(f"the search for new words is off, because {reason}.")
         release = self._latest()
         with self.storage.write() as db:
-            if (last := ballot_box.newest(db)) and last.closed is None:
+            if last := ballot_box.unfinished(db):
                 raise InputError(f"ballot {last.number} is still open.")
             ballot_box.open_ballot(db, release, self.clock())
 
@@ -129,7 +128,7 @@ class WordReview:
 
     def _latest(self) -> Bundle:
         with self.storage.models_lock, self.storage.read() as db:
-            return releases.load(self.storage, releases.newest(db, 1)[0].manifest)
+            return releases.load(self.storage, releases.latest(db).manifest)
 
     @contextmanager
     def _changing(self) -> Iterator[tuple[Session, Bundle]]:
@@ -145,9 +144,8 @@ class WordReview:
         if data == release.files.get(FLEET_WORDS, b""):
             return None
         # The running aggregator must read the new release before it makes another from the last.
-        for progress in db.scalars(select(Progress)).all():
-            progress.stamp = secrets.token_hex()
-        bundle, base = release.with_files({FLEET_WORDS: data}), releases.newest(db, 1)[0].base
+        releases.restart_rounds(db)
+        bundle, base = release.with_files({FLEET_WORDS: data}), releases.latest(db).base
         return releases.publish(db, self.storage, bundle, "new words", base, self.clock()).number
 
 

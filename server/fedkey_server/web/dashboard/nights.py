@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from fedkey_server.clocks import DAY, HOUR
 from fedkey_server.storage.tables import MeetingRecord
 
-HOUR, DAY = 3600, 24 * 3600
 LEFT, RIGHT, TOP, BOTTOM = 40, 304, 10, 90
 
 
