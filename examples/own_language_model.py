@@ -1,11 +1,12 @@
 """Federate a next-token model of your own on a log, with one device for each of its users.
 
-    python examples/own_language_model.py [LOG]...
+    python examples/own_language_model.py [LOG]... [--out FOLDER]
 
-It writes runs/own-language-model/rounds.csv, and needs the `studies` extra.
+FOLDER gets rounds.csv and the aggregator's data, from which a stopped run resumes. The program
+needs the `studies` extra.
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 from torch import nn
@@ -50,6 +51,9 @@ def train(logs: list[Path], out: Path, bundle: Bundle, rounds: int = 20) -> tupl
 
 
 if __name__ == "__main__":
-    folder = Path("runs/own-language-model")
-    before, after = train([*map(Path, sys.argv[1:])], folder, Bundle.load())
+    parser = argparse.ArgumentParser()
+    parser.add_argument("logs", nargs="*", type=Path)
+    parser.add_argument("--out", type=Path, default="runs/own-language-model")
+    given = parser.parse_args()
+    before, after = train(given.logs, given.out, Bundle.load())
     print(f"Next token, top-1: {before:.1f}% before, {after:.1f}% after.")

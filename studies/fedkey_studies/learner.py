@@ -1,5 +1,6 @@
 """Trains and scores a task's torch model, with its weights passed as one flat vector."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -24,6 +25,12 @@ class Training:
     optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.SGD
     decay: bool = False  # whether the learning rate falls to zero in a straight line
 
+    def __post_init__(self) -> None:
+        if not all(0 <= value < math.inf for value in (self.rate, self.max_gradient_norm or 0)):
+            raise ValueError("`rate` and `max_gradient_norm` must be finite, and not negative")
+        if min(self.epochs, self.batch) < 1:
+            raise ValueError("`epochs` and `batch` must be at least 1")
+
 
 class Learner(Shapes):
     """One instance of a task's model, which all its users share. `start` is its first weights."""
@@ -37,6 +44,8 @@ class Learner(Shapes):
         self._trained = {
             n: tensor for n, tensor in self.model.named_parameters() if tensor.requires_grad
         }
+        if {tensor.dtype for tensor in self._trained.values()} != {torch.float32}:
+            raise ValueError("the model needs parameters that require a gradient, all in float32")
         self.start = self.flatten(
             {n: tensor.detach().numpy() for n, tensor in self._trained.items()}
         )

@@ -49,3 +49,13 @@ class Task:
     users: Sequence[Examples]
     # The server's stand-in users. They calibrate the step sizes, and are the gate's guard.
     public: Sequence[Examples] = ()
+
+    def __post_init__(self) -> None:
+        if isinstance(self.model, nn.Module):
+            raise ValueError("`model` must make the module, from the seed: pass `lambda: Model()`")
+        for user in (*self.users, *self.public):
+            parts = (user.inputs, user.targets) if isinstance(user, Examples) else (None,)
+            if not all(isinstance(part, Tensor) for part in parts):
+                raise ValueError("each user must be an `Examples(inputs, targets)` of two tensors")
+            if len(user.inputs) != len(user):
+                raise ValueError(f"a user has {len(user.inputs)} inputs, but {len(user)} targets")

@@ -11,10 +11,12 @@ from torch import nn
 
 from fedkey_common.errors import InputError
 from fedkey_protocol.rule_name import RuleName
+from fedkey_protocol.rules.clipped import Clipped
 from fedkey_protocol.rules.floats import FedAvg
 from fedkey_protocol.secure_sum.server import SecureSum
 from fedkey_server.aggregator import open_aggregator
 from fedkey_server.settings import Settings
+from fedkey_sim.rule_file import RuleFile
 from fedkey_studies.federation import Federation, alone, central
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.metrics import accuracy
@@ -178,11 +180,62 @@ def test_a_rule_of_ones_own_keeps_state_on_each_device():
         ({"epsilon": 4}, {"cohort": print}, "do not override"),
         ({}, {"mean": print}, "sees no single update"),
         ({"rounds": 0}, {}, "at least one round"),
+        ({"rounds": 2.5}, {}, "are ints"),
+        ({"pace": float("nan")}, {}, "`pace` must be"),
+        ({"rule": FedAvg}, {}, "an instance of `Rule`"),
+        ({"epsilon": 4}, {}, "at least 12 users"),
     ],
 )
 def test_what_cannot_work_is_refused_at_once(options, methods, message):
     with pytest.raises(ValueError, match=message):
         type("Own", (Federation,), methods)(learner([5]), **options)
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: Training(rate=float("nan")), "must be finite"),
+        (lambda: Training(epochs=0), "at least 1"),
+        (lambda: learner([5], nn.Linear(4, 2)), "must make the module"),
+        (lambda: learner([5], lambda: nn.Linear(4, 2).double()), "in float32"),
+        (lambda: learner([5], lambda: nn.Linear(4, 2).requires_grad_(False)), "require a gradient"),
+        (lambda: Task(perfect, None, None, [(TEST.inputs, TEST.targets)]), "of two tensors"),
+        (lambda: Task(perfect, None, None, [Examples(TEST.inputs, TEST.targets[:3])]), "3 targets"),
+    ],
+)
+def test_a_mistake_in_a_task_is_named(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
+
+
+def test_a_rule_of_ones_own_is_checked_and_may_be_a_file_or_private():
+    class Unrounded(FedAvg):
+        def encode(self, update, u):
+            return update.delta
+
+    class Mine(Clipped): ...
+
+    it = learner([20] * 12)
+    once = Federation(it, rounds=1, gate=False, plain=True)
+    with pytest.raises(InputError, match="Unrounded: `encode` must give an integer"):
+        replace(once, rule=Unrounded()).run()
+    top_k = replace(once, rule=RuleFile.read(ROOT / "examples/top_k.py")).run()
+    assert 0 < np.count_nonzero(top_k != it.start) < it.size == sum(once.run() != it.start)
+    with pytest.raises(InputError, match="needs a method `sensitivity"):
+        replace(once, rule=FedAvg(), epsilon=4)
+    private = replace(once, rule=Mine(), epsilon=4).train()
+    assert private.guarantee.epsilon == pytest.approx(4, abs=0.002)
+    assert not np.array_equal(private.weights, it.start)
+
+
+def test_another_run_in_the_folder_is_kept(tmp_path):
+    federation = Federation(learner([5], public=False), rounds=1, gate=False)
+    (tmp_path / "rounds.csv").write_text("a simulation's")
+    with pytest.raises(ValueError, match="no federation's"):
+        federation.run(tmp_path)
+    federation.run(str(tmp_path / "own"))
+    with pytest.raises(ValueError, match="differs in: optimizer"):
+        replace(federation, training=Training(optimizer=torch.optim.Adam)).run(tmp_path / "own")
 
 
 def test_the_example_federates_a_language_model_on_a_log(tmp_path, tiny):

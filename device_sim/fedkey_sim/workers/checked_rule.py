@@ -1,4 +1,4 @@
-"""Runs a researcher's rule file, so that a mistake is reported and never gives a wrong sum."""
+"""Runs a researcher's rule, so that a mistake is reported and never gives a wrong sum."""
 
 import inspect
 import math
@@ -22,12 +22,13 @@ NOISE_DEVIATIONS = 7  # a sum must have room for this much noise on either side
 
 
 class CheckedRule(Rule):
-    """A rule loaded from a file. Its results are checked, and its errors name file and line."""
+    """A researcher's rule, whose results are checked. Errors in a rule's file name their line."""
 
-    def __init__(self, file: RuleFile) -> None:
-        self._file = file
+    def __init__(self, source: RuleFile | Rule) -> None:
+        self._source = source
+        self._name = source.name if isinstance(source, RuleFile) else type(source).__name__
         with self._running():
-            self._rule = _rule_in(file)
+            self._rule = _rule_in(source) if isinstance(source, RuleFile) else source
         self.largest, self.pull = self._rule.largest, self._rule.pull
         self._require(
             type(self.largest) is int and 1 <= self.largest <= LARGEST,
@@ -36,7 +37,7 @@ class CheckedRule(Rule):
         self._require(isinstance(self.pull, int | float), "`pull` must be a number")
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._file,)
+        return type(self), (self._source,)
 
     def run_at(self, frozen: Floats, delta: Floats) -> Floats:
         with self._running():
@@ -97,7 +98,7 @@ class CheckedRule(Rule):
 
     def _require(self, holds: bool, what: str) -> None:
         if not holds:
-            raise InputError(f"{self._file}: {what}.")
+            raise InputError(f"{self._name}: {what}.")
 
     @contextmanager
     def _running(self) -> Iterator[None]:
@@ -107,20 +108,20 @@ class CheckedRule(Rule):
             raise
         except Exception as error:
             frames = traceback.extract_tb(error.__traceback__)
-            lines = [frame.lineno for frame in frames if frame.filename == self._file.name]
-            place = f"{self._file}, line {lines[-1]}" if lines else self._file
+            lines = [frame.lineno for frame in frames if frame.filename == self._name]
+            place = f"{self._name}, line {lines[-1]}" if lines else self._name
             raise InputError(f"{place}: {type(error).__name__}: {error}") from error
 
 
 class PrivateRule(CheckedRule):
-    """A rule from a file, under differential privacy. The noise follows the stated sensitivity.
+    """A researcher's rule under differential privacy. The noise follows the stated sensitivity.
 
     Each upload must lie within half that sensitivity of the rule's `centre`. No two uploads are
     then further apart than the sensitivity, whatever the rule does with its update or its state.
     """
 
-    def __init__(self, file: RuleFile) -> None:
-        super().__init__(file)
+    def __init__(self, source: RuleFile | Rule) -> None:
+        super().__init__(source)
         stated = type(self._rule).sensitivity
         self._require(
             callable(stated) and stated is not Rule.sensitivity,

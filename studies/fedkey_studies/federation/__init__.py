@@ -6,6 +6,7 @@ and scores the model on each device, and `schedule.py` says who takes part.
 """
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass, field
@@ -30,21 +31,23 @@ from fedkey_protocol.rules.base import Floats, Rule, Update
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.vectors import COUNT_CAP, Vector
 from fedkey_server.history import Decision
+from fedkey_server.privacy.mechanism import LIMITS
 from fedkey_server.settings import TaskSettings
 from fedkey_server.training.gate import CLOSING_ROUNDS
 from fedkey_sim.fleet.schedule import TaskSchedule
 from fedkey_sim.fleet.training import FleetTraining, open_training
 from fedkey_sim.report.round_table import RoundRow
+from fedkey_sim.rule_file import RuleFile
 from fedkey_sim.settings import SimulationSettings
+from fedkey_sim.workers.checked_rule import CheckedRule, PrivateRule
 from fedkey_studies.federation.devices import DeviceExamples, guard_change, upload
-from fedkey_studies.federation.records import RoundTable, begin_or_resume
+from fedkey_studies.federation.records import AGGREGATOR, RoundTable, begin_or_resume
 from fedkey_studies.federation.schedule import OwnSchedule, SteadyPace
 from fedkey_studies.learner import Learner, Training
 from fedkey_studies.task import Examples, pooled
 
 log = logging.getLogger(__name__)
 
-AGGREGATOR = "aggregator"  # its data folder, in a run's folder
 MAX_WEIGHTS = MAX_FILE // 4 - 1000  # a device downloads them as one file of floats, with a header
 
 
@@ -77,7 +80,8 @@ class Federation:
     """
 
     learner: Learner
-    rule: RuleName | Rule | None = None  # by default fedavg, or clipped if there is an `epsilon`
+    # The default is fedavg, or clipped if there is an `epsilon`.
+    rule: RuleName | Rule | RuleFile | None = None
     rounds: int = 30
     cohort_size: int = 20
     training: Training = field(default_factory=Training)
@@ -90,17 +94,23 @@ class Federation:
     groups: int = FEWEST_GROUPS  # that a large cohort is split into, to be combined robustly
 
     def __post_init__(self) -> None:
+        if not isinstance(self.rule, str | Rule | RuleFile | None):
+            raise ValueError("`rule` must be a rule's name, an instance of `Rule`, or a `RuleFile`")
         rule, task = self._rule, self.learner.task
-        if min(self.rounds, self.cohort_size, self.groups, len(task.users)) < 1:
-            raise ValueError("a federation needs at least one round, one group and one user")
+        counts = self.rounds, self.cohort_size, self.groups, len(task.users)
+        if not all(isinstance(count, int) and count >= 1 for count in counts):
+            raise ValueError(
+                "a federation needs at least one round, one group and one user. "
+                "`rounds`, `cohort_size` and `groups` are ints"
+            )
+        if not 0 <= self.pace < math.inf:
+            raise ValueError("`pace` must be a number that is not negative")
         if rule is RULES[RuleName.KEEPDROP]:
             raise ValueError("a task is federated by signed, clipped, fedavg, fedprox or fedadam")
         if rule in (RULES[RuleName.SIGNED], RULES[RuleName.CLIPPED]) and not task.public:
             raise ValueError(f"{self._name} needs the task's `public` examples, to size its steps")
-        if self.epsilon is not None and rule is not RULES[RuleName.CLIPPED]:
-            raise ValueError("differential privacy needs the rule clipped: leave `rule` out")
-        if self.epsilon is not None and type(self).cohort is not Federation.cohort:
-            raise ValueError("under `epsilon` the users take turns: do not override `cohort`")
+        if self.epsilon is not None:
+            self._check_privacy()
         if hasattr(self, "mean"):
             raise ValueError(
                 "the aggregator sees no single update, so `mean` is never called: "
@@ -109,17 +119,39 @@ class Federation:
         if self.learner.size > MAX_WEIGHTS:
             raise ValueError(f"a device downloads at most {MAX_WEIGHTS:,} weights: freeze some")
 
-    def run(self, folder: Path | None = None) -> Floats:
+    def _check_privacy(self) -> None:
+        task, most_turns = self.learner.task, LIMITS["turns"][1]
+        if not self._own_rule and self._name is not RuleName.CLIPPED:
+            raise ValueError(
+                "differential privacy needs the rule clipped, or one of your own that states "
+                "its `sensitivity`"
+            )
+        if type(self).cohort is not Federation.cohort:
+            raise ValueError("under `epsilon` the users take turns: do not override `cohort`")
+        if not task.public:
+            raise ValueError("`epsilon` needs the task's `public` examples, to filter the noise")
+        if min(self.cohort_size, len(task.users)) < MIN_SURVIVORS:
+            raise ValueError(f"under `epsilon` a round needs at least {MIN_SURVIVORS} users")
+        if self._turns > most_turns:
+            raise ValueError(
+                f"under `epsilon` a user may be in {most_turns:,} rounds, and not "
+                f"{self._turns:,}: lower `rounds` or `cohort_size`"
+            )
+
+    def run(self, folder: Path | str | None = None) -> Floats:
         """Run every round and return the final weights. With a folder, a stopped run resumes."""
         return self.train(folder).weights
 
     def train(
-        self, folder: Path | None = None, after_round: Callable[[int, Floats], object] | None = None
+        self,
+        folder: Path | str | None = None,
+        after_round: Callable[[int, Floats], object] | None = None,
     ) -> Trained:
         """Do what `run` does, and return the run's history too.
 
         `after_round` is given the number of each training round, and the weights after it.
         """
+        folder = Path(folder) if folder else None
         if folder:
             is_open_ended = not (self.gate or self.decay or self.epsilon)
             begin_or_resume(folder, self._settings(), may_grow=is_open_ended)
@@ -158,7 +190,7 @@ class Federation:
         schedule, users = self._schedule, self.learner.task.users
         overrides: dict[str, Any] = {
             "own_guard": partial(guard_change, self.learner),
-            "own_rule": self.rule if isinstance(self.rule, Rule) else None,
+            "own_rule": self._own_rule,
             "own_adam": adam,  # the keyboard's own rates suit only a pretrained model
             "groups": self.groups,
         }
@@ -188,13 +220,12 @@ class Federation:
         server = (TaskSettings if self.decay else SteadyPace)(
             cohort=most, rounds=self.rounds if self.gate or self.decay else None, pace=self.pace
         )
-        every_round = self.rounds + CLOSING_ROUNDS * self.gate
         simulation = SimulationSettings(
             dropout=0,
             rule=self._name,
             seed=self.learner.seed,
             epsilon=self.epsilon,
-            turns=1 if self.epsilon is None else -(-every_round * size // len(users)),
+            turns=1 if self.epsilon is None else self._turns,
         )
         schedule = OwnSchedule(
             OWN,
@@ -213,11 +244,12 @@ class Federation:
 
     def _settings(self) -> dict[str, Any]:
         """Return what the result depends on, as far as it can be written down."""
-        task = self.learner.task
+        task, optimizer = self.learner.task, self.training.optimizer
         fingerprints = " ".join(user.fingerprint for user in (*task.users, *task.public))
         names = "rounds", "cohort_size", "pace", "decay", "gate", "epsilon", "groups"
         return {name: getattr(self, name) for name in names} | {
-            "rule": type(self._rule).__name__,
+            "rule": self._rule_identity,
+            "optimizer": getattr(optimizer, "__qualname__", None) or repr(optimizer),
             "training": [value for value in vars(self.training).values() if not callable(value)],
             "seed": self.learner.seed,
             "model": digest(self.learner.start.tobytes()),
@@ -226,14 +258,33 @@ class Federation:
 
     @property
     def _name(self) -> RuleName:
-        """The rule that plans name. Both ends run a `Rule` object in its place."""
+        """The rule that plans name. Both ends run a researcher's own rule in its place."""
         if isinstance(self.rule, str):
             return RuleName(self.rule)
         return RuleName.FEDAVG if self.epsilon is None else RuleName.CLIPPED
 
+    @cached_property
+    def _own_rule(self) -> Rule | None:
+        if not isinstance(self.rule, Rule | RuleFile):
+            return None
+        return (CheckedRule if self.epsilon is None else PrivateRule)(self.rule)
+
     @property
     def _rule(self) -> Rule:
-        return self.rule if isinstance(self.rule, Rule) else RULES[self._name]
+        return self._own_rule or RULES[self._name]
+
+    @property
+    def _rule_identity(self) -> str:
+        if isinstance(self.rule, RuleFile):
+            return digest(self.rule.source.encode())
+        return type(self.rule if isinstance(self.rule, Rule) else self._rule).__name__
+
+    @property
+    def _turns(self) -> int:
+        """The most rounds that one user is in, if the users take turns."""
+        users = len(self.learner.task.users)
+        places = (self.rounds + CLOSING_ROUNDS * self.gate) * min(self.cohort_size, users)
+        return -(-places // users)
 
     @cached_property
     def _most_examples(self) -> int:

@@ -4,7 +4,9 @@ A simulated device calls `upload` where a keyboard's device trains on its text. 
 and after that call is the device's usual code.
 """
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +20,11 @@ from fedkey_models.format import layout
 from fedkey_models.format.flat import OWN
 from fedkey_protocol.rules.base import Floats, Update
 from fedkey_protocol.vectors import MAX_SCORED, Counts, Vector
-from fedkey_sim.fleet.loss import with_loss
+from fedkey_sim.fleet.loss import MAX_LOSS, with_loss
 from fedkey_studies.learner import Learner
 from fedkey_studies.task import Examples, pooled
+
+log = logging.getLogger(__name__)
 
 
 class DeviceExamples(NamedTuple):
@@ -52,7 +56,17 @@ def upload(
         raise ValueError(f"training diverged in round {plan.number}: lower the `Training` rate")
     encoded = encode(work, update._replace(state=work.state))
     vector = work.encoding.vector(encoded, counts._replace(lessons=update.lessons))
+    if not 0 <= (learner.last_loss or 0) <= MAX_LOSS:
+        _warn_of_capped_loss()
     return with_loss(vector, learner.last_loss)
+
+
+@cache  # so that it is said once
+def _warn_of_capped_loss() -> None:
+    log.warning(
+        f"A device's loss is outside 0 to {MAX_LOSS:g}, which is all that the secure sum carries. "
+        "The rounds' `loss` is therefore capped. Training is not affected."
+    )
 
 
 def compare(learner: Learner, held_back: Examples, work: Work) -> Counts:

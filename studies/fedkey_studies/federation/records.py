@@ -12,6 +12,7 @@ from fedkey_sim.fleet.training import RoundResult
 from fedkey_sim.report.round_table import ROUNDS, RoundRow, write_rounds
 
 SETTINGS = "federation.json"
+AGGREGATOR = "aggregator"  # its data folder
 
 
 def begin_or_resume(folder: Path, settings: dict[str, Any], may_grow: bool) -> None:
@@ -20,10 +21,12 @@ def begin_or_resume(folder: Path, settings: dict[str, Any], may_grow: bool) -> N
     With `may_grow`, the run in the folder may have been set to fewer rounds.
     """
     path = folder / SETTINGS
+    if not path.exists() and any((folder / name).exists() for name in (ROUNDS, AGGREGATOR)):
+        raise ValueError(f"{folder} holds a run that is no federation's. Use another folder.")
     begun = json.loads(path.read_bytes()) if path.exists() else settings
     if may_grow and begun["rounds"] < settings["rounds"]:
         begun["rounds"] = settings["rounds"]
-    if changed := [name for name, value in settings.items() if begun.get(name) != value]:
+    if changed := [name for name, value in settings.items() if begun.get(name, value) != value]:
         raise ValueError(
             f"{folder} holds a run that differs in: {', '.join(changed)}. Use another folder."
         )
