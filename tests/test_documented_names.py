@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from fedkey_models.bundle import Bundle
 from tests import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -59,3 +60,8 @@ def test_a_documented_name_can_be_imported(name):
 def test_every_link_to_a_file_leads_somewhere(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_protocol_states_the_base_bundles_update_sizes():
+    base, page = Bundle.load(), (ROOT / "docs/protocol.md").read_text("utf-8")
+    assert all(f"{base.update_size(task):,} for `{task}`" in page for task in base.tasks)
