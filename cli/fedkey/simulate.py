@@ -16,15 +16,8 @@ from fedkey_sim.rule_file import rule_named
 from fedkey_sim.settings import SimulationSettings
 
 DEFAULT = SimulationSettings()
-MAX_DROPOUT, MAX_SHORTLIST = 0.5, 1_000_000
 TRAINING, OUTPUT, GATE = "Training", "What is measured", "The gate and the shortlist"
 PRIVACY, FLEET = "Differential privacy", "Slow and absent devices"
-
-
-def _dropout(share: float) -> float:
-    if not 0 <= share <= MAX_DROPOUT:
-        raise BadParameter(f"must be from 0 to {MAX_DROPOUT}: beyond that, few rounds can finish.")
-    return share
 
 
 @reads_logs(deals=True)
@@ -42,11 +35,11 @@ def simulate(
         ),
     ] = None,
     rounds: Annotated[
-        int, Option(min=1, help="Training rounds of the main task. Emoji beside it get a third.")
+        int, Option(help="Training rounds of the main task. Emoji beside it get a third.")
     ] = DEFAULT.rounds,
     cohort: Annotated[int, Option(help="Devices asked to join each round.")] = DEFAULT.cohort,
     dropout: Annotated[
-        float, Option(callback=_dropout, help="Each device's chance to drop out of a round.")
+        float, Option(help="Each device's chance to drop out of a round.")
     ] = DEFAULT.dropout,
     rule: Annotated[
         list[str] | None,
@@ -190,7 +183,6 @@ def simulate(
     slow: Annotated[
         float,
         Option(
-            callback=_dropout,
             help="The share of devices that always upload too late.",
             rich_help_panel=FLEET,
         ),
@@ -228,8 +220,6 @@ def simulate(
     guard_margin: Annotated[
         float | None,
         Option(
-            min=0,
-            max=100,
             metavar="POINTS",
             help="How far next-word top-3 may fall on the guard text.",
             show_default="as for fedkey serve",
@@ -239,8 +229,6 @@ def simulate(
     shortlist: Annotated[
         int | None,
         Option(
-            min=3,
-            max=MAX_SHORTLIST,
             help="How many of the first release's likeliest tokens a release may reorder.",
             show_default="the bundle's",
             rich_help_panel=GATE,
@@ -248,7 +236,7 @@ def simulate(
     ] = None,
     emoji_shortlist: Annotated[
         int | None,
-        Option(min=3, max=MAX_SHORTLIST, help="The same for emoji.", rich_help_panel=GATE),
+        Option(help="The same for emoji.", rich_help_panel=GATE),
     ] = None,
     workers: Workers = None,
     ray: Annotated[
@@ -296,10 +284,7 @@ def simulate(
         tensorboard=tensorboard,
         fedmask=fedmask,
     )
-    if settings.losses > MAX_DROPOUT:
-        raise BadParameter(
-            f"--dropout and --slow together must leave at least {1 - MAX_DROPOUT:.0%} of a cohort."
-        )
+    settings.check()
     seeds = list(dict.fromkeys(seed or [DEFAULT.seed]))
     variants = _variants(rule or [], replace(settings, seed=seeds[0]))
     with resumable():
@@ -307,10 +292,10 @@ def simulate(
         from fedkey_models.bundle import Bundle
         from fedkey_sim import simulation, sweep
         from fedkey_sim.report.round_table import ROUNDS
-        from fedkey_sim.workers.pool import WorkerLostError, cores
+        from fedkey_sim.workers.pool import WorkerLostError
 
         base, logs, only = Bundle.load(model), logs or [], next(iter(variants.values()))
-        how = workers or (cohort if ray else cores()), overwrite, reading, ray
+        how = workers, overwrite, reading, ray
         try:
             if len(variants) * len(seeds) == 1:
                 print_simulation(simulation.simulate(logs, out, base, only, *how))

@@ -1,5 +1,6 @@
 """The settings of a simulation."""
 
+import os
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,13 +8,19 @@ from fedkey_common.errors import InputError
 from fedkey_protocol.rule_name import RuleName, rule_for
 from fedkey_server.privacy.budget import DELTA, TURNS
 from fedkey_sim.fleet.availability import HOURS
-from fedkey_sim.rule_file import RuleFile
+from fedkey_sim.rule_file import RuleFile, rule_named
 
 MAX_BATCH_TOKENS = 16_384  # the memory of training grows with them
 MAX_PROMPTS, MAX_PROMPT_LENGTH = 100, 500
+MAX_LOSSES = 0.5  # the share of a cohort that may drop out; beyond it, few rounds can finish
 # The least and the greatest value of each setting. They are far wider than a real device's bounds.
 LIMITS: dict[str, tuple[float, float]] = {
     "rounds": (1, 1_000_000),
+    "dropout": (0.0, MAX_LOSSES),
+    "slow": (0.0, MAX_LOSSES),
+    "guard_margin": (0.0, 100.0),
+    "shortlist": (3, 1_000_000),
+    "emoji_shortlist": (3, 1_000_000),
     "device_rate": (0.0, 100.0),
     "server_rate": (0.0, 1000.0),
     "batch_size": (1, 256),
@@ -28,7 +35,11 @@ LIMITS: dict[str, tuple[float, float]] = {
 
 @dataclass(frozen=True)
 class SimulationSettings:
-    """The options of `fedkey simulate`. docs/simulator.md explains each of them."""
+    """The options of `fedkey simulate`. docs/simulator.md explains each of them.
+
+    A script may give numpy's numbers, a list or a single string for a tuple, a `Path`, and a rule
+    as `--rule` takes it. Each is converted to its field's type.
+    """
 
     rounds: int = 20  # of the main task
     cohort: int = 24
@@ -67,6 +78,11 @@ class SimulationSettings:
     fedmask: bool = False  # whether FedMask runs too, and is compared with other methods
 
     def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            is_single = name in ("tasks", "prompts") and isinstance(value, str)
+            object.__setattr__(self, name, _built_in([value] if is_single else value))
+        if not isinstance(self.rule, RuleName | RuleFile):
+            object.__setattr__(self, "rule", rule_named(str(self.rule)))
         if self.epsilon is not None and self.rule == RuleName.SIGNED:
             object.__setattr__(self, "rule", RuleName.CLIPPED)  # the default under epsilon
 
@@ -78,14 +94,24 @@ class SimulationSettings:
             if value is not None and not (isinstance(value, kinds) and least <= value <= most):
                 raise InputError(
                     f"--{name.replace('_', '-')} must be a {'whole ' * whole}number "
-                    f"from {least:g} to {most:,.0f}."
+                    f"from {least:g} to {most:,.10g}."
                 )
+        if not all(isinstance(value, int) for value in (self.cohort, self.seed, self.turns)):
+            raise InputError("--cohort, --seed and --turns must be whole numbers.")
+        if self.losses > MAX_LOSSES:
+            raise InputError(
+                f"--dropout and --slow together must leave at least {1 - MAX_LOSSES:.0%} "
+                "of a cohort."
+            )
+        if not self.time_zones or (self.availability and len(self.availability) != HOURS):
+            raise InputError(
+                f"availability needs a chance for each of the {HOURS} hours, and time_zones "
+                "at least one zone."
+            )
         if (self.batch_size or 1) * (self.batch_length or 1) > MAX_BATCH_TOKENS:
             raise InputError(
                 f"--batch-size × --batch-length must be at most {MAX_BATCH_TOKENS:,} tokens."
             )
-        if isinstance(self.tasks, str) or isinstance(self.prompts, str):
-            raise InputError("tasks and prompts must each be a tuple of strings.")
         is_short = all(len(prompt) <= MAX_PROMPT_LENGTH for prompt in self.prompts)
         if len(self.prompts) > MAX_PROMPTS or not is_short:
             raise InputError(
@@ -129,3 +155,12 @@ class SimulationSettings:
     def rounds_of(self, is_minor: bool) -> int:
         """Return a task's training rounds. A minor task, such as emoji, has less to learn."""
         return min(-(-self.rounds // 3), 10) if is_minor else self.rounds
+
+
+def _built_in(value: Any) -> Any:
+    """Return the value in one of Python's own types, so that JSON can hold it."""
+    if hasattr(value, "tolist"):  # a number or an array of numpy or torch
+        value = value.tolist()
+    if isinstance(value, list | tuple):
+        return tuple(map(_built_in, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value

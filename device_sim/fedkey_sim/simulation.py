@@ -34,10 +34,14 @@ from fedkey_sim.report.round_table import EVENTS, ROUNDS, RoundLog, check_tensor
 from fedkey_sim.report.wording import noise as noise_in_words
 from fedkey_sim.scoring.language_fit import Fit, measure_fit
 from fedkey_sim.settings import SimulationSettings
-from fedkey_sim.task_run import TaskRun
+from fedkey_sim.task_run import TaskRun, has_finished_a_round
+from fedkey_sim.workers.pool import cores
 
 log = logging.getLogger(__name__)
 
+Logs = Sequence[Path | str] | Path | str
+
+AGGREGATOR = "aggregator"  # its data folder, among an unfinished run's checkpoints
 MODEL, TRAINED, METRICS, REPORT = "model", "trained", "metrics.json", "report.html"
 PROMPTS = (
     "",
@@ -54,11 +58,11 @@ PROMPTS = (
 
 
 def simulate(
-    logs: Sequence[Path],
-    out: Path,
+    logs: Logs,
+    out: Path | str,
     base: Bundle,
     settings: SimulationSettings,
-    workers: int,
+    workers: int | None = None,
     overwrite: bool = False,
     reading: Reading = AS_IT_IS,
     ray: str | None = None,
@@ -66,14 +70,21 @@ def simulate(
     """Run one simulation into the folder `out`, or resume the run that was interrupted there.
 
     An empty `logs` means the default log. `ray` is the address of a cluster to run the devices on.
+    Without `workers`, there is one for each core.
     """
+    out = Path(out)
     check_out(out, base, overwrite, _options(settings, base))
     with open_simulator(logs, base, [settings], workers, reading, ray) as simulator:
         return simulator.run(settings, out, overwrite)
 
 
 def run_folder(out: Path) -> RunFolder:
-    return RunFolder(out, "simulate", (MODEL, TRAINED, METRICS, REPORT), folders=(MODEL, TRAINED))
+    results = MODEL, TRAINED, METRICS, REPORT
+    return RunFolder(out, "simulate", results, (MODEL, TRAINED), _stopped_in_first_round)
+
+
+def _stopped_in_first_round(work: Path) -> bool:
+    return (work / AGGREGATOR).exists() and not has_finished_a_round(work)
 
 
 def check_out(
@@ -95,14 +106,18 @@ def _options(settings: SimulationSettings, base: Bundle) -> dict[str, Any]:
 
 @contextmanager
 def open_simulator(
-    logs: Sequence[Path],
+    logs: Logs,
     base: Bundle,
     runs: Collection[SimulationSettings],
-    workers: int,
+    workers: int | None,
     reading: Reading,
     ray: str | None,
 ) -> Iterator["Simulator"]:
     """Read the logs once for all the `runs`. Wrong settings are refused before the reading."""
+    if workers is None:
+        workers = max(settings.cohort for settings in runs) if ray else cores()
+    if workers < 0:
+        raise InputError("--workers must not be negative. Leave it out to use every core.")
     for settings in runs:
         check_options(settings, reading.devices)
         if settings.fedmask:
@@ -121,7 +136,9 @@ def open_simulator(
             check_tensorboard()
     if ray is not None:
         check_cluster(ray)
-    entries = read_logs(logs, reading)
+    entries = read_logs(
+        [Path(logs)] if isinstance(logs, str | Path) else [*map(Path, logs)], reading
+    )
     if timed := any(settings.in_time_order for settings in runs):
         entries = with_times(entries)
     log.info("reading the log")
@@ -164,7 +181,7 @@ class Simulator:
             timeline = Timeline(self.people.entries(), parts, base.tokenizer)
             schedules = {task: timeline.schedule(usual) for task, usual in schedules.items()}
         with run_folder(out).claim(self.identity(settings), overwrite) as work:
-            server = server_settings(work / "aggregator", settings, schedules)
+            server = server_settings(work / AGGREGATOR, settings, schedules)
             hooks = server_hooks(settings)
             with open_fleet(server, hooks, base, texts, workers, settings.plain, self.ray) as fleet:
                 log.info(f"{len(texts):,} of {users:,} users train")

@@ -38,6 +38,12 @@ class Checkpoint(BaseModel):
     asked: dict[int, int] = {}  # the number of devices that were asked, by round
 
 
+def has_finished_a_round(work: Path) -> bool:
+    """Return whether the checkpoints in `work` record a round of any task."""
+    paths = (work / f"{task}.json" for task in Task)
+    return any(Checkpoint.model_validate_json(p.read_bytes()).traffic for p in paths if p.exists())
+
+
 class TaskRun:
     """Trains one task to its end, and measures accuracy and traffic along the way."""
 
@@ -120,7 +126,7 @@ class TaskRun:
             return []
         if done:
             gain = f"{100 * (found.gain or 0):+.1f} points on the first release"
-            log.info(f"{task} top-3 after {done} rounds: {found.top3:.1%}, {gain}")
+            log.info(f"{task} top-3 after round {done}: {found.top3:.1%}, {gain}")
         measured = perplexity(self._base.with_files(files), task, self._scored)
         return [Point(round=done, accuracy=found, perplexity=measured)]
 

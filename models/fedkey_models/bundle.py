@@ -62,10 +62,11 @@ class Bundle:
     follows: Mapping[Task, float] = field(default_factory=dict, kw_only=True)
 
     @classmethod
-    def load(cls, folder: Path | None = None) -> "Bundle":
+    def load(cls, folder: Path | str | None = None) -> "Bundle":
         """Return the bundle in `folder`, or the base bundle that ships in the package."""
         if folder is None:
             return _base()
+        folder = Path(folder)
         if not (folder / MANIFEST).is_file():
             nested = folder / "model"
             hint = f" Did you mean {nested}?" if (nested / MANIFEST).is_file() else ""

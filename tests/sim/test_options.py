@@ -1,5 +1,6 @@
 import csv
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -15,10 +16,12 @@ from fedkey_protocol.rules.base import Total, length
 from fedkey_sim.budget import within_budget
 from fedkey_sim.fleet.launch import own_rule
 from fedkey_sim.fleet.schedule import plan_tasks
+from fedkey_sim.report.wording import caveats
 from fedkey_sim.rule_file import RuleFile
 from fedkey_sim.settings import SimulationSettings
 from fedkey_sim.simulation import simulate
 from fedkey_sim.workers.conduct import contribute_as_set
+from tests import ROOT
 from tests.samples import typed_by, users, write_log
 
 QUICK = SimulationSettings(rounds=2, cohort=12, dropout=0, plain=True, new_words=False)
@@ -77,7 +80,13 @@ def test_each_option_of_local_training_has_its_effect(tiny):
         ({"batch_size": 256, "batch_length": 256}, "at most 16,384 tokens"),
         ({"score_every": 0}, "--score-every"),
         ({"tasks": ("words",)}, "--task must be one of word, emoji, and not 'words'"),
-        ({"tasks": "word"}, "tuple of strings"),
+        ({"dropout": 1}, "--dropout must be a number from 0 to 0.5"),
+        ({"slow": float("nan")}, "--slow must be"),
+        ({"dropout": 0.4, "slow": 0.4}, "together must leave"),
+        ({"cohort": 16.5}, "whole numbers"),
+        ({"shortlist": 0}, "--shortlist must be"),
+        ({"availability": (1, 0)}, "each of the 24 hours"),
+        ({"rule": "sign"}, "no rule is named"),
         ({"prompts": ("a" * 501,)}, "--prompt takes"),
         ({"noise_cohort": 1000}, "needs --epsilon"),
         ({"epsilon": 4, "rule": RuleName.FEDAVG}, "the rule must be clipped"),
@@ -86,6 +95,28 @@ def test_each_option_of_local_training_has_its_effect(tiny):
 def test_a_wrong_setting_is_refused_before_the_log_is_read(tiny, tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         simulate([tmp_path / "none.csv"], tmp_path / "out", tiny, replace(QUICK, **options), 1)
+
+
+def test_settings_take_the_values_that_a_script_has_at_hand():
+    top_k = ROOT / "examples/top_k.py"
+    given = SimulationSettings(
+        np.int64(3), rule=top_k, tasks="word", prompts=["hi "], guard=top_k, slow=np.float32(0.25)
+    )
+    clean = SimulationSettings(
+        3, rule=RuleFile.read(top_k), tasks=("word",), prompts=("hi ",), guard=str(top_k), slow=0.25
+    )
+    assert json.dumps(asdict(given)) == json.dumps(asdict(clean))
+    assert SimulationSettings(rule="FedAvg").rule is RuleName.FEDAVG
+
+
+@pytest.mark.slow
+def test_a_run_that_diverges_says_so(tiny_folder, tmp_path):
+    log = write_log(tmp_path / "log.jsonl", users(20), 10)
+    base, out = Bundle.load(str(tiny_folder)), str(tmp_path / "out")
+    settings = replace(QUICK, rounds=1, rule="fedavg", tasks="word", server_rate=1000)
+    with pytest.raises(InputError, match="--workers"):
+        simulate(str(log), out, base, settings, workers=-1)
+    assert "Next word: training diverged" in caveats(simulate(str(log), out, base, settings, 0))[0]
 
 
 def test_the_budget_is_shared_and_the_task_with_fewer_users_goes_first(tiny, caplog):

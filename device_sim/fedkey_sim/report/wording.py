@@ -9,6 +9,7 @@ from fedkey_sim.scoring.language_fit import Fit
 from fedkey_sim.settings import SimulationSettings
 
 SMALL_COHORT = 100  # under differential privacy
+DIVERGED = 2  # Training has diverged if it multiplied the perplexity by this.
 DEALT = (
     "The users are synthetic: the log's messages were dealt to devices, so the same people "
     "typed the training text and the scored text."
@@ -130,8 +131,8 @@ def privacy(metrics: Metrics) -> str:
     if metrics.privacy:
         return (
             f"The model has differential privacy for each user: {metrics.privacy}. That does not "
-            "cover the first model, who has text enough to join, or the figures, which are "
-            f"measured on the log itself.{size}"
+            "cover the first model, the fact that a user had enough text to join, or these "
+            f"figures, which are measured on the log itself.{size}"
         )
     why = f", as the noise was {metrics.noise.kind}" if metrics.noise else ""
     return f"The model has no differential privacy{why}.{size}"
@@ -154,8 +155,22 @@ def remarks(metrics: Metrics) -> dict[Task, str]:
 
 
 def caveats(metrics: Metrics) -> list[str]:
-    """Return a sentence for each task whose last trained model was not released."""
-    return [why for task in metrics.after.accuracies if (why := _caveat(metrics, task))]
+    """Return a sentence for each task that diverged, or whose last model was not released."""
+    unreleased = [why for task in metrics.after.accuracies if (why := _caveat(metrics, task))]
+    return _divergences(metrics) + unreleased
+
+
+def _divergences(metrics: Metrics) -> list[str]:
+    """The shortlist keeps even a wrecked model's top-3 up, so only the perplexity shows this."""
+    lines = []
+    for task, run in metrics.tasks.items():
+        found = [point.perplexity for point in run.curve if point.perplexity]
+        if found and found[-1] > DIVERGED * found[0]:
+            lines.append(
+                f"{task.spec.title}: training diverged. The perplexity rose from {found[0]:.4g} "
+                f"to {found[-1]:.4g}. Lower --server-rate or --device-rate."
+            )
+    return lines
 
 
 def _caveat(metrics: Metrics, task: Task) -> str | None:

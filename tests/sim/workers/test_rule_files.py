@@ -106,6 +106,24 @@ def test_a_rule_that_prints_and_fails_in_a_worker_is_named(tiny, tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("compared", [False, True])
+def test_a_rule_that_failed_at_once_can_be_mended_without_overwrite(tiny, tmp_path, compared):
+    log, out = write_log(tmp_path / "log.jsonl", users(20), 10, emoji=False), tmp_path / "out"
+    good = replace(SETTINGS, rule=TOP_K, new_words=False)
+
+    def run(settings):
+        if not compared:
+            return simulate([log], out, tiny, settings, workers=0)
+        return compare([log], out, tiny, {"a": good, "b": settings}, [0], workers=0).runs["b-seed0"]
+
+    with pytest.raises(InputError, match="ZeroDivisionError"):
+        run(replace(good, rule=RuleFile("mine.py", HEAD + " def encode(self, *_):\n  1 / 0")))
+    finished = {path: path.stat().st_mtime_ns for path in out.glob("a-seed0/*")}
+    assert run(good).settings == good
+    assert finished == {path: path.stat().st_mtime_ns for path in out.glob("a-seed0/*")}
+
+
+@pytest.mark.slow
 def test_rules_and_seeds_are_compared_in_one_report_that_resumes(tiny, tmp_path, monkeypatch):
     log, out = write_log(tmp_path / "log.jsonl", users(25), 20, emoji=False), tmp_path / "out"
     variants = {"fedadam": replace(SETTINGS, rule=RuleName.FEDADAM)}
@@ -121,8 +139,9 @@ def test_rules_and_seeds_are_compared_in_one_report_that_resumes(tiny, tmp_path,
     monkeypatch.setattr(Simulator, "run", interrupt)
     with pytest.raises(KeyboardInterrupt):
         compare([log], out, tiny, variants, [0, 1], workers=1)
-    with pytest.raises(InputError, match="differs in: runs"):
-        compare([log], out, tiny, variants, [0, 2], workers=1)
+    slower = {"fedadam": replace(variants["fedadam"], server_rate=0.5)}
+    with pytest.raises(InputError, match=r"differs in: server-rate \(it had 1.0\)"):
+        compare([log], out, tiny, slower, [0, 1], workers=1)
     sweep = compare([log], out, tiny, variants, [0, 1], workers=1)
     assert begun == ["fedadam-seed0", *["fedadam-seed1"] * 2, "top-k-seed0", "top-k-seed1"]
     assert len({Bundle.load(out / name / "model").manifest.encode() for name in sweep.runs}) == 4
