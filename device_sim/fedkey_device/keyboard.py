@@ -132,10 +132,12 @@ class Keyboard:
         field: Field = Field.TEXT,
         insisted: Collection[str] = (),
         conversation: str = "",
+        prepare: bool = True,
     ) -> None:
         """Store finished messages. The memory learns them at once, and the mask at `train`.
 
-        `insisted` holds the words whose correction the person undid, in lower case.
+        `insisted` holds the words whose correction the person undid, in lower case. Without
+        `prepare`, reading the new text is left to the next keystroke.
         """
         if field is not Field.TEXT:
             return
@@ -147,7 +149,8 @@ class Keyboard:
             self.store.insist(sorted(kept - self.bundle.lexicon.numbers.keys()))
         self._keep_offset()
         self._learn_new_text()
-        if len(messages) == 1:  # Many are read when they are needed, as `train` usually follows.
+        # Many messages are read when they are needed, as `train` usually follows.
+        if prepare and len(messages) == 1:
             self._remember()
             self.predictor_for(field, conversation).prepare()
         if self.bundle.follows and followed(self.bundle, self.store).follows != self.bundle.follows:

@@ -87,12 +87,12 @@ class PersonalModel:
                     steps.add(tokens[:n])
                 is_read = tokens[:n] in steps
                 factors.append(
-                    float(self._model.chances(tokens[:n])[token]) if is_read else UNREAD_TOKEN
+                    self._model.chances(tokens[:n]).item(token) if is_read else UNREAD_TOKEN
                 )
             # The memory has a say in the first word only.
-            first, size = listed[words[0]], self._lexicon.lengths[listed[words[0]]]
-            chance = self._leaning.scale[first] * math.prod(factors[:size])
-            chances.append(float(chance + self._leaning.extra[first]) * math.prod(factors[size:]))
+            size = self._lexicon.lengths.item(first := listed[words[0]])
+            chance = self._leaning.scale.item(first) * math.prod(factors[:size])
+            chances.append((chance + self._leaning.extra.item(first)) * math.prod(factors[size:]))
         return chances
 
     def completions(self, beginning: str, count: int) -> dict[str, float]:
@@ -115,14 +115,14 @@ class PersonalModel:
         return dict(sorted(found.items(), key=lambda item: -item[1])[:count])
 
     def is_outranked(self, word: str, count: int) -> bool:
-        """Return True if a listed word cannot be among so many `completions` of no letters.
+        """Return True only if a listed word cannot be among so many `completions` of no letters.
 
-        This is far quicker than the search, because it looks only at the words of one token.
+        This is far quicker than the search, because it looks only at common words of one token.
         """
         lexicon, leaning = self._lexicon, self._leaning
         if (number := lexicon.numbers.get(word)) is None:
             return False
-        words = np.append(lexicon.of_one_token, number)
+        words = np.append(lexicon.common_of_one_token, number)
         scores = self._model.chances(()).take(lexicon.firsts.take(words))
         scores = scores * leaning.scale.take(words) + leaning.extra.take(words)
         return bool(np.count_nonzero(self._allowed[words[scores > scores[-1]]]) >= count)

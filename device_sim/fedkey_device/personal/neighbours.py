@@ -35,13 +35,20 @@ class Neighbours:
         self._width, self.name = min(size, MAX_WIDTH), name
         self._blocks: list[Keys] = []
         self._checksums = b""  # of the messages that have been read, by which `update` knows them
+        self._expected: dict[bytes, Floats] = {}  # cosines, by the `output` that they are for
         self.unsaved = 0  # how many places have been read since `encode`
 
     def cosines(self, reading: Reading) -> Floats:
         """Return how much each place resembles the one after this reading, the oldest first."""
-        (query,) = _directions(self._outputs(reading)) / np.float32(KEY_LENGTH)
-        parts = [block.astype(np.float32) @ query for block in self._blocks]
-        return np.concatenate([np.zeros(0, np.float32), *parts])
+        found = self._expected.get(self.output(reading))
+        return self._cosines(self._outputs(reading))[0] if found is None else found
+
+    def expect(self, readings: Sequence[Reading]) -> None:
+        """Work out the cosines for the coming readings together, which is several times quicker."""
+        outputs = {self.output(reading): self._outputs(reading) for reading in readings}
+        if outputs.keys() - self._expected.keys():
+            found = self._cosines(np.concatenate(list(outputs.values())))
+            self._expected = dict(zip(outputs, found, strict=True))
 
     def output(self, reading: Reading) -> bytes:
         """Return the only part of a reading that `cosines` depends on."""
@@ -59,7 +66,7 @@ class Neighbours:
         sums = map(zlib.crc32, map(str.encode, messages), sizes[earlier:].tolist())
         checksums = self._checksums[len(self._checksums) - earlier * CHECKSUM_BYTES :]
         checksums += np.fromiter(sums, "<u4").tobytes()
-        known = _overlap(self._checksums, checksums)
+        known, self._expected = _overlap(self._checksums, checksums), {}
         self._blocks, self._checksums = self._newest(int(sizes[:known].sum())), checksums
         if known < count:
             self._append(self._keys(messages[known - earlier :]))
@@ -76,6 +83,11 @@ class Neighbours:
         if (head := next(parts, b"")).startswith(self.name.encode()):
             self._checksums = head[len(self.name) :]
             self._blocks = [np.frombuffer(p, np.int8).reshape(-1, self._width) for p in parts]
+
+    def _cosines(self, outputs: Floats) -> Floats:
+        queries = _directions(outputs) / np.float32(KEY_LENGTH)
+        parts = [queries @ block.astype(np.float32).T for block in self._blocks]
+        return np.hstack([np.zeros((len(queries), 0), np.float32), *parts])
 
     def _append(self, keys: Keys) -> None:
         if self._blocks and len(self._blocks[-1]) + len(keys) <= BLOCK:

@@ -106,6 +106,11 @@ class Predictor:
         self.reader.read(())
         self._decoder = self.decoder
 
+    def expect(self, readings: Sequence[Reading]) -> None:
+        """Search the memory for several readings at once, whose contexts will be asked for next."""
+        if self.neighbours and self.memory():
+            self.neighbours.expect(readings)
+
     def continue_after(self, earlier: Sequence[str]) -> None:
         """Take these messages, oldest first, to come just before the one that is being typed."""
         if tuple(earlier) != self._earlier:

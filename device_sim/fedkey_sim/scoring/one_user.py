@@ -74,16 +74,16 @@ def _trains_the_same_mask(base: Bundle, release: Bundle) -> bool:
 
 def _score_alone(models: dict[str, Predictor], scored: Scored) -> ByModel:
     """Score each message by itself, on models that have one tokenizer."""
-    retyped = typist.retype(list(models.values()), scored.words[:: typist.RETYPED_EVERY])
-    tally = dict(zip(models, retyped, strict=True))
     personal = {name: model for name, model in models.items() if not model.word_counts.is_empty}
-    found = typist.next_word_ranks(list(personal.values()), scored.words) if personal else []
-    for (name, model), ranks in zip(personal.items(), found, strict=True):
+    plain, tally = {name: model for name, model in models.items() if name not in personal}, {}
+    found = typist.type_alone(list(personal.values()), scored.words) if personal else []
+    for (name, model), (ranks, counts) in zip(personal.items(), found, strict=True):
         emoji = typist.personal_emoji_ranks(model, scored.emoji)
-        tally[name] += _hits(Task.WORD, ranks) + _hits(Task.EMOJI, emoji)
-    for name in models.keys() - personal.keys():
-        emoji = emoji_guesses(models[name].bundle, scored.emoji).ranks
-        tally[name] += _hits(Task.WORD, _network_ranks(models[name], scored))
+        tally[name] = counts + _hits(Task.WORD, ranks) + _hits(Task.EMOJI, emoji)
+    found = typist.type_alone(list(plain.values()), scored.words[:: typist.RETYPED_EVERY], 1)
+    for (name, model), (_, counts) in zip(plain.items(), found, strict=True):
+        emoji = emoji_guesses(model.bundle, scored.emoji).ranks
+        tally[name] = counts + _hits(Task.WORD, _network_ranks(model, scored))
         tally[name] += _hits(Task.EMOJI, emoji)
     return tally
 

@@ -6,7 +6,6 @@ messages count as one conversation, and the personal mask is not trained again.
 
 from collections import Counter, deque
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from fedkey_device.keyboard import Keyboard
 from fedkey_device.personal.conversations import MAX_MESSAGES
@@ -16,14 +15,9 @@ from fedkey_device.suggest.predictor import Predictor
 from fedkey_models.inference.network import Network, Reading
 from fedkey_models.scoring import MISS
 from fedkey_models.text.redaction import Typed
-from fedkey_sim.scoring.typist import RETYPED_EVERY, Message, read_ahead
+from fedkey_sim.scoring.typist import RETYPED_EVERY, Message, Typing, read_ahead
 
 READ_AHEAD = 24  # messages; a reading takes 80 kB for each of their tokens
-
-
-class Replayed(NamedTuple):
-    ranks: list[int]  # of the benchmark's words
-    counts: Counter[str]  # of the characters, and of the keystrokes saved
 
 
 class _Readings:
@@ -54,10 +48,10 @@ class _Readings:
         return self._ready.pop(m)
 
 
-def replay(plain: Predictor, keyboard: Keyboard, texts: Sequence[str]) -> tuple[Replayed, Replayed]:
+def replay(plain: Predictor, keyboard: Keyboard, texts: Sequence[str]) -> tuple[Typing, Typing]:
     """Score a predictor that learns nothing, and a keyboard that knows the person's history."""
     messages, earlier = list(map(Message, texts)), _contexts(keyboard, texts)
-    found = Replayed([], Counter()), Replayed([], Counter())
+    found = Typing([], Counter()), Typing([], Counter())
     readings = _Readings(messages, earlier), _Readings(messages, earlier)
     for m, message in enumerate(messages):
         cursors = {n: Cursor.after(message.text[: message.units[n].start]) for n in message.words}
@@ -65,6 +59,7 @@ def replay(plain: Predictor, keyboard: Keyboard, texts: Sequence[str]) -> tuple[
         predictors = plain, keyboard.predictor_for()
         for predictor, ahead, (ranks, counts) in zip(predictors, readings, found, strict=True):
             known, own, is_retyped = ahead.pop(m, predictor), [], m % RETYPED_EVERY == 0
+            predictor.expect(list(known.values()))
             for n, cursor in cursors.items():
                 if n in known:
                     predictor.reader.take(message.units[:n], known[n])
@@ -74,7 +69,7 @@ def replay(plain: Predictor, keyboard: Keyboard, texts: Sequence[str]) -> tuple[
                     counts["saved"] += is_retyped and message.keys_saved(n, predictor, context)
             ranks += (own + [MISS] * message.questions)[: message.questions]
             counts["characters"] += is_retyped * len(message.text)
-        keyboard.learn(texts[m])
+        keyboard.learn(texts[m], prepare=False)  # the next contexts are read ahead
     return found
 
 

@@ -7,6 +7,8 @@ a network that they have in common are then still in the engine's memos.
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from fedkey_device.decoder.language_model import PersonalModel
 from fedkey_device.decoder.values import Context
@@ -18,11 +20,20 @@ from fedkey_models.inference.emoji_ranking import ranked
 from fedkey_models.inference.network import Reading
 from fedkey_models.languages import pack_for
 from fedkey_models.scoring import MISS, SHOWN, emoji_guesses, words_of
-from fedkey_models.text import Kind, count_emoji, normalize, split
+from fedkey_models.text import Kind, count_emoji, normalize, opens_sentence, split
 
 RETYPED_EVERY = 5  # Keystrokes and corrections are measured on every fifth scored message.
 MIN_SLIPPED_LENGTH = 4
+EXPECTED_AT_ONCE = 32  # words
+Ahead = tuple[int, int, list[Reading]]  # what `read_ahead` gives for a word
 Keys = Mapping[str, tuple[float, float]]  # the position of each letter's key
+
+
+class Typing(NamedTuple):
+    """How one model did on one person's messages."""
+
+    ranks: list[int]  # of the benchmark's words
+    counts: Counter[str]  # in the retyped messages: characters, keystrokes saved and corrections
 
 
 class Message:
@@ -72,7 +83,7 @@ def read_ahead(
     messages: Sequence[Message],
     prefixes: Sequence[list[int]] = (),
     max_tokens: int | None = None,
-) -> Iterator[tuple[int, int, list[Reading]]]:
+) -> Iterator[Ahead]:
     """Yield the index of a message, that of a word's unit, and each network's reading before it.
 
     The messages are read in batches, so the words come in no particular order. The predictors must
@@ -93,35 +104,39 @@ def read_ahead(
                 yield m, word_at[m][token], [reading.row(row) for _, _, reading in steps]
 
 
-def next_word_ranks(predictors: Sequence[Predictor], texts: Sequence[str]) -> list[list[int]]:
-    """Return for each predictor the benchmark's rank of each word, in no particular order."""
-    messages, ranks = list(map(Message, texts)), [list[int]() for _ in predictors]
-    for m, n, readings in read_ahead(predictors, messages):
-        for predictor, reading, found in zip(predictors, readings, ranks, strict=True):
-            context = predictor.context_from(messages[m].units[:n], reading)
-            found.append(messages[m].rank(n, predictor, context))
-    questions = sum(message.questions for message in messages)
-    return [(found + [MISS] * questions)[:questions] for found in ranks]
+def _expected_by(predictors: Sequence[Predictor], words: Iterator[Ahead]) -> Iterator[Ahead]:
+    """Yield the words, after telling each predictor of its readings a batch at a time."""
+    while batch := list(islice(words, EXPECTED_AT_ONCE)):
+        for p, predictor in enumerate(predictors):
+            predictor.expect([readings[p] for _, _, readings in batch])
+        yield from batch
 
 
-def retype(predictors: Sequence[Predictor], texts: Sequence[str]) -> list[Counter[str]]:
-    """Count for each predictor the keystrokes that it saves, and what its autocorrect does.
+def type_alone(
+    predictors: Sequence[Predictor], texts: Sequence[str], retyped_every: int = RETYPED_EVERY
+) -> list[Typing]:
+    """Score each predictor on each message by itself. The ranks come in no particular order.
 
-    Autocorrect gets each word as it was typed, and each long word with a typo. A change of capitals
-    alone is no replacement.
+    In a retyped message, autocorrect gets each word as it was typed, and each long word with a
+    typo. A change of capitals alone is no replacement.
     """
     messages, keys = list(map(Message, texts)), predictors[0].bundle.language.keys
-    typos = [message.typos(keys) for message in messages]
-    characters = sum(len(message.text) for message in messages)
-    tallies = [Counter(characters=characters) for _ in predictors]
-    for m, n, readings in read_ahead(predictors, messages):
-        message, unit, typo = messages[m], messages[m].units[n], typos[m].get(n)
-        as_typed = Cursor.after(message.text[: unit.end])
+    typos = {m: messages[m].typos(keys) for m in range(0, len(messages), retyped_every)}
+    characters = sum(len(messages[m].text) for m in typos)
+    found = [Typing([], Counter(characters=characters)) for _ in predictors]
+    for m, n, readings in _expected_by(predictors, read_ahead(predictors, messages)):
+        message, before, unit = messages[m], messages[m].units[:n], messages[m].units[n]
+        if m not in typos:
+            for predictor, reading, (ranks, _) in zip(predictors, readings, found, strict=True):
+                ranks.append(message.rank(n, predictor, predictor.context_from(before, reading)))
+            continue
+        as_typed, typo = Cursor.after(message.text[: unit.end]), typos[m].get(n)
         slipped = Cursor.after(message.text[: unit.start] + typo) if typo else None
-        for predictor, reading, counts in zip(predictors, readings, tallies, strict=True):
-            context = predictor.context_from(message.units[:n], reading)
+        for predictor, reading, (ranks, counts) in zip(predictors, readings, found, strict=True):
+            predictor.reader.take(before, reading)  # The cursors then find this context ready.
+            context = predictor.context(before, opens_sentence(before))
+            ranks.append(message.rank(n, predictor, context))
             counts["saved"] += message.keys_saved(n, predictor, context)
-            predictor.reader.take(message.units[:n], reading)
             entered = _replacement(predictor, as_typed) or unit.text
             counts.update(words=1, replaced=entered.lower() != unit.text)
             if typo:
@@ -129,7 +144,8 @@ def retype(predictors: Sequence[Predictor], texts: Sequence[str]) -> list[Counte
                 first = (mended or _first_shown(predictor, slipped)).lower() == unit.text
                 counts.update(slips=1, first=first)
                 counts["mended" if first else "miscorrected"] += bool(mended)
-    return tallies
+    questions = sum(message.questions for message in messages)
+    return [Typing((ranks + [MISS] * questions)[:questions], counts) for ranks, counts in found]
 
 
 def _replacement(predictor: Predictor, cursor: Cursor | None) -> str | None:

@@ -1,11 +1,12 @@
 """The words that may be suggested, and the search for the likeliest of them."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fedkey_models.format.layout import Floats
+from fedkey_models.format.layout import Floats, Ints
 from fedkey_models.inference.network import Network, Reading, softmax
 from fedkey_models.languages import Language
 from fedkey_models.text.redaction import looks_secret
@@ -16,6 +17,7 @@ MAX_STEPS = 6  # how often one search may run the model, which bounds the time o
 MAX_REMEMBERED = 12  # readings; each holds a number for every token
 UNREAD_TOKEN = 0.003  # the probability assumed for each token that the search did not reach
 _NO_LOGITS = np.zeros((1, 0), np.float32)  # reading on needs only the state
+COMMONEST = 1000  # words
 
 
 class Choice(NamedTuple):
@@ -40,8 +42,7 @@ class Continuations:
             reading = self._start
             if tokens:
                 reading = self._network.read_on(tokens[-1], self._after(tokens[:-1])[0])
-            chances = softmax(reading.logits[0])
-            self._known[tokens] = reading._replace(logits=_NO_LOGITS), chances
+            self._known[tokens] = Reading(_NO_LOGITS, reading.state), softmax(reading.logits[0])
         return self._known[tokens]
 
 
@@ -61,16 +62,22 @@ class Lexicon(WordIndex):
         self._tokens = flat.astype(np.min_scalar_type(tokenizer.size))  # of all words, end to end
         self._starts = (self.lengths.cumsum() - self.lengths).astype(np.int32)
         self.firsts = self._tokens.take(self._starts, mode="clip").astype(np.int64)
-        self.of_one_token = np.flatnonzero(self.lengths == 1)
+        self._of_one_token = np.flatnonzero(self.lengths == 1)
         self.is_polite = ~np.array([language.is_offensive(word) for word in self.words], bool)
         # For each token: whether it is a polite word, and whether it begins a longer one.
         tokens, short = np.arange(tokenizer.size), self.lengths == 1
         self.is_word = np.isin(tokens, self.firsts[self.is_polite & short])
         self.begins_word = np.isin(tokens, self.firsts[self.is_polite & ~short])
 
+    @cached_property
+    def common_of_one_token(self) -> Ints:
+        """The numbers of the commonest words, as far as they have one token."""
+        return np.flatnonzero((self.lengths == 1) & (self.ranks < COMMONEST))
+
     def tokens_of(self, word: str) -> list[int]:
         number = self.numbers[word]
-        tokens: list[int] = self._tokens[self._starts[number] :][: self.lengths[number]].tolist()
+        start = self._starts.item(number)
+        tokens: list[int] = self._tokens[start : start + self.lengths.item(number)].tolist()
         return tokens
 
     def likeliest(
@@ -94,8 +101,8 @@ class Lexicon(WordIndex):
         chance = model.chances(()).take(self.firsts[span], mode="clip")  # the quickest mode
         chance *= scale
         score = chance + extra
-        first, last = self.of_one_token.searchsorted((span.start, span.stop))
-        ones = self.of_one_token[first:last]
+        first, last = self._of_one_token.searchsorted((span.start, span.stop))
+        ones = self._of_one_token[first:last]
         whole = score.take(ones - span.start) * allowed.take(ones)
         floor = np.partition(whole, -wanted)[-wanted] if len(whole) >= wanted else 0
         kept = ((score >= floor) & allowed[span]).nonzero()[0]

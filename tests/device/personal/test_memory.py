@@ -38,6 +38,19 @@ def test_a_sent_message_counts_at_once_and_in_places_that_are_only_alike(base):
     assert "Norway" not in keyboard.suggest("I would like to ").words
 
 
+def test_expecting_readings_changes_no_cosine_and_ends_with_the_next_message(tiny, monkeypatch):
+    monkeypatch.setattr(neighbours, "BLOCK", 16)
+    expecting, other = Keyboard(bundle=tiny), Keyboard(bundle=tiny)
+    for keyboard in expecting, other:
+        keyboard.learn(*SENTENCES[:9], conversation="other")
+    reader = expecting.predictor.reader
+    expecting.predictor.expect([reader.read(split(text)) for text in ("so", "thank you", "so")])
+    np.testing.assert_allclose(cosines(expecting), cosines(other), atol=1e-5)
+    expecting.learn("one more", conversation="other", prepare=False)
+    other.learn("one more", conversation="other")
+    np.testing.assert_allclose(cosines(expecting), cosines(other), atol=1e-5)
+
+
 def test_each_key_belongs_to_the_word_that_followed_as_the_window_moves(tiny, monkeypatch):
     monkeypatch.setattr(neighbours, "MAX_PLACES", 90)
     monkeypatch.setattr(neighbours, "BLOCK", 16)

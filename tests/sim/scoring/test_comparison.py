@@ -20,7 +20,7 @@ from tests.samples import SENTENCES, typed_by, users
 def test_the_typist_and_the_benchmark_agree_on_next_words(base):
     messages = [*SENTENCES[:40], "see http://a.example/the :D thanks"]
     expected = np.concatenate(word_ranks(base, messages))
-    (ranks,) = typist.next_word_ranks([Predictor.of(base)], messages)
+    ((ranks, _),) = typist.type_alone([Predictor.of(base)], messages)
     assert sorted(ranks) == sorted(expected)
 
 
@@ -33,7 +33,7 @@ def test_keystrokes_are_those_of_typing_and_picking_key_by_key(base):
         picked = word and word.group() in shown
         done = word.end() + message.startswith(" ", word.end()) if picked else done + 1
         keys += 1
-    (counts,) = typist.retype([predictor], [message])
+    ((_, counts),) = typist.type_alone([predictor], [message])
     assert counts["characters"] - counts["saved"] == keys < len(message)
 
 
