@@ -222,50 +222,70 @@ def plan_tasks(
     """
     check_options(settings)
     skim = skim or (lambda user: texts[user].training)
-    needed, floor = safe_cohort(settings.losses), _why_so_many(settings)
     schedules = {}
     for task in tasks:
-        usual, least = default_tasks()[task], task.spec.min_examples
-        is_main = task is tasks[0]
-        is_required, is_minor = is_main or task in settings.tasks, task.spec.sparse and not is_main
-        sizes = {user: lessons(task, skim(user), tokenizer, usual.min_lessons) for user in texts}
-        able = sorted((size for size in sizes.values() if size >= least), reverse=True)
-        if len(able) >= needed:
-            bar = able[: POOL_IN_COHORTS * settings.cohort][-1]
-            if settings.epsilon:  # Otherwise one user's text could decide whether another joins.
-                bar = least
-            eligible = [user for user, size in sizes.items() if size >= bar]
-            server = replace(
-                usual,
-                cohort=min(settings.cohort, len(eligible)),
-                min_lessons=bar,
-                rounds=settings.rounds_of(is_minor),
-                pace=usual.pace * settings.server_rate,
-            )
-            if task is Task.WORD and settings.guard_margin is not None:
-                server = replace(server, guard_margin=settings.guard_margin / 100)
-            if is_main and server.cohort < settings.cohort:
-                log.warning(smaller_cohort(settings.cohort, server.cohort))
-            planned = TaskSchedule(
-                task, eligible, server, settings, is_required=is_required, is_minor=is_minor
-            )
-            if schedule := planned.at_meetings(len(tasks)):
-                schedules[task] = schedule
-            elif is_required:
-                raise InputError(
-                    f"a week passes with no hour in which {server.cohort} of the {len(eligible):,} "
-                    "devices with enough text are online. Raise --availability."
-                )
+        is_main, enough = task is tasks[0], default_tasks()[task].min_lessons
+        is_required = is_main or task in settings.tasks
+        sizes = {user: lessons(task, skim(user), tokenizer, enough) for user in texts}
+        able = {user: size for user, size in sizes.items() if size >= task.spec.min_examples}
+        if len(able) < safe_cohort(settings.losses):
+            if is_required:
+                raise _too_small(task, texts, len(able), users, tokenizer, settings)
+            continue
+        planned = _plan_task(task, able, settings, is_main, is_required)
+        if schedule := planned.at_meetings(len(tasks)):
+            schedules[task] = schedule
         elif is_required:
-            dealt = f", or deal its messages to synthetic users with --devices {2 * needed}"
-            everything = (message for text in texts.values() for message in text.training)
-            wanted = 2 * needed * least
-            enough = not texts or lessons(task, everything, tokenizer, wanted) == wanted
             raise InputError(
-                f"the log is too small for a safe cohort. It needs {needed} training users with "
-                f"{least} {task.spec.question_name} or more each ({floor}), and has {len(able)}, "
-                "among "
-                f"{users} in all. A fifth of users are held out for scoring, so bring about "
-                f"{-(-needed * 5 // 4)} or more{dealt if enough else ', with more text'}."
+                f"a week passes with no hour in which {planned.server.cohort} of the "
+                f"{len(planned.eligible):,} devices with enough text are online. "
+                "Raise --availability."
             )
     return schedules
+
+
+def _plan_task(
+    task: Task, able: dict[str, int], settings: SimulationSettings, is_main: bool, is_required: bool
+) -> TaskSchedule:
+    """Return a task's schedule. `able` has the number of examples of each user who could join."""
+    bar = sorted(able.values(), reverse=True)[: POOL_IN_COHORTS * settings.cohort][-1]
+    if settings.epsilon:  # Otherwise one user's text could decide whether another joins.
+        bar = task.spec.min_examples
+    eligible = [user for user, size in able.items() if size >= bar]
+    usual, is_minor = default_tasks()[task], task.spec.sparse and not is_main
+    server = replace(
+        usual,
+        cohort=min(settings.cohort, len(eligible)),
+        min_lessons=bar,
+        rounds=settings.rounds_of(is_minor),
+        pace=usual.pace * settings.server_rate,
+    )
+    if task is Task.WORD and settings.guard_margin is not None:
+        server = replace(server, guard_margin=settings.guard_margin / 100)
+    if is_main and server.cohort < settings.cohort:
+        log.warning(smaller_cohort(settings.cohort, server.cohort))
+    return TaskSchedule(
+        task, eligible, server, settings, is_required=is_required, is_minor=is_minor
+    )
+
+
+def _too_small(
+    task: Task,
+    texts: Mapping[str, RoundText],
+    able: int,
+    users: int,
+    tokenizer: Tokenizer,
+    settings: SimulationSettings,
+) -> InputError:
+    """Return the error for a log in which only `able` of the `users` could train the task."""
+    needed, least = safe_cohort(settings.losses), task.spec.min_examples
+    dealt = f", or deal its messages to synthetic users with --devices {2 * needed}"
+    everything = (message for text in texts.values() for message in text.training)
+    wanted = 2 * needed * least
+    enough = not texts or lessons(task, everything, tokenizer, wanted) == wanted
+    return InputError(
+        f"the log is too small for a safe cohort. It needs {needed} training users with "
+        f"{least} {task.spec.question_name} or more each ({_why_so_many(settings)}), and has "
+        f"{able}, among {users} in all. A fifth of users are held out for scoring, so bring about "
+        f"{-(-needed * 5 // 4)} or more{dealt if enough else ', with more text'}."
+    )
