@@ -137,6 +137,12 @@ def test_the_budget_is_shared_and_the_task_with_fewer_users_goes_first(tiny, cap
     assert bought(60, noise_cohort=500) == [(Task.WORD, 20), (Task.EMOJI, 7)]
 
 
+def test_a_log_with_users_enough_is_asked_for_the_text_that_it_lacks(tiny):
+    texts = dict.fromkeys(users(30), round_text(["see you at the park"] * 9))
+    with pytest.raises(InputError, match=r"Bring more emoji and emoticons\.$"):
+        plan_tasks(texts, 30, tiny.tokenizer, QUICK, [Task.EMOJI])
+
+
 def rows_in(out):
     with open(out / "rounds.csv", newline="") as file:
         return list(csv.DictReader(file))

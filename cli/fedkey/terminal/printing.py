@@ -75,12 +75,13 @@ def print_sweep(sweep: Sweep) -> None:
                 name,
                 percent(variant.scores[task].top3),
                 spread(variant.scores[task], len(variant.runs)),
+                f"{perplexity:.4g}" if (perplexity := variant.perplexity(task)) else "",
                 megabytes(upload) if (upload := variant.upload(task)) else "",
             ]
             for name, variant in sweep.variants.items()
             if task in variant.scores
         ]
-        print_table([task.spec.title, "Top-3", "Gain in points", "Upload"], rows)
+        print_table([task.spec.title, "Top-3", "Gain in points", "Perplexity", "Upload"], rows)
     if len(sweep.runs) > len(sweep.variants):
         print("Means over the seeds, with the least and the greatest gain.")
     for line in sweep_caveats(sweep):

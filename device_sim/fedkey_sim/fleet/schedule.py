@@ -283,9 +283,13 @@ def _too_small(
     everything = (message for text in texts.values() for message in text.training)
     wanted = 2 * needed * least
     enough = not texts or lessons(task, everything, tokenizer, wanted) == wanted
+    # Where there are users enough, it is their text that is lacking.
+    more = f"more {task.spec.question_name}"
+    if len(texts) < needed:
+        more = f"about {-(-needed * 5 // 4)} users or more" + ", with more text" * (not enough)
     return InputError(
-        f"the log is too small for a safe cohort. It needs {needed} training users with "
-        f"{least} {task.spec.question_name} or more each ({_why_so_many(settings)}), and has "
-        f"{able}, among {users} in all. A fifth of users are held out for scoring, so bring about "
-        f"{-(-needed * 5 // 4)} or more{dealt if enough else ', with more text'}."
+        f"the log is too small for a safe cohort. It needs {needed} training users who each have "
+        f"{least} or more {task.spec.question_name} ({_why_so_many(settings)}), and has {able}, "
+        f"among {users} in all. A fifth of users are held out for scoring. "
+        f"Bring {more}{dealt * enough}."
     )

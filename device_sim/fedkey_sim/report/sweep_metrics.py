@@ -43,6 +43,12 @@ class Variant(BaseModel):
         sizes = [run.upload for run in runs if run.traffic.devices]
         return fmean(sizes) if sizes else None
 
+    def perplexity(self, task: Task) -> float | None:
+        """Return the mean perplexity of the models after their last round, released or not."""
+        curves = (run.tasks[task].curve for run in self.runs.values() if task in run.tasks)
+        found = [last for curve in curves if curve and (last := curve[-1].perplexity)]
+        return fmean(found) if found else None
+
     def curve(self, task: Task) -> list[tuple[int, float]]:
         """Return the mean top-3 in training, after each round that every seed has scored."""
         curves = [

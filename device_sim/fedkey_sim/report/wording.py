@@ -186,7 +186,7 @@ def _caveat(metrics: Metrics, task: Task) -> str | None:
         return f"{title}: unchanged. {too_few} to fill a safe cohort."
     kept = f"the release of round {run.released_round}" if run.released_round else "unchanged"
     if run.out_of_budget:
-        return f"{title}: {kept}. The privacy budget was spent after {len(run.rounds)} rounds."
+        return f"{title}: {kept}. The privacy budget was spent after round {len(run.rounds)}."
     if run.decisions and (refused := run.decisions[-1].refused):
         return f"{title}: {kept}. The gate refused the last candidate: {refused}."
     if not run.training_rounds:

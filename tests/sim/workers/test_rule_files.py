@@ -152,4 +152,6 @@ def test_rules_and_seeds_are_compared_in_one_report_that_resumes(tiny, tmp_path,
     assert stated["word"]["top3"] == pytest.approx(mean)
     report = (out / "report.html").read_text("utf-8")
     assert f"top-k</td><td>{mean:.1%}" in report
+    last = [each["tasks"]["word"]["curve"][-1]["perplexity"] for each in own]
+    assert f"<td>{sum(last) / 2:.4g}</td>" in report
     assert report.count("<polyline") == 2
