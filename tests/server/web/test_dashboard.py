@@ -82,7 +82,12 @@ def test_an_operator_logs_in_and_sees_the_service(busy, page):
     assert cells(page, "accounts")[0][0] == HOSTILE
     assert cells(page, "words") == [[HOSTILE, "about 9 of 30", "Waiting"]]
     assert (page.locator("img").count(), page.title()) == (0, "fedkey aggregator")
+    with busy.aggregator.storage.write() as db:
+        db.merge(first).refused = "worse than the last release on the devices' held-back text"
+    page.reload()
     fits_each_screen(page, "dashboard")
+    reason = page.locator("#gate-word .warn").bounding_box()
+    assert reason["x"] + reason["width"] <= page.viewport_size["width"]
 
     (cookie,) = page.context.cookies()
     assert (cookie["httpOnly"], cookie["sameSite"]) == (True, "Strict")
