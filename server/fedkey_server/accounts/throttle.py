@@ -44,6 +44,8 @@ class Throttle:
 
 def network_of(host: str) -> str:
     """Return the address that limits apply to. For IPv6 that is a subscriber's whole /64."""
+    if ":" not in host:
+        return host
     try:
         address = ipaddress.IPv6Address(host)
     except ValueError:

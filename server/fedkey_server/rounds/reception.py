@@ -91,7 +91,7 @@ class Reception:
             return State.SUMMING
         if round_ is None:
             return State.PAUSED
-        if self._is_viable(task):
+        if self._is_viable(task, now):
             return State.GATHERING
         spent = self.presence.online(task, now) + self.presence.spent(now) >= self.quorum(task)
         return State.BUDGET_SPENT if spent else State.TOO_FEW_DEVICES
@@ -139,37 +139,44 @@ class Reception:
             self.attendance.note(account, Standing.NO_BUDGET)
             return State.BUDGET_SPENT
         leaves = math.inf if stay is None else now + stay
-        tasks = self._admit(account, offered, less, leaves)
+        tasks = self._admit(account, offered, less, now, leaves)
         if not tasks:
             return State.TOO_LITTLE_TEXT
         if leaves < now + ROUND_SECONDS:
             return State.NEXT_MEETING
-        for round_ in self._rounds_for(account, tasks, waits_in_round=stay is None):
+        running = [task for task in tasks if self._is_running(task)]
+        viable = [task for task in running if self._is_viable(task, now)]
+        # A phone at a meeting gets no place until enough are there, so no download is in vain.
+        wanted = viable or (running[:1] if stay is None else [])
+        for round_ in self._rounds_for(account, tasks, wanted):
             if self._has_budget(account, beside=round_) and round_.select(account, now, leaves):
                 if len(tasks) > 1:
                     round_.gathering.had_a_choice.add(account)
                 return round_
-        running = [task for task in tasks if self._is_running(task)]
-        later = self._later(next(filter(self._is_viable, running), (running or tasks)[0]))
+        later = self._later((viable or running or tasks)[0], now)
         if stay is None:
             return later
         if not running:
             return later.reason
         more_may_come = is_open(meetings) or now - self.presence.last_arrival < PATIENCE_SECONDS
-        has_prospects = more_may_come or any(map(self._is_viable, running))
-        if has_prospects and later.earliest <= stay - ROUND_SECONDS:
+        if (more_may_come or viable) and later.earliest <= stay - ROUND_SECONDS:
             return later.model_copy(update={"latest": min(later.latest, stay - ROUND_SECONDS)})
         return State.NEXT_MEETING
 
     def _admit(
-        self, account: str, offered: Collection[Task], less: Mapping[Task, int], leaves: float
+        self,
+        account: str,
+        offered: Collection[Task],
+        less: Mapping[Task, int],
+        now: float,
+        leaves: float,
     ) -> list[Task]:
         """Count the device as present, and return the tasks that it has enough text for."""
-        now, known = self._steady(), self._settings.tasks
+        known = self._settings.tasks
         less = {t: n for t, n in less.items() if t not in offered and n >= known[t].least_lessons}
         tasks = [task for task in known if task in offered or task in less]
         if tasks:
-            back_by = now + self._longest_wait(tasks[0])
+            back_by = now + self._longest_wait(tasks[0], now)
             self.presence.note(account, tasks, back_by, less, leaves - ROUND_SECONDS, now)
         tasks = [task for task in tasks if task in offered or less[task] >= self.text_needed(task)]
         together = max((self.presence.online(task, now) for task in tasks), default=0)
@@ -194,39 +201,35 @@ class Reception:
         held = sum(other.may_yet_reveal(account) for other in others)
         return privacy.allows(ledger.spent_by(self._storage, account), 1 + held)
 
-    def _rounds_for(self, account: str, tasks: list[Task], waits_in_round: bool) -> list[Round]:
-        """Return the rounds that the account may join, best first.
+    def _rounds_for(self, account: str, tasks: list[Task], wanted: list[Task]) -> list[Round]:
+        """Return the rounds of the `wanted` tasks and those in which it has a place, best first.
 
         A small fleet must not be split between two rounds that both then lack devices. So a round
         in which the account has a place comes first, then the one that others with a choice have
         joined, and then the one whose turn it is. Devices with text for one task only have no say,
         or their task would always come first.
-
-        A phone at a meeting gets no place until enough are there, and so downloads nothing in vain.
         """
-        rounds = self._current.rounds
-        running = [task for task in tasks if self._is_running(task)]
-        viable = [task for task in running if self._is_viable(task)]
-        held = [task for task in tasks if task in rounds and rounds[task].gathering.holds(account)]
-        wanted = {*(viable or (running[:1] if waits_in_round else ())), *held}
-        return sorted(
-            (round_ for task, round_ in rounds.items() if task in wanted),
-            key=lambda it: (not it.gathering.holds(account), -len(it.gathering.had_a_choice)),
-        )
+        choices = [
+            (round_, holds)
+            for task, round_ in self._current.rounds.items()
+            if task in tasks and ((holds := round_.gathering.holds(account)) or task in wanted)
+        ]
+        choices.sort(key=lambda it: (not it[1], -len(it[0].gathering.had_a_choice)))
+        return [round_ for round_, _ in choices]
 
     def _is_running(self, task: Task) -> bool:
         return task in self._current.rounds or task is self._current.committing
 
-    def _is_viable(self, task: Task) -> bool:
-        return self.presence.online(task, self._steady()) >= self.quorum(task)
+    def _is_viable(self, task: Task, now: float) -> bool:
+        return self.presence.online(task, now) >= self.quorum(task)
 
-    def _later(self, task: Task) -> Later:
+    def _later(self, task: Task, now: float) -> Later:
         """Return when to check in again."""
-        earliest, latest = self._settings.retry_seconds, self._longest_wait(task)
+        earliest, latest = self._settings.retry_seconds, self._longest_wait(task, now)
         return Later(reason=self.state(task), earliest=earliest, latest=latest)
 
-    def _longest_wait(self, task: Task) -> float:
+    def _longest_wait(self, task: Task, now: float) -> float:
         """The more devices there are for each place, the longer they may wait."""
         least = self._settings.retry_seconds
-        crowd = self.presence.online(task, self._steady()) / self._settings.tasks[task].cohort
+        crowd = self.presence.online(task, now) / self._settings.tasks[task].cohort
         return max(least, min(LONGEST_RETRY, least * (2 + 2 * crowd)))

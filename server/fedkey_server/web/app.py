@@ -52,7 +52,7 @@ def create_app(aggregator: Aggregator, url: str = "") -> FastAPI:
     for router in (*(module.router for module in others), *quick):
         app.include_router(router)
     app.state.metrics = prometheus.PrometheusMetrics(aggregator)
-    app.add_middleware(ShortCut, quick)  # The middleware that is added last runs first.
+    app.add_middleware(ShortCut, aggregator, quick)  # The one that is added last runs first.
     app.add_middleware(RequestChecks, aggregator, app.state.metrics)
 
     @app.get("/healthz")

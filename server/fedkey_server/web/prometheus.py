@@ -2,6 +2,7 @@
 
 import hmac
 from collections.abc import Iterator
+from functools import cache
 
 import prometheus_client as prometheus
 from fastapi import APIRouter, Request, Response
@@ -36,15 +37,16 @@ class PrometheusMetrics(Collector):
         self._aggregator, self.registry = aggregator, prometheus.CollectorRegistry()
         self.registry.register(self)
         prometheus.ProcessCollector(registry=self.registry)
-        self._requests = prometheus.Counter(
+        requests = prometheus.Counter(
             "fedkey_requests", "Requests answered", ["route", "status"], registry=self.registry
         )
+        self._requests = cache(requests.labels)
         self._seconds = prometheus.Histogram(
             "fedkey_request_seconds", "Time until an answer begins", registry=self.registry
         )
 
     def answered(self, route: str, status: int, seconds: float) -> None:
-        self._requests.labels(route, status).inc()
+        self._requests(route, status).inc()
         self._seconds.observe(seconds)
 
     def collect(self) -> Iterator[Metric]:

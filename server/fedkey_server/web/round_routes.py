@@ -28,7 +28,7 @@ def _check_digest(body: bytes, headers: Mapping[str, str]) -> None:
         raise PeerError("the message was damaged on its way")
 
 
-async def _intact(request: Request, _: Caller) -> None:
+def _intact(request: Request, _: Caller) -> None:
     _check_digest(request.state.body, request.headers)
 
 

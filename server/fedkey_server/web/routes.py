@@ -12,7 +12,6 @@ from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token
 from fedkey_protocol.messages import PROTOCOL, CheckIn, Hex32, Latest, Selection, Status
 from fedkey_server.errors import OtherVersion
 from fedkey_server.web.dependencies import Caller, Server, hashing
-from fedkey_server.web.short_cut import briefly
 
 BYTES = "application/octet-stream"
 CHUNK = 1 << 16
@@ -44,10 +43,10 @@ def status(server: Server) -> Status:
 
 
 @quick.get("/releases/latest")
-async def latest_release(server: Server, account: Caller, protocol: int = 1) -> Latest:
+def latest_release(server: Server, account: Caller, protocol: int = 1) -> Latest:
     """Return the latest release. An outdated app gets it too, and may never get further."""
     if protocol < PROTOCOL:
-        await briefly(server, partial(server.note_outdated, account))
+        server.note_outdated(account)
     return server.latest
 
 
@@ -67,13 +66,13 @@ def download(server: Server, _: Caller, request: Request, sha256: Hex32) -> Resp
     return StreamingResponse(chunks(), 200, headers | {"content-length": str(len(data))}, BYTES)
 
 
-async def _same_version(server: Server, account: Caller, request: Request) -> None:
+def _same_version(server: Server, account: Caller, request: Request) -> None:
     """Refuse another version of the protocol first, as its other fields may differ too."""
     version = None
     with suppress(ValueError, AttributeError):  # such a body is refused as malformed
         version = from_json(request.state.body).get("protocol", 1)
     if isinstance(version, int) and version < PROTOCOL:
-        await briefly(server, partial(server.note_outdated, account))
+        server.note_outdated(account)
         raise OtherVersion("this app is too old to train: please update it. Typing still works")
     if isinstance(version, int) and version > PROTOCOL:
         raise OtherVersion("the aggregator is older than this app: ask its operator to upgrade it")

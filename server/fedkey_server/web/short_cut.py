@@ -5,13 +5,14 @@ route to a thread. That costs several times as much as a check-in itself. The ro
 cut are declared like any others, and so are in the OpenAPI document. But their parameters are
 looked at only once, and they run on the event loop unless they would have to wait.
 
-Such a route must do little work, and must not write to the database. Its parameters may be the
-`Server`, the `Caller`, the `Request`, a `Message` in the body, and values in the URL. It returns a
-`Message`, a `Response` or nothing. Its dependencies check the request, and run first.
+Such a route is a plain function that does little work, and does not write to the database. Its
+parameters may be the `Server`, the `Caller`, the `Request`, a `Message` in the body, and values in
+the URL. It returns a `Message`, a `Response` or nothing. Its dependencies are functions of the same
+kind, which check the request and run first.
 """
 
 import inspect
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -42,8 +43,8 @@ async def briefly(server: Aggregator, work: Callable[[], T]) -> T:
 class ShortCut:
     """Middleware that answers for the routes of `routers`, and passes other requests on."""
 
-    def __init__(self, app: ASGIApp, routers: Sequence[APIRouter]) -> None:
-        self._app = app
+    def __init__(self, app: ASGIApp, server: Aggregator, routers: Sequence[APIRouter]) -> None:
+        self._app, self._server = app, server
         routes = [it for router in routers for it in router.routes if isinstance(it, APIRoute)]
         self._routes = [(route, _handler(route)) for route in routes]
 
@@ -52,19 +53,22 @@ class ShortCut:
             is_its_method = scope.get("method") in (route.methods or ())
             if is_its_method and (match := route.path_regex.match(scope["path"])):
                 scope["route"], scope["path_params"] = route, match.groupdict()
-                response = await handle(Request(scope, receive))
+                response = await briefly(self._server, partial(handle, Request(scope)))
                 return await response(scope, receive, send)
         await self._app(scope, receive, send)
 
 
-def _handler(route: APIRoute) -> Callable[[Request], Awaitable[Response]]:
+def _handler(route: APIRoute) -> Callable[[Request], Response]:
     checks = [check.dependency for check in route.dependencies if check.dependency]
-    calls = [_bound(function) for function in (*checks, route.endpoint)]
+    calls = [
+        (function, [_reader(it) for it in inspect.signature(function).parameters.values()])
+        for function in (*checks, route.endpoint)
+    ]
 
-    async def handle(request: Request) -> Response:
+    def handle(request: Request) -> Response:
         try:
-            for call in calls:
-                answer = await call(request)
+            for function, readers in calls:
+                answer = function(*[read(request) for read in readers])
         except RequestValidationError as error:
             return malformed_response(error)
         if isinstance(answer, Message):
@@ -72,18 +76,6 @@ def _handler(route: APIRoute) -> Callable[[Request], Awaitable[Response]]:
         return answer or Response(status_code=route.status_code or 200)
 
     return handle
-
-
-def _bound(function: Callable[..., Any]) -> Callable[[Request], Awaitable[Any]]:
-    """Return a function that calls this one with its arguments from a request."""
-    readers = [_reader(it) for it in inspect.signature(function).parameters.values()]
-    is_async = inspect.iscoroutinefunction(function)
-
-    def call(request: Request) -> Awaitable[Any]:
-        work = partial(function, *[read(request) for read in readers])
-        return work() if is_async else briefly(server_of(request), work)
-
-    return call
 
 
 def _reader(parameter: inspect.Parameter) -> Callable[[Request], Any]:
