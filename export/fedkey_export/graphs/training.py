@@ -20,48 +20,56 @@ def training_graph(task: Task) -> bytes:
     ranks = {"embedding": 2, "gates": 2, "gates_bias": 1, "projection": 2}
     ranks |= {task.head: 2, "head_bias": 1}
     w = {name: graph.input(name, FLOAT, rank) for name, rank in ranks.items()}
-    from_token, from_state = w["gates"].split(2, axis=1)  # each [3 * units, width]
-    to_gates, to_state = from_state.op("Transpose"), w["projection"].op("Transpose")
     keep, x = keeps(tokens), w["embedding"].op("Gather", tokens)
 
-    def forward(c: Value, h: Value, z: Value, keep: Value) -> list[Value]:
-        c_in, h_in = c * keep, h * keep
-        i, o, g = h_in.op("Gemm", to_gates, z).split(3, axis=1)
+    def forward(c: Value, h: Value, x: Value, keep: Value) -> list[Value]:
+        c_in, joined = c * keep, x.op("Concat", h * keep, axis=1)
+        i, o, g = (_times(w["gates"], joined) + w["gates_bias"]).split(3, axis=1)
         i, o, g = i.op("Sigmoid"), o.op("Sigmoid"), g.op("Tanh")
         change = i * (g - c_in)
         c = c_in + change
         squashed = c.op("Tanh")
         m = o * squashed
-        h = m @ to_state
-        return [c, h, h.op("Identity"), h_in, i, o, g, change, squashed, m]
+        h = _times(w["projection"], m)
+        return [c, h, h.op("Identity"), joined, i, o, g, change, squashed, m]
 
-    z = x @ from_token.op("Transpose") + w["gates_bias"]
-    cell, state, outputs, h_in, *saved = graph.scan(forward, start, [z, keep])
+    cell, state, outputs, joined, *saved = graph.scan(forward, start, [x, keep])
     d_outputs, d = head_gradient(task, graph, w, outputs.rows())
+    transposed = {name: w[name].op("Transpose") for name in ("gates", "projection")}
 
     def backward(dc: Value, dh: Value, d_output: Value, keep: Value, *saved: Value) -> list[Value]:
         i, o, g, change, squashed, m = saved
         dh = dh + d_output
-        dm = dh @ w["projection"]
+        dm = _times(transposed["projection"], dh)
         dc = dc + dm * (o - m * squashed)
         through_g, through_o = dc * i, dm * m
         dc_in = dc - through_g
         dz = (dc_in * change).op(
             "Concat", through_o - through_o * o, through_g - through_g * g * g, axis=1
         )
-        return [dc_in * keep, (dz @ from_state) * keep, dz, dh]
+        dx, dh_in = _times(transposed["gates"], dz).split(2, axis=1)
+        return [dc_in * keep, dh_in * keep, dx, dz, dh]
 
     d_outputs = d_outputs.op("Reshape", outputs.op("Shape"))
     zeros = [_zeros(cell), _zeros(state)]
-    _, _, dz, dh = graph.scan(backward, zeros, [d_outputs, keep, *saved], backwards=True)
+    _, _, dx, dz, dh = graph.scan(backward, zeros, [d_outputs, keep, *saved], backwards=True)
     dz = dz.rows()
-    d["gates"] = dz.op("Gemm", x.op("Concat", h_in, axis=2).rows(), transA=1)
+    d["gates"] = dz.op("Gemm", joined.rows(), transA=1)
     d["gates_bias"] = dz.op("ReduceSum", [0], keepdims=0)
     d["projection"] = dh.rows().op("Gemm", saved[-1].rows(), transA=1)
-    d["embedding"] = add_rows(d["embedding"], tokens, dz @ from_token)
+    d["embedding"] = add_rows(d["embedding"], tokens, dx.rows())
     results = {f"{name}_gradient": (d[name], rank) for name, rank in ranks.items()}
     results |= {"next_cell": (cell, 2), "next_state": (state, 2)}
     return graph.serialize(f"{task} training", results)
+
+
+def _times(matrix: Value, rows: Value) -> Value:
+    """Return `rows` times the matrix's transpose.
+
+    ONNX Runtime copies a product's right factor into a layout of its own, at every step of a scan.
+    With only a few rows that costs a third of the product, so the matrix goes on the left.
+    """
+    return (matrix @ rows.op("Transpose")).op("Transpose")
 
 
 def head_gradient(

@@ -88,4 +88,4 @@ def _long_phrases(tokens: list[int]) -> list[Phrase]:
 
 
 def _fit(phrases: list[Phrase], seen: Counter[Phrase], limit: int) -> bool:
-    return all(seen[phrase] + count <= limit for phrase, count in Counter(phrases).items())
+    return all(seen.get(phrase, 0) + count <= limit for phrase, count in Counter(phrases).items())

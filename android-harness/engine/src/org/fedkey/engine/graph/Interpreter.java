@@ -30,7 +30,8 @@ final class Interpreter extends Session {
   @Override
   public Map<String, Tensor> run(Map<String, Tensor> inputs, Set<String> wanted) {
     Map<String, Tensor> values = new HashMap<>(constants);
-    values.putAll(inputs);
+    // A caller may refill an input between runs, so no input keeps its columns beyond this run.
+    inputs.forEach((name, input) -> values.put(name, new Tensor(input.data, input.shape)));
     Program.run(needed.computeIfAbsent(wanted, program::nodesFor), values);
     values.keySet().retainAll(wanted);
     return values;

@@ -38,7 +38,9 @@ final class Operators {
         boolean isZero = x.data.length == 1 && x.data[0] == 0;
         return isZero ? zeros : Elementwise.binary("Add", zeros, x);
       case "MatMul":
-        return Products.multiply(x, node.matrix == null ? Products.rows(in[1]) : node.matrix);
+        return node.matrix == null
+            ? Products.multiply(x, in[1])
+            : Products.multiply(x, node.matrix);
       case "MatMulInteger":
         return node.weights.multiply(x);
       case "Gemm":

@@ -6,6 +6,7 @@ import java.util.Arrays;
 public final class Tensor {
   public final float[] data;
   public final int[] shape;
+  private float[][] columns;
 
   public Tensor(float[] data, int... shape) {
     if (data.length != size(shape, 0, shape.length)) {
@@ -30,6 +31,14 @@ public final class Tensor {
   /** Returns the number of elements between two neighbours along an axis. */
   int stride(int axis) {
     return size(shape, axis + 1, shape.length);
+  }
+
+  /** Returns a matrix's columns. They are kept, as each step of a scan asks for them again. */
+  synchronized float[][] columns() {
+    if (columns == null) {
+      columns = Products.rows(Shapes.transpose(this));
+    }
+    return columns;
   }
 
   int[] shapeWith(int axis, int length) {
