@@ -27,7 +27,7 @@ def evaluate(
         Option(
             metavar="DIR",
             help="The bundle that --model was trained from.",
-            show_default="the base bundle",
+            show_default="the base bundle, or a model's own first release",
         ),
     ] = None,
     rule: MaskOption = MaskRule.SIGNED,
@@ -43,7 +43,9 @@ def evaluate(
     from fedkey_sim.scoring import evaluation
     from fedkey_sim.workers.pool import WorkerLostError
 
-    bundle, start = Bundle.load(model), None if quick else Bundle.load(base)
+    bundle, start = Bundle.load(model), None
+    if not quick:
+        start = Bundle.load(base) if base else evaluation.default_base(bundle)
     try:
         given = logs or [], emoji_set or [], reading
         result = evaluation.evaluate(bundle, *given, start, rule, workers)

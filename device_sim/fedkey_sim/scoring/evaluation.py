@@ -1,6 +1,7 @@
 """`fedkey eval`: a bundle's scores on a log, and on the set-aside part of emoji sets."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import BaseModel
 
 from fedkey_common.errors import InputError
 from fedkey_device.personal.mask_rule import MaskRule
-from fedkey_models.bundle import Bundle
+from fedkey_models.bundle import TOKENIZER, Bundle
 from fedkey_models.corpus import find_files, read_source, source_name
 from fedkey_models.format.layout import Task
 from fedkey_models.scoring import MISS, emoji_guesses, needless_offers
@@ -90,6 +91,20 @@ def evaluate(
         emoji_sets=sets,
         comparison=comparison,
     )
+
+
+def default_base(bundle: Bundle) -> Bundle:
+    """Return the bundle to compare this one with, if the user names none.
+
+    That is the base bundle, unless this one is in another language, or a fleet has trained it from
+    another vocabulary. Then it is this bundle's own first release.
+    """
+    base, first = Bundle.load(), reduce(Bundle.first_release, bundle.tasks, bundle)
+    is_trained_from_another = (
+        first is not bundle and first.files[TOKENIZER] != base.files[TOKENIZER]
+    )
+    is_foreign = bundle.manifest.language != base.manifest.language
+    return first if is_trained_from_another or is_foreign else base
 
 
 def _score_set(bundle: Bundle, path: Path) -> EmojiSetScores:

@@ -14,6 +14,8 @@ from fedkey_models.scoring import MISS, WORD, word_ranks
 from fedkey_sim.benchmark import split_users
 from fedkey_sim.scoring import one_user, replay, typist
 from fedkey_sim.scoring.comparison import compare
+from fedkey_sim.scoring.evaluation import default_base
+from tests import ROOT
 from tests.samples import SENTENCES, typed_by, users
 
 
@@ -22,6 +24,14 @@ def test_the_typist_and_the_benchmark_agree_on_next_words(base):
     expected = np.concatenate(word_ranks(base, messages))
     ((ranks, _),) = typist.type_alone([Predictor.of(base)], messages)
     assert sorted(ranks) == sorted(expected)
+
+
+def test_a_model_is_compared_with_what_it_was_trained_from(base, tiny):
+    spanish, name = Bundle.load(ROOT / "models/bundles/es"), Task.WORD.weights_file
+    for first in base, tiny, spanish:
+        assert default_base(first.with_trained(Task.WORD, b"new")).files[name] == first.files[name]
+    assert default_base(spanish) is spanish
+    assert default_base(tiny).manifest == base.manifest  # a rival base, which no fleet has trained
 
 
 def test_keystrokes_are_those_of_typing_and_picking_key_by_key(base):
