@@ -89,7 +89,8 @@ class TaskRun:
     def _before_round(self, number: int) -> None:
         """Score here and not after a round, so that a resumed run makes up for a missed score."""
         checkpoint, done = self._checkpoint, number - 1
-        measured = [point.round for point in (*checkpoint.curve, *checkpoint.over_time)]
+        measured = [point.round for point in checkpoint.curve]
+        measured += [period.round for period in checkpoint.over_time]
         if done in self._marks and done not in measured:
             checkpoint.curve += self._score(done) if done else []
             later = [mark for mark in self._marks if mark > done]
