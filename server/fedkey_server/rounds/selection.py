@@ -75,7 +75,7 @@ class Presence:
     def online(self, task: Task | None, now: float) -> int:
         """Return the number of accounts online for the task."""
         self._sweep(now)
-        return self._amounts[task].total()
+        return sum(self._amounts[task].values())
 
     def text_of(self, task: Task, devices: int, wanted: int, now: float) -> int:
         """Return the most examples, up to `wanted`, that so many online devices have, or all do."""

@@ -14,21 +14,17 @@ T = TypeVar("T")
 HASHING_AT_ONCE, HASHING_QUEUE = 1, 32  # a hash takes 64 MiB and a whole core
 
 
-def server_of(request: Request) -> Aggregator:
-    aggregator: Aggregator = request.app.state.aggregator
-    return aggregator
-
-
 def caller_of(request: Request) -> str:
     """Return the account that the middleware found, or raise NotAuthenticated."""
-    if not (account := request.state.account):
+    if not (account := request["account"]):
         raise NotAuthenticated("unknown or revoked token; log in again")
     return str(account)
 
 
 async def _aggregator(request: Request) -> Aggregator:
     """FastAPI would call a plain function on a thread."""
-    return server_of(request)
+    aggregator: Aggregator = request.app.state.aggregator
+    return aggregator
 
 
 async def _account(
@@ -50,6 +46,6 @@ async def hashing(request: Request, work: Callable[[str], T]) -> T:
         raise RateLimited("too many logins at once", 5)
     state.logins += 1
     try:
-        return await to_thread.run_sync(work, request.state.address, limiter=state.hashing)
+        return await to_thread.run_sync(work, request["address"], limiter=state.hashing)
     finally:
         state.logins -= 1

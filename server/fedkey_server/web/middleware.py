@@ -35,7 +35,10 @@ _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"referrer-policy", b"no-r
 
 
 class RequestChecks:
-    """Also answers refusals, and expels a device from a round for a malformed answer."""
+    """Puts the caller's `account` and `address`, and the `body`, into the request's scope.
+
+    It also answers refusals, and expels a device from a round for a malformed answer.
+    """
 
     def __init__(self, app: ASGIApp, aggregator: Aggregator, metrics: PrometheusMetrics) -> None:
         self._app, self._aggregator, self._metrics = app, aggregator, metrics
@@ -45,13 +48,13 @@ class RequestChecks:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         request, began = Request(scope, receive), time.monotonic()
-        request.state.account = None
-        step = _ROUND.fullmatch(scope["path"]) if request.method == "PUT" else None
+        scope["account"] = None
+        step = _ROUND.fullmatch(scope["path"]) if scope["method"] == "PUT" else None
 
         async def answer(message: Message) -> None:
             if message["type"] == "http.response.start":
-                if step and request.state.account and message["status"] in MALFORMED:
-                    await run_in_threadpool(self._expel, step[1], request.state.account)
+                if step and scope["account"] and message["status"] in MALFORMED:
+                    await run_in_threadpool(self._expel, step[1], scope["account"])
                 message["headers"] = [*message["headers"], *_HEADERS]
                 if all(name != b"cache-control" for name, _ in message["headers"]):
                     message["headers"].append((b"cache-control", b"no-store"))
@@ -64,7 +67,7 @@ class RequestChecks:
                 await self._admit(request)
             # An upload has an exact size, which its route checks before it reads.
             if not (step and step[2] == SUBMIT.answer_path):
-                request.state.body = body = await _small_body(request)
+                scope["body"] = body = await _small_body(request)
                 receive = _replay(body, receive)
             return await self._app(scope, receive, answer)
         except Refusal as error:
@@ -81,17 +84,17 @@ class RequestChecks:
         await refusal_response(refusal)(scope, receive, answer)
 
     async def _admit(self, request: Request) -> None:
-        state = request.state
-        state.address = network_of(request.client.host if request.client else "")
+        scope = request.scope
+        scope["address"] = network_of(scope["client"][0] if scope.get("client") else "")
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             owner, at_once = self._aggregator.accounts.owner, self._aggregator.storage.reads_at_once
-            state.account = owner(token) if at_once else await run_in_threadpool(owner, token)
+            scope["account"] = owner(token) if at_once else await run_in_threadpool(owner, token)
         if self._aggregator.hooks.throttle:
-            if state.account:
-                self._rate.charge(("account", state.account), BY_ACCOUNT)
+            if scope["account"]:
+                self._rate.charge(("account", scope["account"]), BY_ACCOUNT)
             else:
-                self._rate.charge(("address", state.address), BY_ADDRESS)
+                self._rate.charge(("address", scope["address"]), BY_ADDRESS)
 
     def _expel(self, plan_id: str, account: str) -> None:
         with suppress(Refusal), self._aggregator.round(plan_id) as round_:

@@ -29,7 +29,7 @@ def _check_digest(body: bytes, headers: Mapping[str, str]) -> None:
 
 
 def _intact(request: Request, _: Caller) -> None:
-    _check_digest(request.state.body, request.headers)
+    _check_digest(request["body"], request.headers)
 
 
 def _with_digest(prompt: Message) -> Response:

@@ -70,7 +70,7 @@ def _same_version(server: Server, account: Caller, request: Request) -> None:
     """Refuse another version of the protocol first, as its other fields may differ too."""
     version = None
     with suppress(ValueError, AttributeError):  # such a body is refused as malformed
-        version = from_json(request.state.body).get("protocol", 1)
+        version = from_json(request["body"]).get("protocol", 1)
     if isinstance(version, int) and version < PROTOCOL:
         server.note_outdated(account)
         raise OtherVersion("this app is too old to train: please update it. Typing still works")

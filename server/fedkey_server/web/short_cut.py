@@ -11,9 +11,9 @@ the URL. It returns a `Message`, a `Response` or nothing. Its dependencies are f
 kind, which check the request and run first.
 """
 
-import inspect
 from collections.abc import Callable, Sequence
 from functools import partial
+from inspect import Parameter, isclass, signature
 from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
@@ -25,7 +25,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fedkey_protocol.messages import Message
 from fedkey_server.aggregator import Aggregator
-from fedkey_server.web.dependencies import Caller, Server, caller_of, server_of
+from fedkey_server.web.dependencies import Caller, Server, caller_of
 from fedkey_server.web.statuses import malformed_response
 
 T = TypeVar("T")
@@ -46,7 +46,7 @@ class ShortCut:
     def __init__(self, app: ASGIApp, server: Aggregator, routers: Sequence[APIRouter]) -> None:
         self._app, self._server = app, server
         routes = [it for router in routers for it in router.routes if isinstance(it, APIRoute)]
-        self._routes = [(route, _handler(route)) for route in routes]
+        self._routes = [(route, _handler(server, route)) for route in routes]
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         for route, handle in self._routes:
@@ -58,10 +58,10 @@ class ShortCut:
         await self._app(scope, receive, send)
 
 
-def _handler(route: APIRoute) -> Callable[[Request], Response]:
+def _handler(server: Aggregator, route: APIRoute) -> Callable[[Request], Response]:
     checks = [check.dependency for check in route.dependencies if check.dependency]
     calls = [
-        (function, [_reader(it) for it in inspect.signature(function).parameters.values()])
+        (function, [_reader(server, it) for it in signature(function).parameters.values()])
         for function in (*checks, route.endpoint)
     ]
 
@@ -78,17 +78,17 @@ def _handler(route: APIRoute) -> Callable[[Request], Response]:
     return handle
 
 
-def _reader(parameter: inspect.Parameter) -> Callable[[Request], Any]:
+def _reader(server: Aggregator, parameter: Parameter) -> Callable[[Request], Any]:
     """Return a function that finds this parameter's value in a request."""
     name, kind = parameter.name, parameter.annotation
     if kind is Request:
         return lambda request: request
     if kind is Server:
-        return server_of
+        return lambda request: server
     if kind is Caller:
         return caller_of
-    if inspect.isclass(kind) and issubclass(kind, Message):
-        return lambda request: _checked("body", kind.model_validate_json, request.state.body)
+    if isclass(kind) and issubclass(kind, Message):
+        return lambda request: _checked("body", kind.model_validate_json, request["body"])
     validate = TypeAdapter(kind).validate_python
 
     def from_url(request: Request) -> Any:
