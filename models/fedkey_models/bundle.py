@@ -190,7 +190,7 @@ class Bundle:
     def language(self) -> Language:
         return pack_for(self.manifest.language)
 
-    @property
+    @cached_property
     def lexicon(self) -> Lexicon:
         return _lexicon(self.files[WORDS], self.tokenizer, self.language)
 
