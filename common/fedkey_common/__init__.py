@@ -1,1 +1,1 @@
-"""What every package needs: the error shown to users, safe writes and run folders."""
+"""What several packages share: the users' error, safe files, run folders and FedMask's bit."""
