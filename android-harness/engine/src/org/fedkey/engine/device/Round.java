@@ -146,8 +146,8 @@ class Round {
     counts.add("lessons", examples.count);
     float[] frozen = model.weights(task);
     float[] delta = model.trainer(task).train(frozen, examples, plan.rule, random);
-    Withholding.shorten(delta, task, examples);
-    Withholding.cover(delta, model.steps(task), task, examples);
+    Withholding.applyUpdateWeight(delta, task, examples);
+    Withholding.addCoverNoise(delta, model.steps(task), task, examples);
     if (isLimited) {
       store.addTaught(examples.messages);
     }

@@ -7,8 +7,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.fedkey.engine.model.training.RepeatLimit;
 import org.fedkey.engine.model.training.Threads;
-import org.fedkey.engine.model.training.Withholding;
 import org.fedkey.engine.text.Text;
 import org.fedkey.engine.text.Tokenizer;
 
@@ -42,11 +42,11 @@ public final class Examples {
       Task task, List<String> all, Bundle bundle, Random random, Map<String, Integer> taught) {
     List<String> messages = task.selectMessages(all, random);
     Map<Integer, List<Integer>> chosen = new LinkedHashMap<>();
-    Withholding withholding = new Withholding(taught, bundle.tokenizer);
+    RepeatLimit limit = new RepeatLimit(taught, bundle.tokenizer);
     int room = MAX_TOKENS;
     for (int place : Threads.order(messages.size(), random)) {
       List<Integer> tokens = bundle.tokenizer.encode(Text.split(messages.get(place)));
-      if (!task.limitsRepeats() || withholding.admits(messages.get(place), tokens)) {
+      if (!task.limitsRepeats() || limit.admits(messages.get(place), tokens)) {
         chosen.put(place, tokens.subList(0, Math.min(tokens.size(), room)));
         room -= tokens.size();
       }
@@ -57,7 +57,7 @@ public final class Examples {
     int[] stream = Threads.pack(chosen, bundle.layout(task));
     Examples examples = new Examples(task, stream, bundle.tokenizer);
     chosen.keySet().forEach(place -> examples.messages.add(messages.get(place)));
-    examples.isRunningOut = withholding.isRunningOut;
+    examples.isRunningOut = limit.isRunningOut;
     return examples;
   }
 }

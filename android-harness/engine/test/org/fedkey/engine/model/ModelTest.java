@@ -51,7 +51,7 @@ public class ModelTest {
       assertClose(Vectors.floats(vector.get("delta").text()), delta, 2e-3);
       float[] steps = base.steps(task).clone();
       Examples few = new Examples(task, Arrays.copyOf(examples.stream, 41), base.tokenizer);
-      Withholding.shorten(steps, task, few);
+      Withholding.applyUpdateWeight(steps, task, few);
       float[] sent = Withholding.only(Withholding.shared(base.layout(task), base.tokenizer), steps);
       assertArrayEquals(Vectors.floats(task + ".sent"), sent, 0);
     }

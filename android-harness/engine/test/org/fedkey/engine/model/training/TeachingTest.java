@@ -48,7 +48,7 @@ public class TeachingTest {
     }
     assertEquals(LIFETIME_REPEATS, times);
     float[] delta = new float[2];
-    Withholding.cover(delta, new float[] {2, 3}, Task.WORD, examples);
+    Withholding.addCoverNoise(delta, new float[] {2, 3}, Task.WORD, examples);
     assertArrayEquals(new float[] {2, 3}, new float[] {Math.abs(delta[0]), Math.abs(delta[1])}, 0);
   }
 
