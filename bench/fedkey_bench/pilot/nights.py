@@ -23,7 +23,7 @@ from fedkey_common.errors import InputError
 from fedkey_device.store import RoundText, round_text
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_models.training.local import lessons
+from fedkey_models.training.local import count_examples
 from fedkey_server.accounts.simulated import add_accounts
 from fedkey_server.aggregator import Aggregator, open_aggregator
 from fedkey_server.hooks import SimulationHooks
@@ -78,7 +78,7 @@ def _texts(
     rng, wanted = random.Random(seed), default_tasks()[Task.WORD].min_lessons
 
     def words(messages: Sequence[str]) -> int:
-        return lessons(Task.WORD, messages, bundle.tokenizer, wanted)
+        return count_examples(Task.WORD, messages, bundle.tokenizer, wanted)
 
     def ample_texts() -> Iterator[RoundText]:
         names = [name for name in sorted(users) if not is_held_out(name)]

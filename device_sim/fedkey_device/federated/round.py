@@ -19,7 +19,7 @@ from fedkey_device.federated.voting import NO_TEXT, Answers, answer
 from fedkey_device.store import RoundText
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
-from fedkey_models.training.local import lessons
+from fedkey_models.training.local import count_examples
 from fedkey_protocol.errors import PeerError
 from fedkey_protocol.messages import Ballot, Plan, Status, Step, coarse_amount
 from fedkey_protocol.rules.base import Rule
@@ -66,7 +66,7 @@ class Device:
             if task in status.tasks and self.has_text(task, 0):
                 wanted = status.tasks[task].min_lessons
                 if not self.has_text(task, wanted):
-                    held = lessons(task, self.text.training, self.bundle.tokenizer, wanted)
+                    held = count_examples(task, self.text.training, self.bundle.tokenizer, wanted)
                     amounts[task] = coarse_amount(held, wanted, task.spec.min_examples)
         return amounts
 
@@ -127,7 +127,7 @@ class Device:
         needed = max(task.spec.min_examples, asked)
         if not needed:  # a researcher's own model, which reads no text
             return True
-        return lessons(task, self.text.training, self.bundle.tokenizer, needed) >= needed
+        return count_examples(task, self.text.training, self.bundle.tokenizer, needed) >= needed
 
     def _vote(self, plan: Plan, ballot: Ballot) -> Iterator[Step | float]:
         secure = SecureDevice(plan)

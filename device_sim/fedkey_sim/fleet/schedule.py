@@ -22,7 +22,7 @@ from fedkey_device.federated.timetable import VISIT_SECONDS
 from fedkey_device.store import RoundText
 from fedkey_models.format.layout import Task
 from fedkey_models.text.tokenizer import Tokenizer
-from fedkey_models.training.local import lessons
+from fedkey_models.training.local import count_examples
 from fedkey_protocol.messages import ROUND_SECONDS, Step
 from fedkey_protocol.secure_sum.neighbours import MIN_SURVIVORS
 from fedkey_protocol.vectors import Vector
@@ -226,7 +226,7 @@ def plan_tasks(
     for task in tasks:
         is_main, enough = task is tasks[0], default_tasks()[task].min_lessons
         is_required = is_main or task in settings.tasks
-        sizes = {user: lessons(task, skim(user), tokenizer, enough) for user in texts}
+        sizes = {user: count_examples(task, skim(user), tokenizer, enough) for user in texts}
         able = {user: size for user, size in sizes.items() if size >= task.spec.min_examples}
         if len(able) < safe_cohort(settings.losses):
             if is_required:
@@ -282,7 +282,7 @@ def _too_small(
     dealt = f", or deal its messages to synthetic users with --devices {2 * needed}"
     everything = (message for text in texts.values() for message in text.training)
     wanted = 2 * needed * least
-    enough = not texts or lessons(task, everything, tokenizer, wanted) == wanted
+    enough = not texts or count_examples(task, everything, tokenizer, wanted) == wanted
     # Where there are users enough, it is their text that is lacking.
     more = f"more {task.spec.question_name}"
     if len(texts) < needed:

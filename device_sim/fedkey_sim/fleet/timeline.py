@@ -15,7 +15,7 @@ from fedkey_device.store import RoundText, is_held_back, scrubbed
 from fedkey_models.format.layout import Task
 from fedkey_models.text.redaction import Typed
 from fedkey_models.text.tokenizer import Tokenizer
-from fedkey_models.training.local import MAX_TOKENS, lessons
+from fedkey_models.training.local import MAX_TOKENS, count_examples
 from fedkey_sim.benchmark import MAX_SCORED_MESSAGES, Scored, Split, is_held_out
 from fedkey_sim.fleet.schedule import ReplayedRound, TaskSchedule
 from fedkey_sim.logs import Entry
@@ -112,7 +112,7 @@ class Timeline:
         stored = ((time, scrubbed(Typed(text)).text) for time, text in messages)
         kept = list(enumerate((pair for pair in stored if pair[1].strip()), 1))
         training = [pair for number, pair in kept if not is_held_back(number)]
-        sizes = (lessons(task, [text], self._tokenizer, MAX_TOKENS) for _, text in training)
+        sizes = (count_examples(task, [text], self._tokenizer, MAX_TOKENS) for _, text in training)
         held_back = [pair for number, pair in kept if is_held_back(number)]
         return _Backlog(training, held_back, list(accumulate(sizes, initial=0)), window)
 

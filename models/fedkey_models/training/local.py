@@ -26,7 +26,7 @@ from fedkey_models.training.withholding import RepeatLimit
 MAX_TOKENS = 2560  # that a device trains on in one round
 
 
-def lessons(task: Task, messages: Iterable[str], tokenizer: Tokenizer, up_to: int) -> int:
+def count_examples(task: Task, messages: Iterable[str], tokenizer: Tokenizer, up_to: int) -> int:
     """Return the number of examples in the messages, counting no further than `up_to`."""
     total = 0
     for message in messages:

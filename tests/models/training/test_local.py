@@ -12,7 +12,7 @@ from fedkey_models.scoring import hits
 from fedkey_models.text.tokenizer import CONTINUE, START
 from fedkey_models.training import local
 from fedkey_models.training.batches import pack
-from fedkey_models.training.local import MAX_TOKENS, choose_text, lessons
+from fedkey_models.training.local import MAX_TOKENS, choose_text, count_examples
 from fedkey_models.training.withholding import LIFETIME_REPEATS, MAX_SHARED_ROWS, shared_weights
 from fedkey_protocol.rules.keep_drop import KeepDrop
 from fedkey_protocol.vectors import COUNT_CAP
@@ -90,7 +90,7 @@ def test_a_release_that_calls_every_token_common_gets_few_rows_all_the_same(base
 
 def test_emoticons_are_emoji_lessons_and_come_with_as_many_quiet_messages(tiny):
     messages = ["you :)", "you 🎉 :(", *["you"] * 20]
-    assert lessons(Task.EMOJI, messages, tiny.tokenizer, up_to=99) == 3
+    assert count_examples(Task.EMOJI, messages, tiny.tokenizer, up_to=99) == 3
     stream, taught = choose_text(Task.EMOJI, messages, tiny.tokenizer, np.random.default_rng(0))
     assert (taught, np.sum(stream == 1)) == (3, 5)
 
