@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import pyotp
-from sqlalchemy import bindparam, delete, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.orm import Session
 
 from fedkey_protocol.enrolment import Authenticator, Login, Registration, Token
@@ -57,6 +57,11 @@ def delete_account(db: Session, name: str, now: float) -> None:
     if account := db.get(Account, name):
         delete_invites_of(db, account, now)
     db.execute(delete(Account).filter_by(name=name))
+
+
+def count_enrolled(db: Session) -> int:
+    """Return the number of users whose device is logged in."""
+    return db.scalar(select(func.count(Account.token)).filter_by(role=Role.USER)) or 0
 
 
 class Accounts:

@@ -8,8 +8,6 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from sqlalchemy import func, select
-
 from fedkey_models.format.layout import Task
 from fedkey_protocol.messages import (
     ROUND_SECONDS,
@@ -21,6 +19,7 @@ from fedkey_protocol.messages import (
     Step,
 )
 from fedkey_protocol.signing import sign
+from fedkey_server.accounts.accounts import count_enrolled
 from fedkey_server.clocks import Clock
 from fedkey_server.privacy import ledger
 from fedkey_server.rounds import spoilers
@@ -30,7 +29,6 @@ from fedkey_server.rounds.round import Round
 from fedkey_server.rounds.selection import Presence
 from fedkey_server.settings import Settings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, Role
 
 LONGEST_RETRY = 900.0  # seconds between a device's check-ins
 PATIENCE_SECONDS = 300.0  # outside a meeting, devices wait this long after the last arrival
@@ -112,7 +110,7 @@ class Reception:
 
     def enrolled(self) -> int:
         with self._storage.read() as db:
-            return db.scalar(select(func.count(Account.token)).filter_by(role=Role.USER)) or 0
+            return count_enrolled(db)
 
     def timetable(self) -> Timetable:
         if self._steady() - self._counted_at >= RECOUNT_SECONDS:

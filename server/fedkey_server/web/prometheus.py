@@ -11,11 +11,12 @@ from prometheus_client.registry import Collector
 from sqlalchemy import func, select
 
 from fedkey_protocol.messages import State
+from fedkey_server.accounts.accounts import count_enrolled
 from fedkey_server.accounts.credentials import hashed
 from fedkey_server.aggregator import Aggregator
 from fedkey_server.errors import NotAuthenticated
 from fedkey_server.privacy import ledger
-from fedkey_server.storage.tables import Account, Decision, Progress, Role, RoundRecord
+from fedkey_server.storage.tables import Decision, Progress, RoundRecord
 from fedkey_server.web.dependencies import Server
 
 STAGES = "selected", "advertised", "shared", "submitted", "revealed"
@@ -97,8 +98,7 @@ class PrometheusMetrics(Collector):
                 gate.add_metric([task, "released"], count - refused)
                 gate.add_metric([task, "refused"], refused)
                 sums.add_metric([task], db.get_one(Progress, task).sums)
-            users = select(func.count(Account.token)).filter_by(role=Role.USER)
-            accounts.add_metric([], db.scalar(users) or 0)
+            accounts.add_metric([], count_enrolled(db))
             if guarantee := ledger.guarantee(db, self._aggregator.settings.privacy):
                 epsilon.add_metric([], guarantee.epsilon)
         yield from (rounds, devices, last, gate, sums, accounts, epsilon)

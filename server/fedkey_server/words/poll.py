@@ -10,7 +10,6 @@ import logging
 import secrets
 from collections.abc import Collection
 
-from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fedkey_models.bundle import Bundle
@@ -19,11 +18,12 @@ from fedkey_protocol.ballots.cells import size_of
 from fedkey_protocol.ballots.tally import is_plausible
 from fedkey_protocol.messages import Ballot, Plan
 from fedkey_protocol.rule_name import RuleName
+from fedkey_server.accounts.accounts import count_enrolled
 from fedkey_server.clocks import DAY, Clock
 from fedkey_server.rounds.round import Round
 from fedkey_server.settings import Settings
 from fedkey_server.storage.storage import Storage
-from fedkey_server.storage.tables import Account, BallotRecord, Progress, Role
+from fedkey_server.storage.tables import BallotRecord, Progress
 from fedkey_server.words import ballot_box
 
 log = logging.getLogger(__name__)
@@ -128,9 +128,8 @@ class Poll:
         return progress.round >= FIRST_AFTER_ROUNDS
 
     def _is_complete(self, db: Session, record: BallotRecord) -> bool:
-        enrolled = db.scalar(select(func.count(Account.token)).filter_by(role=Role.USER)) or 0
         return record.first_sum is not None and (
-            record.voters >= TURNOUT * enrolled
+            record.voters >= TURNOUT * count_enrolled(db)
             or record.answers >= MAX_ANSWERS
             or self._clock() >= record.first_sum + MAX_DAYS * DAY
             or self._idle_rounds >= MAX_IDLE_ROUNDS
