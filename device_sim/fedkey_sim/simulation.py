@@ -7,28 +7,29 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fedkey_common.errors import InputError
 from fedkey_common.files import write_atomically
 from fedkey_common.run_folder import RunFolder, check_writable
 from fedkey_device.suggest.predictor import Predictor
 from fedkey_device.suggest.strip import suggest
-from fedkey_models.bundle import MANIFEST, Bundle, digest
-from fedkey_models.format.layout import Task
+from fedkey_models.bundle import MANIFEST, Bundle, Guarantee, digest
+from fedkey_models.format.layout import Ints, Task
 from fedkey_sim.benchmark import accuracy, scores
 from fedkey_sim.budget import describe_noise, within_budget
 from fedkey_sim.cluster import check_cluster
 from fedkey_sim.fedmask.comparison import Contest
+from fedkey_sim.fedmask.metrics import FedMaskComparison
 from fedkey_sim.fleet.launch import open_fleet, own_rule, privacy_of, server_hooks, server_settings
 from fedkey_sim.fleet.population import Population, open_population
-from fedkey_sim.fleet.schedule import check_options, chosen_tasks, plan_tasks
+from fedkey_sim.fleet.schedule import TaskSchedule, check_options, chosen_tasks, plan_tasks
 from fedkey_sim.fleet.timeline import Timeline
 from fedkey_sim.fleet.training import FleetTraining
 from fedkey_sim.logs import read_logs, with_times
 from fedkey_sim.new_words import find_new_words
 from fedkey_sim.reading import AS_IT_IS, Reading
-from fedkey_sim.report.metrics import Example, Metrics
+from fedkey_sim.report.metrics import Example, Metrics, NewWords, Noise, TaskMetrics
 from fedkey_sim.report.page import render_report
 from fedkey_sim.report.round_table import EVENTS, ROUNDS, RoundLog, check_tensorboard
 from fedkey_sim.report.wording import noise as noise_in_words
@@ -151,6 +152,30 @@ def open_simulator(
         )
 
 
+class _RunPlan(NamedTuple):
+    """What a run will do. It is worked out before the first round."""
+
+    settings: SimulationSettings
+    base: Bundle  # the first release, with the settings' shortlists
+    asked: list[Task]  # the tasks that enough users can join
+    schedules: dict[Task, TaskSchedule]  # of those that the privacy budget pays for
+    timeline: Timeline | None
+    noise: Noise | None
+    workers: int
+
+
+class _RunResult(NamedTuple):
+    """What a run's rounds have left behind."""
+
+    release: Bundle
+    trained: Bundle  # the last round's weights, released or not
+    tasks: dict[Task, TaskMetrics]
+    before: dict[Task, Ints]  # the first release's tallies
+    after: dict[Task, Ints]  # the last release's
+    new_words: NewWords | None
+    guarantee: Guarantee | None
+
+
 @dataclass(frozen=True)
 class Simulator:
     """A log that has been read, the first release, and the place where the devices run."""
@@ -169,73 +194,89 @@ class Simulator:
 
     def run(self, settings: SimulationSettings, out: Path, overwrite: bool) -> Metrics:
         """Train each task in turn, and write the last release, the metrics and the report."""
+        plan, people = self._plan(settings), self.people
+        with run_folder(out).claim(self.identity(settings), overwrite) as work:
+            result, fedmask = self._train(plan, work, out), None
+            if settings.fedmask:
+                words = plan.schedules[Task.WORD]
+                contest = Contest(plan.base, people.parts, people.texts, words, work, plan.workers)
+                fedmask = contest.run(result.trained, result.before[Task.WORD])
+            metrics = self._metrics(plan, result, fedmask)
+            result.release.save(out / MODEL)
+            result.trained.claiming(result.guarantee).save(out / TRAINED)
+            write_atomically(out / METRICS, metrics.model_dump_json(indent=1).encode())
+            write_atomically(out / REPORT, render_report(metrics).encode())
+        return metrics
+
+    def _plan(self, settings: SimulationSettings) -> _RunPlan:
         lengths = {Task.WORD: settings.shortlist, Task.EMOJI: settings.emoji_shortlist}
-        base, parts, texts = self.base.with_shortlist(lengths), self.people.parts, self.people.texts
-        users, workers = len(self.people.users), min(self.workers, settings.cohort, len(texts))
+        base, people, texts = self.base.with_shortlist(lengths), self.people, self.people.texts
         chosen = chosen_tasks(settings, base.tasks)
-        asked = plan_tasks(texts, users, base.tokenizer, settings, chosen, texts.skim)
+        asked = plan_tasks(texts, len(people.users), base.tokenizer, settings, chosen, texts.skim)
         schedules, timeline = within_budget(asked), None
         if noise := describe_noise(schedules):
             log.info(noise_in_words(noise, settings))
         if settings.in_time_order:
-            timeline = Timeline(self.people.entries(), parts, base.tokenizer)
+            timeline = Timeline(people.entries(), people.parts, base.tokenizer)
             schedules = {task: timeline.schedule(usual) for task, usual in schedules.items()}
-        with run_folder(out).claim(self.identity(settings), overwrite) as work:
-            server = server_settings(work / AGGREGATOR, settings, schedules)
-            hooks = server_hooks(settings)
-            with open_fleet(server, hooks, base, texts, workers, settings.plain, self.ray) as fleet:
-                log.info(f"{len(texts):,} of {users:,} users train")
-                # The first release is scored only when there is a trained one to compare it with.
-                first_counts = cache(lambda task: fleet.score(parts.scored, task, {}))
-                tasks = {}
-                with closing(RoundLog(out, settings.tensorboard)) as rows:
-                    for task, schedule in schedules.items():
-                        training = FleetTraining(fleet, replace(schedule, reports_loss=not noise))
-                        tasks[task] = TaskRun(
-                            training, parts.scored, base, first_counts, work, timeline, rows
-                        ).run()
-                new_words = None
-                if settings.new_words and not noise and Task.WORD in tasks:
-                    new_words = find_new_words(fleet, schedules[Task.WORD], texts)
-                log.info("scoring the last release")
-                release = fleet.aggregator.release
-                before = {task: first_counts(task) for task in base.tasks}
-                after = {
-                    task: fleet.score(parts.scored, task, release.files) for task in base.tasks
-                }
-                trained = base.with_files(
-                    {task.weights_file: fleet.aggregator.training_weights(task) for task in tasks}
-                )
-                spent = fleet.aggregator.history.guarantee()
-            fedmask = None
-            if settings.fedmask:
-                contest = Contest(base, parts, texts, schedules[Task.WORD], work, workers)
-                fedmask = contest.run(trained, before[Task.WORD])
-            old, new = Predictor.of(base), Predictor.of(release)
-            metrics = Metrics(
-                settings=settings,
-                users=users,
-                training_users=len(texts),
-                held_out=parts.held_out,
-                synthetic_users=self.synthetic,
-                fit=self.fit,
-                before=scores(base, parts.scored, {t: accuracy(before[t]) for t in base.tasks}),
-                after=scores(
-                    release, parts.scored, {t: accuracy(after[t], before[t]) for t in base.tasks}
-                ),
-                privacy=spent,
-                noise=noise,
-                tasks={task: tasks[task] for task in asked if task in tasks},
-                unaffordable=[task for task in asked if task not in tasks],
+        workers = min(self.workers, settings.cohort, len(texts))
+        return _RunPlan(settings, base, list(asked), schedules, timeline, noise, workers)
+
+    def _train(self, plan: _RunPlan, work: Path, out: Path) -> _RunResult:
+        """Run each task's rounds and the ballot, and score the first and the last release."""
+        settings, base, _, schedules, timeline, noise, workers = plan
+        scored, texts = self.people.parts.scored, self.people.texts
+        server = server_settings(work / AGGREGATOR, settings, schedules)
+        hooks = server_hooks(settings)
+        with open_fleet(server, hooks, base, texts, workers, settings.plain, self.ray) as fleet:
+            log.info(f"{len(texts):,} of {len(self.people.users):,} users train")
+            # The first release is scored only when there is a trained one to compare it with.
+            first_counts = cache(lambda task: fleet.score(scored, task, {}))
+            tasks, new_words = {}, None
+            with closing(RoundLog(out, settings.tensorboard)) as rows:
+                for task, schedule in schedules.items():
+                    training = FleetTraining(fleet, replace(schedule, reports_loss=not noise))
+                    run = TaskRun(training, scored, base, first_counts, work, timeline, rows)
+                    tasks[task] = run.run()
+            if settings.new_words and not noise and Task.WORD in tasks:
+                new_words = find_new_words(fleet, schedules[Task.WORD], texts)
+            log.info("scoring the last release")
+            aggregator, release = fleet.aggregator, fleet.aggregator.release
+            weights = {task.weights_file: aggregator.training_weights(task) for task in tasks}
+            return _RunResult(
+                release=release,
+                trained=base.with_files(weights),
+                tasks=tasks,
+                before={task: first_counts(task) for task in base.tasks},
+                after={task: fleet.score(scored, task, release.files) for task in base.tasks},
                 new_words=new_words,
-                fedmask=fedmask,
-                examples=[
-                    Example(prompt=prompt, before=suggest(old, prompt), after=suggest(new, prompt))
-                    for prompt in settings.prompts or PROMPTS
-                ],
+                guarantee=aggregator.history.guarantee(),
             )
-            release.save(out / MODEL)
-            trained.claiming(spent).save(out / TRAINED)
-            write_atomically(out / METRICS, metrics.model_dump_json(indent=1).encode())
-            write_atomically(out / REPORT, render_report(metrics).encode())
-        return metrics
+
+    def _metrics(
+        self, plan: _RunPlan, result: _RunResult, fedmask: FedMaskComparison | None
+    ) -> Metrics:
+        parts, base, release = self.people.parts, plan.base, result.release
+        before = {task: accuracy(result.before[task]) for task in base.tasks}
+        after = {task: accuracy(result.after[task], result.before[task]) for task in base.tasks}
+        old, new = Predictor.of(base), Predictor.of(release)
+        return Metrics(
+            settings=plan.settings,
+            users=len(self.people.users),
+            training_users=len(self.people.texts),
+            held_out=parts.held_out,
+            synthetic_users=self.synthetic,
+            fit=self.fit,
+            before=scores(base, parts.scored, before),
+            after=scores(release, parts.scored, after),
+            privacy=result.guarantee,
+            noise=plan.noise,
+            tasks={task: result.tasks[task] for task in plan.asked if task in result.tasks},
+            unaffordable=[task for task in plan.asked if task not in result.tasks],
+            new_words=result.new_words,
+            fedmask=fedmask,
+            examples=[
+                Example(prompt=prompt, before=suggest(old, prompt), after=suggest(new, prompt))
+                for prompt in plan.settings.prompts or PROMPTS
+            ],
+        )
