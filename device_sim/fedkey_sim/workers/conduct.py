@@ -21,7 +21,9 @@ def contribute_as_set(settings: SimulationSettings, reports_loss: bool, work: Wo
     )
     if not reports_loss:
         return vector
-    # This is drawn after training, so that measuring the loss changes no weight.
+    # The first training batch's logits would cost nothing, but its rows begin in mid-message with
+    # no state. Its loss is therefore 0.4 nats too high to compare with the held-out users'.
+    # The sample is drawn after training, so that measuring the loss changes no weight.
     messages = work.task.spec.select_messages(work.text.training, work.rng)
     sample = (messages[n] for n in work.rng.permutation(len(messages)))
     return with_loss(vector, cross_entropy(model, work.task, sample, LOSS_TOKENS))
