@@ -103,6 +103,8 @@ CONSTANTS: dict[str, dict[str, object]] = {
         "OPENING_MARKS": strip.OPENING_MARKS,
     },
     "WordCounts": {
+        "DISTINCT_PER_USE": word_counts.DISTINCT_PER_USE,
+        "USES_IN_A_MESSAGE": word_counts.USES_IN_A_MESSAGE,
         "USES_TO_LEARN": word_counts.USES_TO_LEARN,
     },
 }

@@ -11,13 +11,16 @@ from fedkey_models.text import Kind, normalize, opens_sentence, skin_toned, spli
 from fedkey_models.text.word_index import WordIndex
 
 USES_TO_LEARN = 2  # so that a one-off typo is never offered
+# In one message, a unit counts at most USES_IN_A_MESSAGE times, and once more for every
+# DISTINCT_PER_USE distinct units. Prose of any length stays below this, unlike "ha ha ha ...".
+USES_IN_A_MESSAGE, DISTINCT_PER_USE = 8, 5
 
 
 class WordCounts:
     """The counts, which are read from an array with one number for each unit of the history.
 
     Words of the lexicon have the lexicon's numbers. The next number marks the end of a message,
-    and higher numbers stand for all other units.
+    or a repeat that does not count. Higher numbers stand for all other units.
     """
 
     def __init__(self, lexicon: Lexicon) -> None:
@@ -82,4 +85,16 @@ class WordCounts:
                 earlier = self.spellings.get(unit.text, typed)
                 telling = not (opens_sentence(units[:n]) or typed.isupper())
                 self.spellings[unit.text] = typed if telling else earlier
-        return [*(self.number(unit.text) for unit in units), self._end]
+        return [*self._limit_repeats([self.number(unit.text) for unit in units]), self._end]
+
+    def _limit_repeats(self, numbers: list[int]) -> list[int]:
+        """Blank out a message's surplus repeats, or one paste would fill every strip."""
+        distinct = len(set(numbers))
+        limit = USES_IN_A_MESSAGE + distinct // DISTINCT_PER_USE
+        if len(numbers) - distinct < limit:  # as in nearly every message, so an opening stays quick
+            return numbers
+        counted, uses = [], Counter[int]()
+        for number in numbers:
+            uses[number] += 1
+            counted.append(number if uses[number] <= limit else self._end)
+        return counted

@@ -12,7 +12,11 @@ from tests.android.vectors.context import ASKED
 from tests.android.vectors.release import with_a_fleet_word
 from tests.samples import SENTENCES
 
-HISTORY = [*SENTENCES[:150], *["meet me at the Quenby bridge 👍🏽", "ask Zorblat, pin 4071"] * 3]
+HISTORY = [
+    *SENTENCES[:150],
+    "it is one long list of " + "pear Zorblat " * 30,  # more repeats than count
+    *["meet me at the Quenby bridge 👍🏽", "ask Zorblat, pin 4071"] * 3,
+]
 PLACES = ["", "meet me at the", "ask", "zebra and zebra and", "Quenby said 👍🏽", *ASKED[:40:8]]
 
 

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -5,11 +7,12 @@ from fedkey_device import keyboard as keyboard_module
 from fedkey_device.keyboard import Keyboard
 from fedkey_device.personal import neighbours
 from fedkey_device.personal.neighbours import Neighbours
+from fedkey_device.personal.word_counts import USES_IN_A_MESSAGE
 from fedkey_device.store import MASK_DAYS, MAX_DAYS, Store, window
 from fedkey_device.store.dating import DAY
 from fedkey_models.format.layout import Task
 from fedkey_models.inference.network import softmax
-from fedkey_models.text import split
+from fedkey_models.text import Kind, split
 from tests.planting import WORD, planted, raised
 from tests.samples import SENTENCES
 
@@ -36,6 +39,24 @@ def test_a_sent_message_counts_at_once_and_in_places_that_are_only_alike(base):
         keyboard.learn(message)
     assert "Norway" in keyboard.suggest(prompt, conversation="another").words
     assert "Norway" not in keyboard.suggest("I would like to ").words
+
+
+@pytest.mark.parametrize("phrase", ["ha", "zorblat", "we all want more pizza", "ha, ha ha!"])
+def test_one_repetitive_message_does_not_fill_the_strip(phrase):
+    keyboard, word = Keyboard(), phrase.strip("!").split()[-1]
+    keyboard.learn(*SENTENCES[:100], f"{phrase} " * 300, conversation="other")
+    prompts = [" ".join(sentence.split()[:3]) + " " for sentence in SENTENCES[100:140]]
+    assert sum(word in keyboard.suggest(prompt).words for prompt in prompts) <= 4
+    assert keyboard.predictor.word_counts.uses(word) >= USES_IN_A_MESSAGE
+
+
+def test_every_word_of_a_long_message_counts(tiny):
+    keyboard = Keyboard(bundle=tiny)
+    keyboard.learn(" ".join(SENTENCES[:60]))
+    [text] = keyboard.store.texts_after(0)[1].values()
+    typed = Counter(unit.text for unit in split(text) if unit.kind is Kind.WORD)
+    assert max(typed.values()) > USES_IN_A_MESSAGE
+    assert {word: keyboard.predictor.word_counts.uses(word) for word in typed} == typed
 
 
 def test_expecting_readings_changes_no_cosine_and_ends_with_the_next_message(tiny, monkeypatch):

@@ -1,5 +1,8 @@
 package org.fedkey.engine.personal;
 
+import static org.fedkey.engine.Constants.WordCounts.DISTINCT_PER_USE;
+import static org.fedkey.engine.Constants.WordCounts.USES_IN_A_MESSAGE;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -15,8 +18,8 @@ import org.fedkey.engine.text.WordIndex;
 
 /**
  * A person's history as numbers: how often they use each word, and how they spell their own. Words
- * of the lexicon have the lexicon's numbers. The next number marks the end of a message, and higher
- * numbers stand for all other units.
+ * of the lexicon have the lexicon's numbers. The next number marks the end of a message, or a
+ * repeat that does not count. Higher numbers stand for all other units.
  */
 public final class WordCounts {
   /** A message, as it is kept between updates. */
@@ -109,7 +112,21 @@ public final class WordCounts {
       }
       message.numbers[n] = number(unit.text);
     }
+    limitRepeats(message.numbers, units.size());
     return message;
+  }
+
+  /** Blanks out a message's surplus repeats, or one paste would fill every strip. */
+  private void limitRepeats(int[] numbers, int length) {
+    Map<Integer, Integer> seen = new HashMap<>();
+    int[] usesSoFar = new int[length];
+    Arrays.setAll(usesSoFar, n -> seen.merge(numbers[n], 1, Integer::sum));
+    int limit = USES_IN_A_MESSAGE + seen.size() / DISTINCT_PER_USE;
+    for (int n = 0; n < length; n++) {
+      if (usesSoFar[n] > limit) {
+        numbers[n] = end;
+      }
+    }
   }
 
   private Runnable spellingNote(Unit unit, String typed, List<Unit> before) {
