@@ -37,6 +37,8 @@ def test_a_table_reads_back_however_it_was_saved(scratch, log, mark, end, title,
         ("2024/01/31 6:05:00 PM GMT-5", "2024-01-31T18:05:00-05:00"),
         ("2024年1月31日 18:05", "2024-01-31T18:05:00"),
         ("03-Feb-24 06:05 PM", "2024-02-03T18:05:00"),
+        ("31-Jan-99", "1999-01-31T00:00:00"),
+        ("31 ม.ค. 67", "2024-01-31T00:00:00"),
         ("February 3rd, 2024 at 6:05 p.m.", "2024-02-03T18:05:00"),
         ("3. März 2024 18:05", "2024-03-03T18:05:00"),
         ("mar., 30 de enero de 2024", "2024-01-30T00:00:00"),
@@ -52,6 +54,11 @@ def test_a_table_reads_back_however_it_was_saved(scratch, log, mark, end, title,
 )
 def test_date_spellings(folder, written, time):
     assert folder.read(f"user;time;text\na;{written};hi") == [("a", time, "hi")]
+
+
+@pytest.mark.parametrize("written", ["5 Jan 9", "Jan 5 12345"])
+def test_a_named_month_without_a_year_is_refused(folder, written):
+    assert "line 2: the time cannot be read" in folder.refusal(f"user;time;text\na;{written};hi")
 
 
 def test_the_date_order_comes_from_the_whole_table_or_the_option(folder):

@@ -44,6 +44,11 @@ def midnight(written: str, order: DateOrder) -> datetime | None:
     return datetime(day.year, day.month, day.day)
 
 
+def with_century(year: int) -> int:
+    """Return the full year for two digits. The years 51 to 89 are of the Buddhist calendar."""
+    return year + (2000 if year <= 50 else 2500 if year < 90 else 1900)
+
+
 def _gregorian(year: int, month: int, day: int) -> date:
     """Convert from the calendar that the year implies. No two calendars' recent years overlap."""
     if 1370 <= year <= 1420:
@@ -51,7 +56,7 @@ def _gregorian(year: int, month: int, day: int) -> date:
     if 1420 < year <= 1500:
         return Hijri(year, month, day).to_gregorian()
     if year < 100:
-        year += 2000 if year <= 50 else 2500 if year < 90 else 1900
+        year = with_century(year)
     elif year < 200:
         year += _MINGUO
     return date(year + _BUDDHIST if year > 2400 else year, month, day)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import regex
 
-from fedkey_sim.logs.dates.days import DATE
+from fedkey_sim.logs.dates.days import DATE, with_century
 from fedkey_sim.logs.dates.locales import FILLERS, WEEKDAY, hours_of, key, month_of
 
 MAX_STAMP = 80  # characters
@@ -51,8 +51,10 @@ def split_worded_stamp(stamp: str) -> tuple[str, str] | None:
     if len(numbers) != 2 or None in months or not any(months):
         return None
     day, year = numbers if len(numbers[0]) <= 2 else reversed(numbers)
+    if not 2 <= len(year) <= 4:
+        return None
     month = [month for month in months if month][-1]  # a weekday may look like one: `mar.`
-    return f"{'20' + year if len(year) == 2 else year}-{month}-{day}", rest
+    return f"{with_century(int(year)) if len(year) == 2 else year}-{month}-{day}", rest
 
 
 def split_zone(rest: str) -> tuple[str, timezone | None]:
