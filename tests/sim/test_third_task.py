@@ -1,10 +1,12 @@
-"""A task that the simulator has never heard of is trained, scored and reported."""
+"""A task that the simulator has never heard of is trained, scored, reported and exported."""
 
 import json
 from dataclasses import replace
 
 import pytest
+from typer.testing import CliRunner
 
+from fedkey.main import app
 from fedkey.terminal.printing import print_simulation, print_sweep
 from fedkey_models import tasks
 from fedkey_models.bundle import Bundle
@@ -66,3 +68,19 @@ def test_a_third_task_is_simulated_and_reported(with_cheer, tmp_path, monkeypatc
         assert "Cheer" in capsys.readouterr().out
     release = Bundle.load(out / "one-seed0" / "model")
     assert evaluate(release, [log], []).accuracies["cheer"].questions == questions
+
+
+@pytest.mark.slow
+def test_a_third_task_is_exported_and_scored_on_its_own_messages(with_cheer, tmp_path, monkeypatch):
+    monkeypatch.setattr("fedkey_export.phones.phone_files.find_spec", lambda _: None)  # ONNX only
+    log, out = write_log(tmp_path / "log.jsonl", users(20), 10, PLANTED), tmp_path / "out"
+    with_cheer.save(tmp_path / "model")
+    arguments = ["export", log, "--model", tmp_path / "model", "--out", out]
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+    scored = [m for user in filter(is_held_out, users(20)) for m in typed_by(user, 10, PLANTED)]
+    emoji, cheers = sum(map(count_emoji, scored)), sum(count_emoji(m) for m in scored if "!" in m)
+    files = json.loads((out / "export.json").read_bytes())["files"]
+    asked = {file["file"]: file["questions"] for file in files}
+    assert asked["cheer.int8.onnx"] == cheers < emoji == asked["emoji.int8.onnx"]
+    assert f"{emoji} emoji and emoticons and {cheers} emoji in exclamations," in done.stdout

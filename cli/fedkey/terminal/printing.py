@@ -100,8 +100,9 @@ def print_export(result: "Export") -> None:
         for file in result.files
     ]
     print_table(["File", "Size", "A token", "Top-3", "In float", "Same first guess"], rows)
-    words, emoji = result.files[0].questions, result.files[-1].questions
-    print(f"Scored on {words:,} words and {emoji:,} emoji, each file in its own runtime.")
+    asked = {file.task: file.questions for file in result.files}
+    *others, last = (f"{count:,} {task.spec.question_name}" for task, count in asked.items())
+    print(f"Scored on {', '.join(others)} and {last}, each file in its own runtime.")
 
 
 def print_evaluation(result: Evaluation) -> None:

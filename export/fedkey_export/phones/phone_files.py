@@ -38,6 +38,10 @@ class Exported(BaseModel):
     float_top3: float | None
     agreement: float | None  # how often its likeliest token or emoji is the float model's
 
+    @property
+    def task(self) -> Task:
+        return Task(self.file.partition(".")[0])
+
 
 class Export(BaseModel):
     files: list[Exported]
