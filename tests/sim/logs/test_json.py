@@ -101,3 +101,9 @@ def test_options_name_other_keys(folder):
 )
 def test_bad_input_names_the_place_and_cause_but_not_the_text(folder, content, message):
     assert message in folder.refusal(content)
+
+
+def test_only_a_number_loses_its_point_and_zero(folder):
+    users = [7.0, {"id": 7.0}, {"username": "web2.0"}]
+    log = "\n".join(json.dumps({"user": user, "text": "hi"}) for user in users)
+    assert [user for user, _, _ in folder.read(log)] == ["7", "7", "web2.0"]

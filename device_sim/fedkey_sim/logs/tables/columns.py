@@ -158,4 +158,6 @@ def _name(user: Any, place: str) -> str:
         user = next((user[key] for key in keys if user.get(key) is not None), user)
     if user is not None and type(user) not in (str, int, float):
         raise InputError(f'{place}: "user" is not a name or a number.')
-    return "" if user is None else str(user).removesuffix(".0")
+    if type(user) is float:  # pandas writes the number 7 as 7.0 if its column has a gap
+        return str(user).removesuffix(".0")
+    return "" if user is None else str(user)
