@@ -164,11 +164,6 @@ def needless_offers(bundle: Bundle, messages: Sequence[str]) -> tuple[int, int]:
     return offers, sum(map(len, ends))
 
 
-def questions(task: Task, message: str) -> int:
-    """Return the number of predictions in the message that the task's model is scored on."""
-    return task.spec.count_questions(message)
-
-
 def hits(bundle: Bundle, task: Task, messages: Sequence[str]) -> NDArray[np.bool_]:
     """Return for each of the task's questions whether its answer was among the suggestions."""
     return task.spec.rank(bundle, [messages])[0] < MISS

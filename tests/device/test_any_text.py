@@ -6,7 +6,7 @@ from fedkey_device.draft import Draft
 from fedkey_device.keyboard import Keyboard
 from fedkey_device.suggest.cursor import MAX_CONTEXT_TOKENS
 from fedkey_models.format.layout import Task
-from fedkey_models.scoring import SHOWN, hits, questions
+from fedkey_models.scoring import SHOWN, hits
 from tests.texts import LONG_WORDS, any_texts
 
 
@@ -38,4 +38,4 @@ def test_any_text_is_drafted_learnt_and_trained_on(tiny):
 @pytest.mark.parametrize("task", Task)
 def test_any_text_is_scored(tiny, task):
     texts = [f"{text} the 🙂" for text in any_texts(100)]
-    assert len(hits(tiny, task, texts)) == sum(questions(task, text) for text in texts)
+    assert len(hits(tiny, task, texts)) == sum(map(task.spec.count_questions, texts))

@@ -9,7 +9,7 @@ from fedkey_device.store import RoundText, Store
 from fedkey_models.bundle import Bundle
 from fedkey_models.format.layout import Task
 from fedkey_models.format.recipe import RARE, Recipe
-from fedkey_models.scoring import hits, questions
+from fedkey_models.scoring import hits
 from fedkey_models.training.local import choose_text
 from fedkey_models.training.withholding import is_running_out, update_weight
 from fedkey_protocol.messages import Plan
@@ -121,13 +121,14 @@ def compare(work: Work) -> Counts:
     Text that came from a suggestion is left out, because it favours the model that offered it.
     """
     task, plan, held_back = work.task, work.plan, work.text.held_back
+    count_questions = task.spec.count_questions
     sample: list[str] = []
     unaided: list[bool] = []
     for n in work.rng.permutation(len(held_back)):
         text, assisted = held_back[n]
         text = text[:MAX_SCORED_CHARACTERS]
-        spans = [range(*(questions(task, text[:edge]) for edge in span)) for span in assisted]
-        if found := questions(task, text):
+        spans = [range(*(count_questions(text[:edge]) for edge in span)) for span in assisted]
+        if found := count_questions(text):
             sample.append(text)
             unaided += [not any(k in span for span in spans) for k in range(found)]
         if sum(unaided) >= MAX_SCORED:
