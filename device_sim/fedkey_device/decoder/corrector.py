@@ -44,7 +44,7 @@ class Corrector:
             if capitals.shift_was_slow(typed) and (is_long or is_known_slip)
             else typed
         )
-        # With touches, "cant" may be a slip for "want", so they are heard first.
+        # With touches, "cant" may be a slip for "want", so they outrank the list of misspellings.
         other, chance, is_sure = "", 0.0, False
         if not is_protected(self._lists, shape, bool(touches)):
             if touches or not is_known_slip:
@@ -90,10 +90,8 @@ class Corrector:
         readings = [(typed, kept)]
         sound = None if is_listed else self._pack.pronunciation.key(word)
         for candidate, chance in list(zip(whole, chances, strict=True))[is_listed:]:
-            frequency, marks = (
-                math.log(candidate.frequency),
-                self._lists.only_adds_marks(word, candidate.text),
-            )
+            frequency = math.log(candidate.frequency)
+            marks = self._lists.only_adds_marks(word, candidate.text)
             real_word, real_word_marks = is_listed and not marks, is_listed and marks
             evidence = Evidence(
                 context=chance,
@@ -158,8 +156,6 @@ class Corrector:
         return foreign / (len(recent) + 1), unknown / (len(recent) + 1)
 
     def _sound(self, text: str) -> str:
-        is_listed, sounds = (
-            text in self._lists.vocabularies[0].index.numbers,
-            self._pack.pronunciation,
-        )
+        sounds = self._pack.pronunciation
+        is_listed = text in self._lists.vocabularies[0].index.numbers
         return sounds.listed_key(text) if is_listed else sounds.key(text)

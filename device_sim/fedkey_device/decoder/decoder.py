@@ -79,28 +79,7 @@ class Decoder(WordLists):
         if not for_strip:
             return Decoding([replacement] if replacement else [], replacement, rival)
 
-        whole, chances = self._without_idle_splits(word, whole, chances)
-        completed = context.model.completions(word, SHOWN)
-        exact = [candidate for candidate in map(self.find, completed) if candidate]
-        unfinished += self.extra_completions(word)
-        of_exact = [completed[candidate.text] for candidate in exact]
-        # Next words are ranked by the model alone, as the benchmark scores them.
-        chances += (
-            self.smoothed(exact, of_exact) if word else [math.log(c + 1e-30) for c in of_exact]
-        )
-        chances += self.chances(context, unfinished)
-        found = whole + exact + unfinished
-        order = sorted(range(len(found)), key=lambda n: found[n].nats - chances[n])
-        # A word can come twice, as a correction and as a completion.
-        ranked = list(
-            islice((found[n] for n in order if self.is_offered(found[n].text)), 2 * SHOWN)
-        )
-        ranked = list({candidate.text: candidate for candidate in ranked}.values())
-        # A person cannot tell whether a word has an accent unless the strip shows it.
-        accented = [c for c in whole if self.only_adds_marks(word, c.text) and c.text.isalpha()]
-        if loanword := self.pack.loanwords.get(word):
-            accented = [Candidate(loanword.lower(), loanword, 1)]
-        ranked[SHOWN - 1 : SHOWN - 1] = [c for c in accented[:1] if self.is_offered(c.text)]
+        ranked = self._ranked(word, context, whole, chances, unfinished)
         shape = "A" if context.opens_sentence and not typed else typed
         words = [capitals.with_capitals(candidate.spelling, shape) for candidate in ranked]
         first = [replacement] if replacement else []
@@ -168,7 +147,40 @@ class Decoder(WordLists):
         corrector = Corrector(self, self.letter_model, context)
         return corrector.readings(typed, whole, self.chances(context, whole))
 
-    def _without_idle_splits(
+    def _ranked(
+        self,
+        word: str,
+        context: Context,
+        whole: list[Candidate],
+        chances: list[float],
+        unfinished: list[Candidate],
+    ) -> list[Candidate]:
+        """Rank the word's readings together with its completions. `chances` are `whole`'s."""
+        whole, chances = self._without_needless_splits(word, whole, chances)
+        completed = context.model.completions(word, SHOWN)
+        exact = [candidate for candidate in map(self.find, completed) if candidate]
+        unfinished += self.extra_completions(word)
+        of_exact = [completed[candidate.text] for candidate in exact]
+        # Next words are ranked by the model alone, as the benchmark scores them.
+        chances += (
+            self.smoothed(exact, of_exact) if word else [math.log(c + 1e-30) for c in of_exact]
+        )
+        chances += self.chances(context, unfinished)
+        found = whole + exact + unfinished
+        order = sorted(range(len(found)), key=lambda n: found[n].nats - chances[n])
+        # A word can come twice, as a correction and as a completion.
+        ranked = list(
+            islice((found[n] for n in order if self.is_offered(found[n].text)), 2 * SHOWN)
+        )
+        ranked = list({candidate.text: candidate for candidate in ranked}.values())
+        # A person cannot tell whether a word has an accent unless the strip shows it.
+        accented = [c for c in whole if self.only_adds_marks(word, c.text) and c.text.isalpha()]
+        if loanword := self.pack.loanwords.get(word):
+            accented = [Candidate(loanword.lower(), loanword, 1)]
+        ranked[SHOWN - 1 : SHOWN - 1] = [c for c in accented[:1] if self.is_offered(c.text)]
+        return ranked
+
+    def _without_needless_splits(
         self, word: str, whole: list[Candidate], chances: list[float]
     ) -> tuple[list[Candidate], list[float]]:
         """Drop the splits of a word that is spelt right, unless the context calls for them."""

@@ -152,9 +152,9 @@ def _lines(path: Path) -> list[tuple[int, list[str]]]:
 def _pairs(path: Path) -> list[tuple[str, str]]:
     pairs = []
     for number, fields in _lines(path):
-        if len(fields) not in (0, 2):
+        if len(fields) != 2:
             raise InputError(f"{path}, line {number}: expected two fields, with a space between.")
-        pairs += [(fields[0], fields[1])] if fields else []
+        pairs.append((fields[0], fields[1]))
     return pairs
 
 

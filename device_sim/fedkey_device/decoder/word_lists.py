@@ -62,14 +62,15 @@ class WordLists:
         return any(self.holds(s) or s in self.pack.slang or self.in_dictionary(s) for s in stems)
 
     def only_adds_marks(self, word: str, text: str) -> bool:
-        plain = self.pack.keys.plain
-        return text != word and plain(text) == word
+        """Return whether the text is the word with accents or apostrophes added."""
+        return text != word and self.pack.keys.plain(text) == word
 
     def chances(self, context: Context, found: list[Candidate]) -> list[float]:
         """Return the logarithm of each candidate's chance at the cursor."""
         return self.smoothed(found, context.model.chances([c.text for c in found]))
 
     def smoothed(self, found: list[Candidate], chances: list[float]) -> list[float]:
+        """Return the logarithm of each chance, mixed with the candidate's frequency."""
         # The network has never seen the extra words, so their frequency counts in full.
         shares = [1 if self.is_extra(candidate.text) else FREQUENCY_SHARE for candidate in found]
         return [
@@ -151,13 +152,10 @@ class WordLists:
                     continue
                 nats = MISSING_SPACE
                 if rest > n:
-                    nats = (
-                        self.slips.letter_for_space(word[n], touches[n] if touches else None) / NAT
-                    )
-                text, spelling = (
-                    f"{first.text} {second.text}",
-                    f"{first.spelling} {second.spelling}",
-                )
+                    touch = touches[n] if touches else None
+                    nats = self.slips.letter_for_space(word[n], touch) / NAT
+                text = f"{first.text} {second.text}"
+                spelling = f"{first.spelling} {second.spelling}"
                 found.append(Candidate(text, spelling, first.frequency * second.frequency, nats))
         return _best([c for c in found if c.nats * NAT <= LISTED_BEAM.limit], MAX_SPLITS)
 

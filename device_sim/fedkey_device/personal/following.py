@@ -51,7 +51,8 @@ def judge(bundle: Bundle, task: Task, held_back: Sequence[Typed]) -> float:
         return FOLLOWS[0]
     texts, answers = _questions(bundle, task, held_back)
     likelihoods, follows = np.zeros(len(FOLLOWS)), np.array(FOLLOWS, np.float32)[:, None]
-    classes = np.s_[:] if task is Task.WORD else np.s_[1:]  # the emoji's follow their trigger's
+    # The emoji model's first logit is for "an emoji comes here", and is not a class.
+    classes = np.s_[:] if task is Task.WORD else np.s_[1:]
     readings = zip(*(model.network(task).read_all(texts) for model in (first, whole)), strict=True)
     for (live, place, before), (_, _, after) in readings:
         for row, n in enumerate(live):

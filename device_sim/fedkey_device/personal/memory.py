@@ -1,12 +1,15 @@
 """The personal memory: how a person's history shifts the chances of their next word.
 
-Each earlier place votes for the word that followed it, the more the nearer it is to the cursor's
-place and the newer it is. Each word also has a habit: its uses, of which the recent ones count
-most. A word is boosted as far as its habit exceeds what its frequency in public text would explain:
+A place is a position between two words. Each place in the history votes for the word that followed
+it. A vote weighs more if its place is recent, and if it resembles the cursor's (`neighbours.py`).
+Each word also has a habit: a count of its uses, in which the recent ones weigh most. A word is
+boosted as far as its habit exceeds what its frequency in public text would explain:
 
     boost = (1 + habit / (HABIT_SPAN × frequency + HABIT_DOUBT)) ^ HABIT_POWER
     extra = VOTE_SHARE × votes / (all votes + VOTE_DOUBT) + HABIT_SHARE × habit
     chance ∝ boost × (the network's chance + extra)
+
+The two DOUBT constants are additive smoothing, so that little evidence has little effect.
 
 A word that the person has never typed has no extra and a boost of 1. So the memory raises nothing
 but their own words, and the shortlist holds for all others.
@@ -37,7 +40,10 @@ BOOSTS = Memo[tuple[Ints, Floats, Floats]]()
 
 
 class Leaning(NamedTuple):
-    """A listed word's chance is its `scale` × the network's chance + its `extra`."""
+    """How the memory shifts the chances of the next word.
+
+    A listed word's chance is its `scale` × the network's chance + its `extra`.
+    """
 
     scale: Floats
     extra: Floats
@@ -76,10 +82,8 @@ class Memory:
             np.zeros(listed, np.float32),
             extra[len(used) :] / total,
         )
-        found.scale[used], found.extra[used] = (
-            boost[: len(used)] / total,
-            extra[: len(used)] / total,
-        )
+        found.scale[used] = boost[: len(used)] / total
+        found.extra[used] = extra[: len(used)] / total
         return found
 
     @cached_property
@@ -89,7 +93,10 @@ class Memory:
         return hash((self._neighbours.name, counts.history.tobytes(), *counts.own.words))
 
     def _boosts(self, units: Sequence[Unit], reading: Reading) -> tuple[Ints, Floats, Floats]:
-        """Return the listed words in use, and each one's boost and extra, then own words' too."""
+        """Return the listed words that the person has used, and the boosts and the extras.
+
+        The last two arrays have an entry for each of those words, and then for each own word.
+        """
         lexicon, counts, listed = self._lexicon, self._counts, len(self._lexicon.words)
         habits = self._habits.copy()
         for number in (n for unit in units if (n := counts.number(unit.text)) >= 0):

@@ -139,9 +139,8 @@ def has_time_stamps(lines: list[str]) -> bool:
 
 
 def _are_common(pattern: regex.Pattern[str], lines: list[str], least: int, share: float) -> bool:
-    return sum(1 for line in lines if line and pattern.match(line)) >= max(
-        least, share * len(lines)
-    )
+    matching = sum(1 for line in lines if line and pattern.match(line))
+    return matching >= max(least, share * len(lines))
 
 
 def _has_speakers(lines: list[str]) -> bool:

@@ -53,6 +53,7 @@ class Lexicon(WordIndex):
         """`spellings` lists each word as it is usually written, the commonest word first."""
         self.language = language
         plain = (s for s in spellings if s.isalpha() or not looks_secret(s))
+        # A word in lower case is its own key, as a second string for each would cost memory.
         usual = {s if s.islower() else s.lower(): s for s in plain}
         super().__init__(usual)
         self.spellings = [usual[word] for word in self.words]

@@ -43,7 +43,7 @@ class Network:
 
     @property
     def first(self) -> "Network":
-        """The network without any say of a trained release."""
+        """The first release's network, which no fleet has trained."""
         return self
 
     def read(self, tokens: Ints, after: Reading | None = None) -> Reading:

@@ -83,7 +83,10 @@ def _runs(tokens: list[int], length: int) -> list[Phrase]:
 
 
 def _long_phrases(tokens: list[int]) -> list[Phrase]:
-    """A message such as "thank you" has none, or a device would soon never teach it again."""
+    """Return the message's runs of LONG_PHRASE tokens.
+
+    A short message such as "thank you" has none, or a device would soon never teach it again.
+    """
     return _runs(tokens[1:], LONG_PHRASE) if len(tokens) > PHRASE else []
 
 

@@ -45,9 +45,8 @@ def repaired(text: str) -> str:
 
 
 def _wrote(message: Message) -> bool:
-    return {"sender_name", "timestamp_ms"} <= set(message) and not {"text", "message"} & set(
-        message
-    )
+    keys = message.keys()
+    return keys >= {"sender_name", "timestamp_ms"} and keys.isdisjoint(("text", "message"))
 
 
 def _convert(message: Message, _: Message, __: Context) -> Found:

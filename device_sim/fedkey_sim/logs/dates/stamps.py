@@ -85,7 +85,6 @@ def read_clock(rest: str) -> TimeOfDay | None:
 @lru_cache(maxsize=256)
 def _mark(text: str) -> str:
     """Return the word for a part of the day, such as `pm`, in the text beside a time, if any."""
-
     # In capitals, AP is the Persian era. Finnish mornings are `ap.`
     words = [key(word) for word in _WORD.findall(text) if word != "AP"]
     whole = "".join(words)
