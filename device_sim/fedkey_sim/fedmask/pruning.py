@@ -11,8 +11,8 @@ from fedkey_models.format.layout import Floats, Ints, Layout, Task
 from fedkey_models.format.weights import quantize_tensors
 from fedkey_models.inference.network import Network, Reading
 
-UNITS_KEPT = 0.95
-OUTPUTS_KEPT = 0.3  # The output layer is two thirds of the multiplications, so it is pruned most.
+UNITS_KEPT = 0.99  # Pruning a trained model's units costs accuracy, and saves hardly any time.
+OUTPUTS_KEPT = 0.35  # The output layer is two thirds of the multiplications, so it is pruned most.
 SALIENCY_TOKENS = 640  # the tokens whose gradients rank the units
 PRUNED_LOGIT = -1e4
 GATES = 3
