@@ -11,6 +11,7 @@ from fedkey_studies.models.recurrent import Lstm
 GATES = 4
 # A mask can only remove weights, so they start larger than trainable weights would.
 GAIN, RECURRENT_GAIN, EMBEDDING_SIZE = 4.0, 3.0, 1.4
+FORGET_BIAS = -1.0  # The last few characters matter most, and no mask can change a bias.
 
 
 class Masked(nn.Module):
@@ -28,6 +29,8 @@ class Masked(nn.Module):
         for name, weight in self.frozen.items():
             size = (RECURRENT_GAIN if "_hh_" in name else GAIN) * weight.shape[1] ** -0.5
             weight.copy_(weight.sign() * (EMBEDDING_SIZE if "embedding" in name else size))
+        for layer in "lower", "upper":
+            dense.get_parameter(f"{layer}.bias_ih_l0").view(GATES, -1)[1] += FORGET_BIAS
         self.scores = nn.ParameterList(torch.zeros_like(matrix) for matrix in self.frozen.values())
         self.hold(torch.ones(dense.upper.hidden_size, dtype=torch.bool))
 
