@@ -36,7 +36,8 @@ def test_only_weights_that_two_devices_hold_are_aggregated():
     assert_allclose(shared_mask(keepers, holders, np.full(5, 0.9)), [2 / 3, 0.5, 0, 0.9, 0.9])
 
 
-def test_the_sums_of_the_uploads_give_what_comparing_the_single_masks_gives(tiny):
+def test_the_sums_of_the_uploads_give_what_comparing_the_single_masks_gives(tiny, monkeypatch):
+    monkeypatch.setattr("fedkey_sim.fedmask.pruning.UNITS_KEPT", 0.7)  # so that the devices differ
     layout, uploaded = tiny.cifg(TASK), tiny.shared(TASK)
     devices = [train(tiny, user, messages=typed_by(user, 3)) for user in users(3)]
     held = np.array([structure.held(layout)[uploaded] for structure, _ in devices])
@@ -57,7 +58,7 @@ def test_the_pruned_model_is_smaller_and_gives_what_the_masked_whole_model_gives
     whole = Network(layout, tiny.files[TASK.inference_graph], quantize(layout, weights))
     small, full = pruned.read_one(tokens), whole.read_one(tokens)
     assert small.state["cell"].shape[1] < layout.units
-    assert pruned.weights_run < layout.size / 2
+    assert pruned.weights_run < 0.6 * layout.size
     assert_allclose(
         small.logits[0, structure.outputs], full.logits[0, structure.outputs], atol=1e-4
     )

@@ -45,7 +45,8 @@ class Structure(NamedTuple):
 
 
 def _largest(values: Floats, share: float) -> Ints:
-    return np.sort(np.argsort(-values, kind="stable")[: round(share * len(values))])
+    """Return the places of that share of the values, rounded down so that some are left out."""
+    return np.sort(np.argsort(-values, kind="stable")[: int(share * len(values))])
 
 
 def by_weight(layout: Layout, by_unit: Ints, elsewhere: int) -> Ints:

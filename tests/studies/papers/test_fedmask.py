@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 from fedkey_common.errors import InputError
 from fedkey_sim.top_k import keep_largest
@@ -37,6 +37,22 @@ def test_a_devices_small_model_is_its_mask_over_the_frozen_weights():
         == torch.tensor([0, 1])
     ).all()
     assert it.upload_bytes == -(-(7 * 4 + 40 * 14 + 32 * 18 + 7 * 8) // 8)
+
+
+def test_the_server_averages_what_two_devices_hold_and_gives_more_text_more_votes():
+    units = torch.tensor([[True, True, False], [True, False, False]])
+
+    class OnlyTheFirstKeeps(FedPm):
+        def _train(self, device, pace, rng):
+            self._model.hold(units[device])
+            return np.full(self.download_bytes, device == 0)
+
+    users = [in_rows([0] * (2 * rows + 1), 2) for rows in (9, 1)]
+    it = OnlyTheFirstKeeps(partial(Lstm, 7, 4, 3, 3), users, seed=0)
+    expected = it.arrays["shared"][-21:].reshape(7, 3).copy()  # the output layer, by unit
+    expected[:, 0] = 3 / (3 + 1)
+    it.run(rounds=1, cohort=2)
+    assert_allclose(it.arrays["shared"][-21:].reshape(7, 3), expected, atol=1 / 255)
 
 
 @pytest.mark.parametrize("kind", [FedMask, FedPm])
