@@ -17,12 +17,16 @@ def masked(frozen: NDArray[np.float32], delta: NDArray[np.float32]) -> NDArray[n
 
 
 def shared_mask(
-    keepers: NDArray[np.integer], holders: NDArray[np.integer], before: NDArray[np.float32]
+    keepers: NDArray[np.integer],
+    holders: NDArray[np.integer],
+    before: NDArray[np.float32],
+    votes: NDArray[np.integer] | None = None,
 ) -> NDArray[np.float32]:
     """Return for each weight the share of its holders that keep it: FedMask's aggregation.
 
     A device holds a weight unless it has pruned it. A weight that fewer than two devices hold is
-    not aggregated, and keeps its value in `before`.
+    not aggregated, and keeps its value in `before`. If a device may have several votes, `votes`
+    counts those of the holders, and `keepers` counts votes too.
     """
-    share = np.divide(keepers, np.maximum(holders, 1), dtype=np.float32)
+    share = np.divide(keepers, np.maximum(holders if votes is None else votes, 1), dtype=np.float32)
     return np.where(holders >= 2, share, before)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -71,9 +72,9 @@ def run_study(
     """Run a study, and write its tables, plot and data into `out`.
 
     `identity` is everything that the result depends on. An unfinished run is resumed only if its
-    identity is the same.
+    identity is the same, and only by the version of fedkey that saved its parts.
     """
-    with study_folder(out).claim(identity, overwrite) as work:
+    with study_folder(out).claim(identity | {"version": version("fedkey")}, overwrite) as work:
         result = study(StudyRun(work))
         write_atomically(out / PLOT, picture(result.plots))
         write_atomically(out / TABLE, result.markdown().encode())

@@ -34,6 +34,8 @@ def train(bundle, user, state=None, download=None, messages=None):
 def test_only_weights_that_two_devices_hold_are_aggregated():
     keepers, holders = np.array([2, 1, 0, 1, 0]), np.array([3, 2, 2, 1, 0])
     assert_allclose(shared_mask(keepers, holders, np.full(5, 0.9)), [2 / 3, 0.5, 0, 0.9, 0.9])
+    by_votes = shared_mask(np.array([3, 4]), np.array([2, 1]), np.full(2, 0.9), np.array([4, 4]))
+    assert_allclose(by_votes, [0.75, 0.9])  # one device is too few, however many votes it has
 
 
 def test_the_sums_of_the_uploads_give_what_comparing_the_single_masks_gives(tiny, monkeypatch):

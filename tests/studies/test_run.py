@@ -5,7 +5,7 @@ from fedkey_studies.output.result import Bars, Curves, Line, Result, Table
 from fedkey_studies.run import run_study
 
 
-def test_an_interrupted_study_repeats_only_its_unfinished_parts(tmp_path):
+def test_an_interrupted_study_repeats_only_its_unfinished_parts(tmp_path, monkeypatch):
     computed = []
 
     def study(run, stop=False):
@@ -22,6 +22,9 @@ def test_an_interrupted_study_repeats_only_its_unfinished_parts(tmp_path):
         run_study(lambda run: study(run, stop=True), tmp_path, {"seed": 0})
     with pytest.raises(InputError, match="differs in: seed"):
         run_study(study, tmp_path, {"seed": 1})
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="differs in: version"):
+        patch.setattr("fedkey_studies.run.version", lambda name: "9.0")
+        run_study(study, tmp_path, {"seed": 0})
     result = run_study(study, tmp_path, {"seed": 0})
     assert computed == ["first", "second"]
     assert "| x | 1.3 | 1,200 |" in (tmp_path / "table.md").read_text()

@@ -13,6 +13,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from fedkey_common.fedmask import shared_mask
 from fedkey_models.format.layout import Floats
 from fedkey_server.settings import TaskSettings
 from fedkey_studies.checkpoint import Checkpoint
@@ -72,7 +73,7 @@ class MaskFleet(ABC):
                 votes += own_votes
                 votes_to_keep += own_votes * bits
             shared, velocity = self.arrays["shared"], self.arrays["velocity"]
-            average = np.where(holders >= 2, votes_to_keep / np.maximum(votes, 1), shared)
+            average = shared_mask(votes_to_keep, holders, shared, votes)
             velocity[:] = MOMENTUM * velocity + average - shared
             shared += TaskSettings(rounds=rounds).pace_at(number) * velocity
             shared[:] = np.rint(shared.clip(0, 1) * LEVELS) / LEVELS
