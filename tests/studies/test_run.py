@@ -22,9 +22,10 @@ def test_an_interrupted_study_repeats_only_its_unfinished_parts(tmp_path, monkey
         run_study(lambda run: study(run, stop=True), tmp_path, {"seed": 0})
     with pytest.raises(InputError, match="differs in: seed"):
         run_study(study, tmp_path, {"seed": 1})
-    with monkeypatch.context() as patch, pytest.raises(InputError, match="differs in: version"):
+    with monkeypatch.context() as patch:
         patch.setattr("fedkey_studies.run.version", lambda name: "9.0")
-        run_study(study, tmp_path, {"seed": 0})
+        with pytest.raises(InputError, match="differs in: version"):
+            run_study(study, tmp_path, {"seed": 0})
     result = run_study(study, tmp_path, {"seed": 0})
     assert computed == ["first", "second"]
     assert "| x | 1.3 | 1,200 |" in (tmp_path / "table.md").read_text()
