@@ -48,7 +48,8 @@ def bench_token(
 ) -> TokenBench:
     tokens = pack([bundle.tokenizer.encode(text) for text in messages[-TOKENS:]])[:TOKENS].tolist()
     with work_folder(peers) as folder:
-        write_job(folder, bundle, tokens=tokens)
+        # A trained release runs two networks for its shortlist, and the peers run one.
+        write_job(folder, bundle.first_release(Task.WORD), tokens=tokens)
         turns = in_turn(folder, dict.fromkeys((OURS, *peers), repeats))
     times = {side: column(found, "seconds", 1000 / len(tokens)) for side, found in turns.items()}
     return TokenBench(
