@@ -23,7 +23,8 @@ from fedkey_sim.workers.usage import peak_bytes, resident_bytes
 log = logging.getLogger(__name__)
 
 DEVICES = MIN_SURVIVORS  # Every sum must then hold all of them, so every sum is the same.
-POLL_SECONDS = 0.2
+# A check-in is three requests. Any quicker, and a device passes its rate limit and misses steps.
+POLL_SECONDS = 0.5
 KILLS_DURING_START = 0.1
 
 
